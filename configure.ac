@@ -1,0 +1,44 @@
+AC_PREREQ([2.69])
+AC_INIT([cudbg-core], [0.1.0])
+AC_CONFIG_SRCDIR([include/cudbg-core.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+
+dnl NEED(package, header, [library, function, variable]): every missing package is named at once.
+missing=
+AC_DEFUN([NEED], [
+    found=yes
+    AC_CHECK_HEADER([$2], [], [found=no])
+    m4_ifval([$3], [AC_CHECK_LIB([$3], [$4], [$5="$$5 -l$3"], [found=no])])
+    AS_IF([test $found = no], [missing="$missing $1"])
+])
+
+dnl libdwarf 20210528 has no pkg-config file, and later releases have no fixed folder.
+AC_PATH_TOOL([PKG_CONFIG], [pkg-config], [false])
+AS_IF([$PKG_CONFIG --exists libdwarf],
+      [CPPFLAGS="$CPPFLAGS $($PKG_CONFIG --cflags libdwarf)"
+       LDFLAGS="$LDFLAGS $($PKG_CONFIG --libs-only-L libdwarf)"],
+      [CPPFLAGS="$CPPFLAGS -isystem /usr/include/libdwarf"])
+
+NEED([uthash-dev], [uthash.h])
+NEED([libxxhash-dev], [xxhash.h])
+NEED([libelf-dev], [gelf.h], [elf], [elf_memory], [READER_LIBS])
+NEED([libdwarf-dev], [libdwarf.h], [dwarf], [dwarf_object_init_b], [READER_LIBS])
+NEED([libiberty-dev], [libiberty/demangle.h], [iberty], [cplus_demangle_v3_callback], [READER_LIBS])
+NEED([libjson-c-dev], [json-c/json.h], [json-c], [json_object_new_uint64], [COMMAND_LIBS])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing. On Debian or Ubuntu:
+    sudo apt-get install$missing])])
+AC_SUBST([READER_LIBS])
+AC_SUBST([COMMAND_LIBS])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile cudbg-core.pc:include/cudbg-core.pc.in])
+AC_OUTPUT

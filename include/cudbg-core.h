@@ -1,0 +1,210 @@
+/*
+ * libcudbg-core: write GPU core dumps that cudbg-core and cuda-gdb open.
+ *
+ * A function that can fail returns NULL on success, or an error that the caller frees. The library
+ * never prints, exits or forks. A handle may be used by one thread at a time.
+ *
+ * Each description begins with `size`: zero the struct, then set `size` to its sizeof. Later releases
+ * add fields at the end, where zero keeps today's behaviour. Nothing passed in is kept after a call.
+ */
+#ifndef CUDBGCORE_H
+#define CUDBGCORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The release, as "MAJOR.MINOR.PATCH". */
+const char *cudbgcore_version(void);
+
+/* Later releases may add codes. */
+enum cudbgcore_code {
+    CUDBGCORE_NO_MEMORY = 1,
+    CUDBGCORE_IO = 2,         /* the system refused a read or a write */
+    CUDBGCORE_NOT_A_CORE = 3, /* the file is something else */
+    CUDBGCORE_DAMAGED = 4,    /* the file is cut or contradicts itself */
+    CUDBGCORE_INVALID = 5,    /* the caller's input was refused */
+    CUDBGCORE_NOT_FOUND = 6   /* no such thread, frame, symbol or image */
+};
+
+struct cudbgcore_error;
+enum cudbgcore_code cudbgcore_error_code(const struct cudbgcore_error *error);
+/* Valid until the error is freed. It may quote untrusted bytes from a file. */
+const char *cudbgcore_error_message(const struct cudbgcore_error *error);
+/* Accepts NULL. */
+void cudbgcore_error_free(struct cudbgcore_error *error);
+
+/*
+ * The writer. Add a thing after what it refers to; any such order will do. Images, registers and
+ * memory go straight to the file. CUDBGCORE_INVALID leaves the writer as it was, so the caller may go
+ * on; after any other error only cudbgcore_writer_destroy is of use.
+ */
+struct cudbgcore_writer;
+
+/* Starts a core, with mode 0600. `path` is not touched until cudbgcore_writer_finish succeeds. */
+struct cudbgcore_error *cudbgcore_writer_create(const char *path, struct cudbgcore_writer **out);
+/* Opens an existing core to add notes, and nothing else. It stays readable at every moment. */
+struct cudbgcore_error *cudbgcore_writer_append(const char *path, struct cudbgcore_writer **out);
+/* Writes the tables and makes the result visible. */
+struct cudbgcore_error *cudbgcore_writer_finish(struct cudbgcore_writer *writer);
+/* Frees the writer, and undoes its work unless it was finished. Accepts NULL. */
+void cudbgcore_writer_destroy(struct cudbgcore_writer *writer);
+
+struct cudbgcore_metadata {
+    size_t size;
+    const char *generator;
+    uint32_t driver_major, driver_minor, cuda_major, cuda_minor;
+    uint32_t flags; /* NVIDIA's generation flags: which kinds of memory were skipped */
+    uint32_t time;  /* seconds since 1970 */
+};
+/* Optional; at most once. */
+struct cudbgcore_error *cudbgcore_writer_add_metadata(struct cudbgcore_writer *writer,
+                                                      const struct cudbgcore_metadata *metadata);
+
+struct cudbgcore_device {
+    size_t size;
+    const char *name; /* "NVIDIA H100 80GB HBM3" */
+    const char *chip; /* "GH100GL-A" */
+    uint32_t sm_major, sm_minor;
+    uint32_t pci_bus, pci_device;
+    uint32_t sms, warps_per_sm;
+    uint32_t registers_per_lane, predicates_per_lane;
+    uint32_t uniform_registers, uniform_predicates, convergence_barriers;
+};
+/* Devices are numbered from 0 in the order added. A core needs at least one. */
+struct cudbgcore_error *cudbgcore_writer_add_device(struct cudbgcore_writer *writer,
+                                                    const struct cudbgcore_device *device);
+
+struct cudbgcore_context {
+    size_t size;
+    uint64_t handle; /* not 0; unique in the core */
+    uint64_t shared_window, local_window, global_window;
+    uint32_t device, host_thread;
+};
+struct cudbgcore_error *cudbgcore_writer_add_context(struct cudbgcore_writer *writer,
+                                                     const struct cudbgcore_context *context);
+
+struct cudbgcore_module {
+    size_t size;
+    uint64_t handle; /* not 0; unique in the core */
+    uint64_t context;
+    const void *relocated_image; /* the cubin as loaded; required */
+    size_t relocated_size;
+    const void *plain_image; /* the cubin as compiled; optional */
+    size_t plain_size;
+};
+struct cudbgcore_error *cudbgcore_writer_add_module(struct cudbgcore_writer *writer,
+                                                    const struct cudbgcore_module *module);
+
+/* A bank's bytes are global memory: add them with cudbgcore_writer_add_memory. */
+struct cudbgcore_bank {
+    uint64_t address;
+    uint32_t length, id;
+};
+
+struct cudbgcore_grid {
+    size_t size;
+    uint64_t id;     /* not 0; unique on its device */
+    uint64_t module; /* decides the context and the device */
+    uint64_t function, entry;
+    uint64_t parent; /* the grid that launched this one, or 0 */
+    uint32_t grid_dim[3], block_dim[3];
+    uint32_t cluster_dim[3], preferred_cluster_dim[3];
+    uint32_t registers, host_thread;
+    uint32_t status; /* NVIDIA's grid status; 0 is written as active */
+    bool blocking, system_kernel;
+    uint64_t parameter_offset; /* where the parameters start in bank 0 */
+    const void *parameters;    /* NULL when not dumped */
+    size_t parameter_size;
+    const struct cudbgcore_bank *banks;
+    size_t bank_count;
+};
+struct cudbgcore_error *cudbgcore_writer_add_grid(struct cudbgcore_writer *writer,
+                                                  const struct cudbgcore_grid *grid);
+
+/* What an SM knows of an exception, which outlives the warp that raised it. */
+struct cudbgcore_sm_exception {
+    size_t size;
+    uint32_t device, sm;
+    uint32_t exception; /* NVIDIA's code; not 0 */
+    bool has_error_pc, has_cluster_target;
+    uint64_t error_pc;
+    uint32_t cluster_target[3];
+    const char *text; /* optional */
+};
+struct cudbgcore_error *cudbgcore_writer_add_sm_exception(struct cudbgcore_writer *writer,
+                                                          const struct cudbgcore_sm_exception *exception);
+
+struct cudbgcore_block {
+    size_t size;
+    uint32_t device, sm;
+    uint64_t grid;
+    uint32_t index[3], cluster_index[3], cluster_dim[3];
+    uint32_t shared_size;
+    const void *shared; /* shared_size bytes; NULL when not dumped */
+};
+struct cudbgcore_error *cudbgcore_writer_add_block(struct cudbgcore_writer *writer,
+                                                   const struct cudbgcore_block *block);
+
+struct cudbgcore_call {
+    uint64_t return_address;
+    uint64_t function_offset; /* the same place, from the start of the caller */
+};
+
+struct cudbgcore_lane {
+    size_t size;
+    uint32_t id, thread[3];
+    uint64_t pc, function_offset;
+    uint32_t exception;        /* NVIDIA's code, or 0 */
+    uint32_t state;            /* NVIDIA's convergence barrier unit thread state */
+    const uint32_t *registers; /* the warp's register_count of them */
+    uint32_t predicates;       /* bit n is Pn */
+    uint32_t call_depth, syscall_depth;
+    const struct cudbgcore_call *calls; /* call_depth of them, innermost first */
+    const void *local;                  /* NULL when not dumped */
+    uint32_t local_address, local_size;
+};
+
+struct cudbgcore_warp {
+    size_t size;
+    uint32_t device;
+    uint32_t id; /* the warp's slot in its SM */
+    uint64_t grid;
+    uint32_t block[3];
+    uint32_t active_lanes, syscall_lanes, exited_lanes, collective_lanes;
+    bool broken, has_error_pc;
+    uint64_t error_pc;
+    uint32_t register_count;
+    uint32_t uniform_predicates;          /* bit n is UPn */
+    const uint32_t *uniform_registers;    /* as many as the device has, or NULL for no uniform state */
+    const uint32_t *convergence_barriers; /* as many as the device has, or NULL */
+    uint32_t barrier_scope;               /* NVIDIA's code, or 0 */
+    const char *barrier_text;             /* optional */
+    const struct cudbgcore_lane *lanes;   /* the live lanes, in any order */
+    size_t lane_count;
+};
+struct cudbgcore_error *cudbgcore_writer_add_warp(struct cudbgcore_writer *writer,
+                                                  const struct cudbgcore_warp *warp);
+
+enum cudbgcore_memory_kind { CUDBGCORE_GLOBAL_MEMORY = 1, CUDBGCORE_MANAGED_MEMORY = 2 };
+/* Starts a range of device memory. NULL `bytes` stands for zeros, and takes no room on disk. */
+struct cudbgcore_error *cudbgcore_writer_add_memory(struct cudbgcore_writer *writer,
+                                                    enum cudbgcore_memory_kind kind, uint64_t address,
+                                                    const void *bytes, uint64_t size);
+/* Lengthens the range, which must be the last thing that was added. */
+struct cudbgcore_error *cudbgcore_writer_extend_memory(struct cudbgcore_writer *writer, const void *bytes,
+                                                       uint64_t size);
+
+/* Adds an ELF note, in a section of its own. */
+struct cudbgcore_error *cudbgcore_writer_add_note(struct cudbgcore_writer *writer, const char *owner,
+                                                  uint32_t type, const void *bytes, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

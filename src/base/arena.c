@@ -1,0 +1,80 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#ifdef __SANITIZE_ADDRESS__
+// A chunk for each allocation lets the sanitizer see overruns.
+enum { FIRST_CHUNK = 0, LARGEST_CHUNK = 0 };
+#else
+enum { FIRST_CHUNK = 1024, LARGEST_CHUNK = 1 << 20 };
+#endif
+
+struct arena_chunk {
+    struct arena_chunk *next;
+    size_t used, size;
+    _Alignas(max_align_t) char bytes[];
+};
+
+void *arena_alloc(struct arena *arena, size_t count, size_t item_size)
+{
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) {
+        arena->exhausted = true;
+        return NULL;
+    }
+    struct arena_chunk *chunk = arena->chunks;
+    size_t start = chunk ? roundup(chunk->used, _Alignof(max_align_t)) : 0;
+    if (!chunk || !range_fits(start, size, chunk->size)) {
+        size_t usual = chunk ? MIN(2 * chunk->size, (size_t)LARGEST_CHUNK) : FIRST_CHUNK;
+        chunk = calloc(1, sizeof *chunk + MAX(size, usual));
+        if (!chunk) {
+            arena->exhausted = true;
+            return NULL;
+        }
+        chunk->next = arena->chunks;
+        chunk->size = MAX(size, usual);
+        arena->chunks = chunk;
+        start = 0;
+    }
+    chunk->used = start + size;
+    return chunk->bytes + start;
+}
+
+void *arena_copy(struct arena *arena, const void *items, size_t count, size_t item_size)
+{
+    void *copy = arena_alloc(arena, count, item_size);
+    return copy && count ? memcpy(copy, items, count * item_size) : copy;
+}
+
+char *arena_string(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, 1);
+    return copy && length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        arena->exhausted = true;
+        return NULL;
+    }
+    char *copy = arena_string(arena, text, (size_t)length);
+    free(text);
+    return copy;
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->chunks) {
+        struct arena_chunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    arena->exhausted = false;
+}

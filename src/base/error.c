@@ -1,0 +1,63 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static const failure out_of_memory = {CUDBGCORE_NO_MEMORY, "out of memory"};
+
+failure *fail_memory(void)
+{
+    return (failure *)&out_of_memory;
+}
+
+static PRINTF_LIKE(2, 0) failure *fail_list(enum cudbgcore_code code, const char *format, va_list arguments)
+{
+    char *message;
+    failure *error = malloc(sizeof *error);
+    if (!error || vasprintf(&message, format, arguments) < 0) {
+        free(error);
+        return fail_memory();
+    }
+    *error = (failure){code, message};
+    return error;
+}
+
+failure *fail(enum cudbgcore_code code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    failure *error = fail_list(code, format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+failure *fail_errno(const char *format, ...)
+{
+    char buffer[128];
+    const char *reason = strerror_r(errno, buffer, sizeof buffer);
+    va_list arguments;
+    va_start(arguments, format);
+    failure *action = fail_list(CUDBGCORE_IO, format, arguments);
+    va_end(arguments);
+    failure *error = fail(action->code, "%s: %s", action->message, reason);
+    failure_free(action);
+    return error;
+}
+
+failure *fail_within(failure *cause, const char *place)
+{
+    if (!cause)
+        return NULL;
+    failure *error = fail(cause->code, "%s: %s", place, cause->message);
+    failure_free(cause);
+    return error;
+}
+
+void failure_free(failure *error)
+{
+    if (error && error != &out_of_memory) {
+        free((char *)error->message);
+        free(error);
+    }
+}

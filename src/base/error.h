@@ -1,0 +1,23 @@
+// Errors are values: a function returns NULL on success, or an error that its caller owns.
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "base/util.h"
+#include "cudbg-core.h"
+
+typedef struct cudbgcore_error {
+    enum cudbgcore_code code;
+    const char *message;
+} failure;
+
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+failure *fail(enum cudbgcore_code code, const char *format, ...) PRINTF_LIKE(2, 3) NEVER_NULL;
+// Appends the text of errno.
+failure *fail_errno(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
+failure *fail_memory(void) NEVER_NULL;
+// Consumes `cause` and says where it happened. NULL stays NULL.
+failure *fail_within(failure *cause, const char *place);
+void failure_free(failure *error);
+
+#endif

@@ -1,0 +1,17 @@
+// Bounds on what an untrusted file can ask of us. docs/architecture.md lists them for users.
+#ifndef BASE_LIMITS_H
+#define BASE_LIMITS_H
+
+enum {
+    LIMIT_CALL_DEPTH = 65535,
+    LIMIT_INLINE_DEPTH = 1024,
+    LIMIT_SCOPE_DEPTH = 1024,
+    LIMIT_TYPE_DEPTH = 100,
+    LIMIT_MANGLED_NAME = 1 << 20,
+    LIMIT_DEMANGLED_NAME = 16 << 20,
+    LIMIT_VALUE_TEXT = 1 << 20,
+    LIMIT_SOURCE_FILE = 64 << 20,
+    LIMIT_WARNINGS = 50,
+};
+
+#endif

@@ -1,0 +1,34 @@
+// A growing string. Zero is empty. Running out of memory is remembered, and reported at the end.
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/arena.h"
+
+#include <stdarg.h>
+
+struct text {
+    char *bytes;
+    size_t length, capacity;
+    bool failed;
+};
+
+void text_append(struct text *text, const char *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+// 262,144
+void text_add_count(struct text *text, uint64_t count);
+// "1 thread", "1,024 threads"
+void text_add_counted(struct text *text, uint64_t count, const char *noun);
+// "20 bytes", "34.9 GiB"
+void text_add_size(struct text *text, uint64_t bytes);
+// Members of a bit set as "0-3, 7".
+void text_add_ranges(struct text *text, uint64_t members);
+// Borrowed until the text changes.
+const char *text_string(const struct text *text);
+void text_truncate(struct text *text, size_t length);
+// Moves the string into the arena and frees the text. Never NULL: a failure marks the arena exhausted.
+const char *text_finish(struct text *text, struct arena *arena);
+void text_free(struct text *text);
+
+#endif

@@ -1,0 +1,18 @@
+// What each of the driver's exception codes means.
+#ifndef CORE_EXCEPTION_H
+#define CORE_EXCEPTION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct exception_info {
+    const char *name;
+    const char *meaning; // one plain sentence
+    const char *causes;
+    bool about_address; // the instruction at the error PC is expected to access memory
+};
+
+// Never NULL: unknown codes share an entry that says so.
+const struct exception_info *exception_info(uint32_t code);
+
+#endif

@@ -1,0 +1,261 @@
+#include "core/sections.h"
+
+enum { HEADERS_PER_VIEW = 2048 };
+
+const char *section_kind_name(enum section_kind kind)
+{
+    static const char *const names[SECTION_KIND_END] = {
+        [SECTION_MANAGED] = "managed memory",
+        [SECTION_GLOBAL] = "global memory",
+        [SECTION_LOCAL] = "local memory",
+        [SECTION_SHARED] = "shared memory",
+        [SECTION_REGISTERS] = "register",
+        [SECTION_PLAIN_IMAGE] = "unrelocated image",
+        [SECTION_RELOCATED_IMAGE] = "relocated image",
+        [SECTION_CALL_STACK] = "call stack",
+        [SECTION_DEVICES] = "device table",
+        [SECTION_CONTEXTS] = "context table",
+        [SECTION_SMS] = "SM table",
+        [SECTION_GRIDS] = "grid table",
+        [SECTION_BLOCKS] = "block table",
+        [SECTION_WARPS] = "warp table",
+        [SECTION_LANES] = "lane table",
+        [SECTION_MODULES] = "module table",
+        [SECTION_PREDICATES] = "predicate",
+        [SECTION_PARAMETERS] = "parameter",
+        [SECTION_UNIFORM_REGISTERS] = "uniform register",
+        [SECTION_UNIFORM_PREDICATES] = "uniform predicate",
+        [SECTION_CONSTANT_BANKS] = "constant bank table",
+        [SECTION_METADATA] = "metadata",
+        [SECTION_CONVERGENCE_BARRIERS] = "convergence barrier",
+    };
+    return names[kind];
+}
+
+static void note_past_end(struct core *core, enum section_kind kind)
+{
+    damage_note(core->damage, "some %s sections reach past the end of the file: the core is cut or damaged",
+                section_kind_name(kind));
+}
+
+struct extent section_extent(struct core *core, const struct section *section)
+{
+    if (!section)
+        return (struct extent){0};
+    if (section->size == 0)
+        return (struct extent){.presence = PRESENT};
+    if (range_fits(section->offset, section->size, store_size(core->store)))
+        return (struct extent){section->offset, section->size, PRESENT};
+    note_past_end(core, section->kind);
+    return (struct extent){.presence = DAMAGED};
+}
+
+struct scan {
+    struct core *core;
+    struct section_index *index;
+    uint64_t file_size;
+    uint32_t lane_table;
+    struct lane_sections *lanes; // those of lane_table
+};
+
+static bool switch_lane_table(struct scan *scan, uint32_t link)
+{
+    scan->lane_table = link;
+    scan->lanes = map_get(&scan->index->lanes, &link, sizeof link);
+    if (scan->lanes)
+        return true;
+    scan->lanes = ARENA_NEW(&scan->core->arena, struct lane_sections, WARP_LANES);
+    return scan->lanes && map_put(&scan->index->lanes, &link, sizeof link, scan->lanes);
+}
+
+static void file_call_stack(struct lane_sections *lane, const Elf64_Shdr *header)
+{
+    uint64_t stride = header->sh_entsize;
+    if (stride < sizeof(struct call_row) || stride > UINT16_MAX)
+        return;
+    // Dividing by a constant is several times cheaper, and this runs for every lane.
+    uint64_t rows = stride == sizeof(struct call_row) ? header->sh_size / sizeof(struct call_row)
+                                                      : header->sh_size / stride;
+    lane->calls_offset = header->sh_offset;
+    lane->call_stride = (uint16_t)stride;
+    lane->call_count = (uint16_t)MIN(rows, LIMIT_CALL_DEPTH);
+}
+
+static bool file_lane_section(struct scan *scan, uint32_t number, enum section_kind kind,
+                              const Elf64_Shdr *header)
+{
+    if (header->sh_info >= WARP_LANES) {
+        damage_note(scan->core->damage, "some %s sections belong to no lane", section_kind_name(kind));
+        return true;
+    }
+    if ((!scan->lanes || header->sh_link != scan->lane_table) && !switch_lane_table(scan, header->sh_link))
+        return false;
+    bool in_file = header->sh_size == 0 || range_fits(header->sh_offset, header->sh_size, scan->file_size);
+    if (!in_file)
+        note_past_end(scan->core, kind);
+    struct lane_sections *lane = &scan->lanes[header->sh_info];
+    if (kind == SECTION_REGISTERS)
+        lane->registers = number;
+    else if (kind == SECTION_PREDICATES)
+        lane->predicates = number;
+    else if (kind == SECTION_LOCAL)
+        lane->local = number;
+    else if (in_file)
+        file_call_stack(lane, header);
+    return true;
+}
+
+// False when memory runs out.
+static bool file_section(struct scan *scan, uint32_t number, const Elf64_Shdr *header)
+{
+    uint32_t kind = header->sh_type - SECTION_TYPE_BASE;
+    if (header->sh_type == SHT_STRTAB) {
+        kind = 0;
+    } else if (kind == 0 || kind >= SECTION_KIND_END) {
+        scan->core->unknown_sections += header->sh_type != SHT_NULL && header->sh_type != SHT_NOTE;
+        return true;
+    }
+    scan->core->section_counts[kind] += header->sh_size != 0;
+    if (kind == SECTION_REGISTERS || kind == SECTION_PREDICATES || kind == SECTION_LOCAL ||
+        kind == SECTION_CALL_STACK)
+        return file_lane_section(scan, number, kind, header);
+    struct section *section = ARRAY_PUSH(&scan->index->sections);
+    if (section)
+        *section = (struct section){
+            .kind = kind,
+            .link = header->sh_link,
+            .info = header->sh_info,
+            .index = number,
+            .offset = header->sh_offset,
+            .size = header->sh_size,
+            .address = header->sh_addr,
+            .stride = (uint32_t)MIN(header->sh_entsize, UINT32_MAX),
+        };
+    return section != NULL;
+}
+
+static uint64_t parent_key(const struct section *section)
+{
+    return (uint64_t)section->link << 32 | section->info;
+}
+
+static int compare_siblings(const void *left, const void *right)
+{
+    const struct section *a = left, *b = right;
+    return parent_key(a) != parent_key(b) ? COMPARE(parent_key(a), parent_key(b))
+                                          : COMPARE(a->index, b->index);
+}
+
+// Deals the sections out by kind. Each kind is then in order already, unless the file is unusual.
+static bool sort_sections(struct section_index *index)
+{
+    size_t count = index->sections.count, next[SECTION_KIND_END];
+    struct section *sorted = calloc(count + 1, sizeof *sorted);
+    if (!sorted)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        index->kind_start[index->sections.items[i].kind + 1]++;
+    for (size_t kind = 0; kind < SECTION_KIND_END; kind++) {
+        index->kind_start[kind + 1] += index->kind_start[kind];
+        index->expected[kind] = next[kind] = index->kind_start[kind];
+    }
+    for (size_t i = 0; i < count; i++)
+        sorted[next[index->sections.items[i].kind]++] = index->sections.items[i];
+    free(index->sections.items);
+    index->sections.items = sorted;
+    index->sections.capacity = count;
+    for (size_t kind = 0; kind < SECTION_KIND_END; kind++) {
+        size_t first = index->kind_start[kind], end = index->kind_start[kind + 1], at = first + 1;
+        while (at < end && compare_siblings(&sorted[at - 1], &sorted[at]) < 0)
+            at++;
+        if (at < end)
+            qsort(sorted + first, end - first, sizeof *sorted, compare_siblings);
+    }
+    return true;
+}
+
+// The tables' strings are in the section named .strtab; that is the only name that matters.
+static void find_strings(struct core *core, struct section_index *index)
+{
+    static const char wanted[] = ".strtab";
+    Elf64_Shdr names, header;
+    if (!container_section(core->store, &core->container, core->container.names_index, &names))
+        return;
+    for (size_t i = 0; i < index->kind_start[1]; i++) {
+        char name[sizeof wanted];
+        if (container_section(core->store, &core->container, index->sections.items[i].index, &header) &&
+            range_fits(header.sh_name, sizeof name, names.sh_size) &&
+            store_read(core->store, names.sh_offset + header.sh_name, sizeof name, name) &&
+            memcmp(name, wanted, sizeof name) == 0 &&
+            range_fits(header.sh_offset, header.sh_size, store_size(core->store))) {
+            index->strings = (struct extent){header.sh_offset, header.sh_size, PRESENT};
+            return;
+        }
+    }
+}
+
+failure *sections_scan(struct core *core, struct section_index *index)
+{
+    const struct container *container = &core->container;
+    uint64_t stride = container->header.e_shentsize;
+    struct scan scan = {.core = core, .index = index, .file_size = store_size(core->store)};
+    for (uint64_t first = 1; first < container->section_count; first += HEADERS_PER_VIEW) {
+        uint64_t count = MIN((uint64_t)HEADERS_PER_VIEW, container->section_count - first);
+        const uint8_t *bytes =
+            store_view(core->store, container->header.e_shoff + first * stride, count * stride);
+        for (uint64_t i = 0; i < count; i++) {
+            Elf64_Shdr header;
+            memcpy(&header, bytes + i * stride, sizeof header);
+            if (!file_section(&scan, (uint32_t)(first + i), &header))
+                return fail_memory();
+        }
+    }
+    if (!sort_sections(index))
+        return fail_memory();
+    find_strings(core, index);
+    return NULL;
+}
+
+const struct section *sections_claim(struct section_index *index, enum section_kind kind, uint32_t parent,
+                                     uint64_t row)
+{
+    struct section *sections = index->sections.items;
+    uint64_t key = (uint64_t)parent << 32 | (uint32_t)row;
+    size_t at = index->expected[kind], end = index->kind_start[kind + 1];
+    if (at == end || parent_key(&sections[at]) != key) {
+        at = index->kind_start[kind];
+        for (size_t high = end; at < high;) {
+            size_t middle = at + (high - at) / 2;
+            if (parent_key(&sections[middle]) < key)
+                at = middle + 1;
+            else
+                high = middle;
+        }
+    }
+    if (at == end || parent_key(&sections[at]) != key)
+        return NULL;
+    index->expected[kind] = at + 1;
+    sections[at].claimed = true;
+    return &sections[at];
+}
+
+void sections_report_orphans(struct core *core, const struct section_index *index)
+{
+    for (enum section_kind kind = SECTION_LOCAL; kind < SECTION_KIND_END; kind++) {
+        size_t orphans = 0;
+        for (size_t i = index->kind_start[kind]; i < index->kind_start[kind + 1]; i++)
+            orphans += !index->sections.items[i].claimed && index->sections.items[i].size;
+        if (!orphans)
+            continue;
+        damage_note(core->damage, "%s sections that repeat another or have no parent were skipped: %zu",
+                    section_kind_name(kind), orphans);
+        core->threads_lost |=
+            kind == SECTION_SMS || kind == SECTION_BLOCKS || kind == SECTION_WARPS || kind == SECTION_LANES;
+    }
+}
+
+void sections_free(struct section_index *index)
+{
+    free(index->sections.items);
+    map_free(&index->lanes, NULL);
+}

@@ -1,0 +1,41 @@
+// .debug_frame: how to get a caller's registers from its callee's.
+#ifndef CUBIN_CFI_H
+#define CUBIN_CFI_H
+
+#include "cubin/image.h"
+#include "cubin/storage.h"
+
+enum rule_kind { RULE_LOST, RULE_UNCHANGED, RULE_SAVED, RULE_MOVED };
+
+struct rule {
+    enum rule_kind kind;
+    uint32_t operand; // saved: the offset from the CFA, modulo 2^32; moved: the storage that has the value
+};
+
+// All registers and predicates in one numbering, for rules and for a frame's values alike.
+enum {
+    SLOTS_REGISTERS = 0,
+    SLOTS_UNIFORM_REGISTERS = 256,
+    SLOTS_PREDICATES = 512,
+    SLOTS_UNIFORM_PREDICATES = 520,
+    SLOT_COUNT = 528
+};
+
+struct frame_rules {
+    uint32_t cfa_storage, cfa_offset;
+    struct rule slots[SLOT_COUNT];
+};
+
+// SLOT_COUNT for storage that is not a whole register or predicate.
+unsigned storage_slot(uint64_t storage);
+
+struct cfi;
+
+// NULL when memory runs out.
+struct cfi *cfi_open(struct span section, const char *label, struct damage *damage);
+// Accepts NULL.
+void cfi_close(struct cfi *cfi);
+// The rules in force at an address. False when there are none that we can use.
+bool cfi_rules(const struct cfi *cfi, uint64_t address, struct frame_rules *rules);
+
+#endif

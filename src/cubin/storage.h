@@ -1,0 +1,24 @@
+// How the register map and the CFI name a piece of machine state: class << 24 | payload.
+#ifndef CUBIN_STORAGE_H
+#define CUBIN_STORAGE_H
+
+#include <stdint.h>
+
+enum storage_class {
+    STORAGE_PREDICATE = 2,
+    STORAGE_HALF_REGISTER = 4, // the payload is twice the register, plus 1 for the upper half
+    STORAGE_REGISTER = 5,
+    STORAGE_LOCAL = 6,       // the payload is a local address
+    STORAGE_STACK_SPILL = 7, // the payload is base register << 16 | offset
+    STORAGE_UNIFORM_PREDICATE = 9,
+    STORAGE_UNIFORM_HALF_REGISTER = 10,
+    STORAGE_UNIFORM_REGISTER = 11,
+};
+
+#define STORAGE(class, payload) ((uint32_t)(class) << 24 | (payload))
+#define STORAGE_CLASS(storage) ((storage) >> 24)
+#define STORAGE_PAYLOAD(storage) ((storage)&0xffffff)
+
+enum { STACK_POINTER = 1, ZERO_REGISTER = 255 };
+
+#endif

@@ -1,0 +1,69 @@
+// Types, read from their entries on first use. A type that cannot be read is TYPE_UNKNOWN, never NULL.
+#ifndef DWARF_TYPES_H
+#define DWARF_TYPES_H
+
+#include "base/map.h"
+#include "base/text.h"
+#include "dwarf/die.h"
+
+enum type_kind {
+    TYPE_UNKNOWN,
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_INTEGER,
+    TYPE_CHARACTER,
+    TYPE_FLOAT,
+    TYPE_ENUM,
+    TYPE_POINTER,
+    TYPE_REFERENCE,
+    TYPE_ARRAY,
+    TYPE_STRUCT,
+    TYPE_UNION,
+    TYPE_FUNCTION,
+    TYPE_TYPEDEF,
+    TYPE_QUALIFIED, // the name is "const", "volatile" or "restrict"
+};
+
+// A field, a base class, an enumerator or a function's parameter.
+struct member {
+    const char *name; // NULL when it has none
+    const struct type *type;
+    uint64_t offset;               // in bytes; for an enumerator, its value
+    uint64_t first_bit, bit_count; // for a bit field, counted from the offset
+    bool is_base, place_unknown;
+};
+
+struct type {
+    enum type_kind kind;
+    const char *name; // NULL when it has none; for a reference, "&" or "&&"
+    uint64_t size;
+    bool is_signed, incomplete;
+    const struct type *target; // what it points to, holds, returns or stands for
+    uint64_t count;            // of an array's elements; 0 when unknown
+
+    // Members are read when type_members is first called, which keeps pointers from pulling in every type.
+    struct type_table *table;
+    uint64_t entry;
+    const struct member *members;
+    size_t member_count;
+};
+
+struct type_table {
+    struct die_reader *reader;
+    const struct image *image;
+    struct map by_entry;
+    struct arena arena;
+    unsigned depth;
+};
+
+// Entry 0 is void.
+const struct type *type_at(struct type_table *table, uint64_t entry);
+void type_table_free(struct type_table *table);
+
+size_t type_members(const struct type *type, const struct member **members);
+// Without typedefs and qualifiers.
+const struct type *type_resolve(const struct type *type);
+// As C++ spells it: "const float (*)[3]".
+void type_spell(const struct type *type, struct text *text);
+
+#endif
