@@ -31,6 +31,14 @@ libreader_la_LIBADD = $(READER_LIBS) -lm
 libreader_la_SOURCES = \
 	src/cubin/cfi.c src/cubin/cfi.h src/cubin/image.c src/cubin/image.h src/cubin/lines.c \
 	src/cubin/lines.h src/cubin/names.c src/cubin/names.h src/cubin/parameters.c src/cubin/parameters.h \
-	src/cubin/register_map.c src/cubin/register_map.h src/cubin/relocate.c src/cubin/storage.h \
+	src/cubin/register_map.c src/cubin/register_map.h src/cubin/relocate.c src/cubin/storage.c \
+	src/cubin/storage.h \
 	src/dwarf/die.c src/dwarf/die.h src/dwarf/scopes.c src/dwarf/scopes.h src/dwarf/spelling.c \
-	src/dwarf/types.c src/dwarf/types.h
+	src/dwarf/types.c src/dwarf/types.h \
+	src/sass/access.c src/sass/access.h src/sass/constants.c src/sass/constants.h src/sass/flow.c \
+	src/sass/flow.h src/sass/instruction.c src/sass/instruction.h src/sass/opcodes.c src/sass/opcodes.h \
+	src/sass/writes.c \
+	src/eval/binary.c src/eval/binary.h src/eval/frames.c src/eval/frames.h src/eval/machine.c \
+	src/eval/machine.h src/eval/notation.c src/eval/notation.h src/eval/program.c src/eval/program.h \
+	src/eval/scalars.c src/eval/scalars.h src/eval/sites.c src/eval/sites.h src/eval/value.c \
+	src/eval/value.h

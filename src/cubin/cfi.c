@@ -23,23 +23,6 @@ struct interpreter {
     size_t remembered_count;
 };
 
-unsigned storage_slot(uint64_t storage)
-{
-    unsigned number = STORAGE_PAYLOAD(storage);
-    switch (STORAGE_CLASS(storage)) {
-    case STORAGE_REGISTER:
-        return number < 256 ? SLOTS_REGISTERS + number : SLOT_COUNT;
-    case STORAGE_UNIFORM_REGISTER:
-        return number < 256 ? SLOTS_UNIFORM_REGISTERS + number : SLOT_COUNT;
-    case STORAGE_PREDICATE:
-        return SLOTS_PREDICATES + number % 8;
-    case STORAGE_UNIFORM_PREDICATE:
-        return SLOTS_UNIFORM_PREDICATES + number % 8;
-    default:
-        return SLOT_COUNT;
-    }
-}
-
 // `body` is left after the id, which for an FDE is its CIE's offset.
 static bool take_entry(struct cursor *section, struct cursor *body, uint64_t *id)
 {

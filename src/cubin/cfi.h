@@ -12,22 +12,10 @@ struct rule {
     uint32_t operand; // saved: the offset from the CFA, modulo 2^32; moved: the storage that has the value
 };
 
-// All registers and predicates in one numbering, for rules and for a frame's values alike.
-enum {
-    SLOTS_REGISTERS = 0,
-    SLOTS_UNIFORM_REGISTERS = 256,
-    SLOTS_PREDICATES = 512,
-    SLOTS_UNIFORM_PREDICATES = 520,
-    SLOT_COUNT = 528
-};
-
 struct frame_rules {
     uint32_t cfa_storage, cfa_offset;
     struct rule slots[SLOT_COUNT];
 };
-
-// SLOT_COUNT for storage that is not a whole register or predicate.
-unsigned storage_slot(uint64_t storage);
 
 struct cfi;
 

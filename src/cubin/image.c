@@ -143,6 +143,16 @@ const struct symbol *image_function_at(const struct image *image, uint64_t addre
     return range ? range->symbol : NULL;
 }
 
+const struct symbol *image_object_at(const struct image *image, uint64_t address)
+{
+    for (size_t i = 0; i < image->symbol_count; i++) {
+        const struct symbol *symbol = &image->symbols[i];
+        if (address - symbol->address < symbol->size && symbol_is_global_object(symbol))
+            return symbol;
+    }
+    return NULL;
+}
+
 static failure *read_image(struct image *image, struct span bytes)
 {
     if (!is_cubin(bytes))

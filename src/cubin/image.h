@@ -68,10 +68,17 @@ const struct image_section *image_section(const struct image *image, const char 
 struct span image_data(const struct image *image, const char *name);
 // The smallest loaded function that holds the address, or NULL.
 const struct symbol *image_function_at(const struct image *image, uint64_t address);
+// The loaded global variable that holds the address, or NULL.
+const struct symbol *image_object_at(const struct image *image, uint64_t address);
 // Those that patch `target`, by offset. The caller frees the items.
 relocations image_relocations(const struct image *image, const struct image_section *target);
 // Notes that a part of the image is damaged.
 void image_damaged(const struct image *image, const char *part, const char *problem);
+
+static inline bool symbol_is_global_object(const struct symbol *symbol)
+{
+    return symbol->type != STT_FUNC && symbol->size && symbol->section && symbol->section->address;
+}
 
 // For the files of this folder: rebuilds `functions` from the symbols.
 bool image_index_functions(struct image *image);

@@ -19,6 +19,24 @@ enum storage_class {
 #define STORAGE_CLASS(storage) ((storage) >> 24)
 #define STORAGE_PAYLOAD(storage) ((storage)&0xffffff)
 
-enum { STACK_POINTER = 1, ZERO_REGISTER = 255 };
+enum { STACK_POINTER = 1, ZERO_REGISTER = 255, TRUE_PREDICATE = 7 };
+
+// All registers and predicates in one numbering.
+enum {
+    SLOTS_REGISTERS = 0,
+    SLOTS_UNIFORM_REGISTERS = 256,
+    SLOTS_PREDICATES = 512,
+    SLOTS_UNIFORM_PREDICATES = 520,
+    SLOT_COUNT = 528
+};
+
+// SLOT_COUNT for storage that is not a whole register or predicate.
+unsigned storage_slot(uint64_t storage);
+
+// "R4", "UP0"
+struct slot_name {
+    char text[16];
+};
+struct slot_name slot_name(unsigned slot);
 
 #endif

@@ -1,0 +1,42 @@
+// A cubin with its debug information, each part opened on first use.
+#ifndef EVAL_BINARY_H
+#define EVAL_BINARY_H
+
+#include "cubin/cfi.h"
+#include "cubin/lines.h"
+#include "cubin/register_map.h"
+#include "dwarf/scopes.h"
+#include "sass/instruction.h"
+
+struct binary {
+    struct image *image;
+    struct line_table *lines;
+    struct cfi *cfi;
+    struct register_map *registers;
+    struct scopes *scopes;
+    bool scopes_opened;
+};
+
+enum debug_level { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL };
+
+// With `place`, a cubin that was never loaded gets addresses of our own.
+failure *binary_open(struct span bytes, const char *label, bool place, struct damage *damage,
+                     struct binary **out);
+// Accepts NULL.
+void binary_close(struct binary *binary);
+
+// These give NULL when the part is missing or memory runs out.
+struct line_table *binary_lines(struct binary *binary);
+struct cfi *binary_cfi(struct binary *binary);
+struct register_map *binary_registers(struct binary *binary);
+struct scopes *binary_scopes(struct binary *binary);
+
+enum debug_level image_debug_level(const struct image *image);
+// The whole section that holds a function.
+struct code function_code(const struct image *image, const struct symbol *function);
+// The function of `other` with the same name and code. Otherwise NULL, and `difference` says why, unless
+// `other` simply lacks the function.
+const struct symbol *identical_function(const struct image *image, const struct symbol *function,
+                                        const struct image *other, struct text *difference);
+
+#endif

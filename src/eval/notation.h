@@ -1,0 +1,14 @@
+// Values as text, in gdb's notation.
+#ifndef EVAL_NOTATION_H
+#define EVAL_NOTATION_H
+
+#include "eval/value.h"
+
+// Parts that are missing are marked where they stand. The result is KNOWN unless all of it is missing.
+// `place` helps to name what pointers point at.
+enum availability value_format(struct program *program, const struct machine *machine,
+                               const struct place *place, const struct value *value, struct text *text);
+// "optimized out"
+const char *availability_words(enum availability state);
+
+#endif

@@ -1,0 +1,233 @@
+#include "eval/program.h"
+
+#include "eval/sites.h"
+
+#include <stdio.h>
+
+struct module_code {
+    struct binary *binary;
+    bool opened, spanned;
+    uint64_t low, high; // around all of its loaded code
+};
+
+failure *program_from_core(struct program *program, struct core *core)
+{
+    program->core = core;
+    program->damage = core->damage;
+    program->modules = ARENA_NEW(&program->arena, struct module_code, core->modules.count);
+    return program->modules ? NULL : fail_memory();
+}
+
+failure *program_from_cubin(struct program *program, struct span bytes, struct damage *damage)
+{
+    program->damage = damage;
+    return binary_open(bytes, "the cubin", true, damage, &program->lone);
+}
+
+void program_free(struct program *program)
+{
+    for (size_t i = 0; program->modules && i < program->core->modules.count; i++)
+        binary_close(program->modules[i].binary);
+    binary_close(program->lone);
+    binary_close(program->symbols);
+    map_free(&program->places, NULL);
+    map_free(&program->names, NULL);
+    map_free(&program->twins, NULL);
+    arena_free(&program->arena);
+}
+
+struct binary *program_binary(struct program *program, const struct module *module)
+{
+    size_t number = (size_t)(module - program->core->modules.items);
+    struct module_code *code = &program->modules[number];
+    if (!code->opened && module->relocated.size) {
+        char label[32];
+        snprintf(label, sizeof label, "module %zu", number);
+        struct span bytes = {
+            store_pin(program->core->store, module->relocated.offset, module->relocated.size),
+            module->relocated.size};
+        damage_absorb(program->damage, binary_open(bytes, label, false, program->damage, &code->binary));
+    }
+    code->opened = true;
+    return code->binary;
+}
+
+const struct names *program_names(struct program *program, const char *symbol)
+{
+    struct names *names = map_get(&program->names, symbol, strlen(symbol));
+    if (!names && (names = damage_if_null(
+                       program->damage, map_put_new(&program->names, symbol, strlen(symbol), sizeof *names))))
+        *names = names_of(&program->arena, symbol);
+    return names;
+}
+
+// A core can have thousands of images. Their section headers alone tell which are worth opening.
+static void span_module(struct store *store, const struct extent *image, struct module_code *code)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr section;
+    code->high = UINT64_MAX; // leave anything unusual to the full reader
+    if (image->size < sizeof header || !store_read(store, image->offset, sizeof header, &header) ||
+        header.e_shnum == 0 || header.e_shentsize != sizeof section ||
+        !range_fits(header.e_shoff, header.e_shnum * sizeof section, image->size))
+        return;
+    code->low = UINT64_MAX;
+    code->high = 0;
+    const uint8_t *table = store_view(store, image->offset + header.e_shoff, header.e_shnum * sizeof section);
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        memcpy(&section, table + i * sizeof section, sizeof section);
+        if (section.sh_flags & SHF_EXECINSTR && section.sh_addr) {
+            code->low = MIN(code->low, section.sh_addr);
+            code->high = MAX(code->high, section.sh_addr + section.sh_size);
+        }
+    }
+}
+
+static bool binary_holds(const struct binary *binary, uint64_t address)
+{
+    return binary && image_function_at(binary->image, address);
+}
+
+static struct binary *find_binary(struct program *program, struct vantage vantage, uint64_t address)
+{
+    struct binary *binary = vantage.module ? program_binary(program, vantage.module) : program->lone;
+    for (size_t i = 0; program->core && i < program->core->modules.count && !binary_holds(binary, address);
+         i++) {
+        const struct module *module = &program->core->modules.items[i];
+        struct module_code *code = &program->modules[i];
+        if ((vantage.device && module->context->device != vantage.device) ||
+            (vantage.module && module->context != vantage.module->context))
+            continue;
+        if (!code->spanned)
+            span_module(program->core->store, &module->relocated, code);
+        code->spanned = true;
+        if (address >= code->low && address < code->high)
+            binary = program_binary(program, module);
+    }
+    return binary_holds(binary, address) ? binary : NULL;
+}
+
+struct twin {
+    const struct symbol *function; // in the separate cubin; NULL when it has none that is identical
+    const char *difference;        // NULL unless it has one that differs
+};
+
+static struct twin find_twin(struct program *program, const struct place *place)
+{
+    uintptr_t key = (uintptr_t)place->function;
+    struct twin *twin = map_get(&program->twins, &key, sizeof key);
+    if (twin || !(twin = damage_if_null(program->damage,
+                                        map_put_new(&program->twins, &key, sizeof key, sizeof *twin))))
+        return twin ? *twin : (struct twin){0};
+    struct text difference = {0};
+    twin->function =
+        identical_function(place->binary->image, place->function, program->symbols->image, &difference);
+    if (difference.length) {
+        const struct names *names = program_names(program, place->function->name);
+        twin->difference =
+            arena_printf(&program->arena, "%s: refused for %s: %s", program->symbols->image->label,
+                         names ? names->brief : "a function", text_string(&difference));
+    }
+    text_free(&difference);
+    return *twin;
+}
+
+static size_t find_place_sites(struct program *program, const struct place *place, struct site *sites)
+{
+    struct twin twin = {0};
+    if (program->symbols && image_debug_level(place->binary->image) != DEBUG_FULL)
+        twin = find_twin(program, place);
+    if (twin.difference)
+        damage_note(&program->notices, "%s", twin.difference);
+    if (!twin.function)
+        return find_sites(program, place->binary, place->function, place->address, sites);
+    size_t count = find_sites(program, program->symbols, twin.function,
+                              place->address - place->function->address + twin.function->address, sites);
+    // Its variables would be at addresses that we made up.
+    for (size_t i = 0; i < count; i++)
+        sites[i].scope = NULL;
+    return count;
+}
+
+static const struct site unknown_site;
+
+static void fill_place(struct program *program, struct place *place)
+{
+    place->sites = &unknown_site;
+    place->site_count = 1;
+    place->function = place->binary ? image_function_at(place->binary->image, place->address) : NULL;
+    if (!place->function)
+        return;
+    struct site sites[LIMIT_INLINE_DEPTH];
+    size_t count = find_place_sites(program, place, sites);
+    const struct site *kept =
+        damage_if_null(program->damage, arena_copy(&program->arena, sites, count, sizeof *sites));
+    if (kept) {
+        place->sites = kept;
+        place->site_count = count;
+    }
+}
+
+static const struct place *cached_place(struct program *program, struct vantage vantage,
+                                        struct binary *binary, uint64_t pc, bool is_return_address)
+{
+    static const struct place nowhere = {.sites = &unknown_site, .site_count = 1};
+    uint64_t key[] = {(uintptr_t)vantage.device,
+                      (uintptr_t)vantage.module | (uintptr_t)binary | is_return_address, pc};
+    struct place *place = map_get(&program->places, key, sizeof key);
+    if (place)
+        return place;
+    if (!(place =
+              damage_if_null(program->damage, map_put_new(&program->places, key, sizeof key, sizeof *place))))
+        return &nowhere;
+    *place = (struct place){.pc = pc, .address = pc - is_return_address};
+    place->binary = binary ? binary : find_binary(program, vantage, place->address);
+    fill_place(program, place);
+    return place;
+}
+
+const struct place *program_place(struct program *program, struct vantage vantage, uint64_t pc,
+                                  bool is_return_address)
+{
+    return cached_place(program, vantage, NULL, pc, is_return_address);
+}
+
+const struct place *program_place_in(struct program *program, struct binary *binary, uint64_t pc)
+{
+    return cached_place(program, (struct vantage){0}, binary, pc, false);
+}
+
+static void try_symbols(struct program *program, struct vantage vantage, uint64_t pc, struct twin *best)
+{
+    struct place place = {.binary = find_binary(program, vantage, pc)};
+    if (!place.binary || best->function)
+        return;
+    place.function = image_function_at(place.binary->image, pc);
+    struct twin twin = find_twin(program, &place);
+    if (twin.function || !best->difference)
+        *best = twin;
+}
+
+failure *program_add_symbols(struct program *program, struct span bytes, const char *label)
+{
+    failure *error = binary_open(bytes, label, true, program->damage, &program->symbols);
+    if (error)
+        return error;
+    if (image_debug_level(program->symbols->image) == DEBUG_NONE)
+        return fail(CUDBGCORE_INVALID, "%s: it has no line table; build it with -lineinfo", label);
+    struct twin best = {0};
+    const struct core *core = program->core;
+    for (size_t i = 0; core && i < core->grids.count; i++)
+        try_symbols(program, grid_vantage(core->grids.items[i]), core->grids.items[i]->row.entry, &best);
+    for (size_t i = 0; core && i < core->sms.count; i++)
+        if (core->sms.items[i].row.error_pc_valid)
+            try_symbols(program, (struct vantage){core->sms.items[i].device, NULL},
+                        core->sms.items[i].row.error_pc, &best);
+    for (size_t i = 0; !core && i < program->lone->image->functions.count; i++)
+        try_symbols(program, (struct vantage){0}, program->lone->image->functions.items[i].address, &best);
+    if (best.function)
+        return NULL;
+    return best.difference
+               ? fail(CUDBGCORE_INVALID, "%s", best.difference)
+               : fail(CUDBGCORE_INVALID, "%s: refused: it has none of the kernels that were running", label);
+}

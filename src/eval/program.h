@@ -1,0 +1,84 @@
+// The code of a core, or of one cubin: from a PC to its function and its lines. Results are cached, and
+// live as long as the program.
+#ifndef EVAL_PROGRAM_H
+#define EVAL_PROGRAM_H
+
+#include "core/core.h"
+#include "cubin/names.h"
+#include "eval/binary.h"
+
+// One level of a PC's inline chain.
+struct site {
+    const struct names *names;      // NULL when unknown
+    const struct source_file *file; // NULL when unknown
+    uint32_t line, column;          // 0 when unknown
+    bool inlined;
+    struct scope *scope; // the innermost at this level; NULL without variables
+};
+
+struct place {
+    uint64_t pc;
+    uint64_t address;              // what was looked up: for a return address, the call before it
+    struct binary *binary;         // NULL when the PC is in no image
+    const struct symbol *function; // likewise
+    const struct site *sites;      // innermost first; at least one
+    size_t site_count;
+};
+
+struct program {
+    struct core *core; // NULL for a lone cubin
+    struct damage *damage;
+    struct damage notices; // worth a warning, but no damage
+    struct arena arena;
+    struct binary *lone;
+    struct binary *symbols; // a separate source of lines, or NULL
+    struct module_code *modules;
+    struct map places, names, twins;
+};
+
+// Where a PC was met. Several devices, or contexts, can each have code at the same address.
+struct vantage {
+    const struct device *device; // NULL for any
+    const struct module *module; // tried first; may be NULL
+};
+
+// Zero the program, then call one of these. The core, the bytes and the log must outlive it.
+failure *program_from_core(struct program *program, struct core *core);
+failure *program_from_cubin(struct program *program, struct span bytes, struct damage *damage);
+void program_free(struct program *program);
+
+// Takes lines from a cubin whose code is identical. Refused unless it matches code that was running.
+failure *program_add_symbols(struct program *program, struct span bytes, const char *label);
+
+// NULL when the module has no loaded image, or it is unreadable.
+struct binary *program_binary(struct program *program, const struct module *module);
+// Never NULL.
+const struct place *program_place(struct program *program, struct vantage vantage, uint64_t pc,
+                                  bool is_return_address);
+// For a function that is already known.
+const struct place *program_place_in(struct program *program, struct binary *binary, uint64_t pc);
+const struct names *program_names(struct program *program, const char *symbol);
+
+static inline struct vantage grid_vantage(const struct grid *grid)
+{
+    return (struct vantage){grid->device, grid->module};
+}
+
+static inline const struct place *grid_kernel(struct program *program, const struct grid *grid)
+{
+    return program_place(program, grid_vantage(grid), grid->row.entry, false);
+}
+
+// The real function's names, or NULL.
+static inline const struct names *place_names(const struct place *place)
+{
+    return place->sites[place->site_count - 1].names;
+}
+
+// Empty when the PC is in no image.
+static inline struct code place_code(const struct place *place)
+{
+    return place->function ? function_code(place->binary->image, place->function) : (struct code){0};
+}
+
+#endif

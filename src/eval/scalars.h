@@ -1,0 +1,26 @@
+// Numbers, characters and enumerators in gdb's notation.
+#ifndef EVAL_SCALARS_H
+#define EVAL_SCALARS_H
+
+#include "dwarf/types.h"
+
+struct float_format {
+    const char *name; // of its C++ type
+    unsigned size, exponent_bits, mantissa_bits;
+    enum { SPECIALS_IEEE, SPECIALS_NAN_ONLY, SPECIALS_NONE } specials;
+};
+
+// By the name of its type: "float", "__half". NULL for any other.
+const struct float_format *float_format_named(const char *name);
+// NULL unless the resolved type holds one floating-point number.
+const struct float_format *float_format_of(const struct type *type);
+void add_float(struct text *text, const struct float_format *format, uint64_t bits);
+// `bits` is already extended to 128 bits.
+void add_integer(struct text *text, unsigned __int128 bits, bool is_signed);
+// As it is written between the given quotes.
+void add_escaped(struct text *text, uint8_t character, char quote);
+// Whether an enum has a negative enumerator, which is all that nvcc says of its sign.
+bool enum_is_signed(const struct type *type);
+void add_enum(struct text *text, const struct type *type, uint64_t bits);
+
+#endif

@@ -1,0 +1,224 @@
+// Evaluates DWARF locations.
+#include "eval/value.h"
+
+enum { STACK_ROOM = 16 };
+enum { CLASS_CONSTANT = 4, CLASS_GLOBAL, CLASS_LOCAL, CLASS_PARAMETER, CLASS_SHARED };
+
+struct evaluation {
+    const struct machine *machine;
+    const struct place *place;
+    const struct scope *scope;
+    uint64_t stack[STACK_ROOM];
+    size_t depth;
+    struct value value;
+};
+
+static void worsen(enum availability *state, enum availability other)
+{
+    *state = MAX(*state, other);
+}
+
+static bool is_ptx_name(uint64_t operand)
+{
+    return operand && operand >> (63 - __builtin_clzll(operand)) / 8 * 8 == '%';
+}
+
+// Where a value moves, its ranges overlap; it is known only if the copies agree.
+static struct word read_piece(const struct evaluation *evaluation, const struct live_range *ranges,
+                              size_t count, uint32_t piece, uint32_t *storage)
+{
+    uint64_t offset = evaluation->place->pc - evaluation->place->function->address;
+    struct word result = {0, OPTIMIZED_OUT};
+    for (size_t i = 0; i < count; i++) {
+        if (ranges[i].piece != piece || offset < ranges[i].first || offset > ranges[i].last)
+            continue;
+        struct word word = machine_read(evaluation->machine, ranges[i].storage);
+        if (*storage && word.state == KNOWN && word.value != result.value)
+            word.state = OPTIMIZED_OUT;
+        *storage = *storage ? *storage : ranges[i].storage;
+        result = word;
+        if (word.state != KNOWN)
+            break;
+    }
+    return result;
+}
+
+static struct value read_register(const struct evaluation *evaluation, uint64_t operand)
+{
+    struct value value = {.kind = VALUE_IN_REGISTERS, .size = sizeof(uint32_t)};
+    if (!is_ptx_name(operand)) {
+        struct word word = machine_read(evaluation->machine, operand <= UINT32_MAX ? (uint32_t)operand : 0);
+        value.storage[0] = (uint32_t)operand;
+        value.bits = word.value;
+        value.state = word.state;
+        return value;
+    }
+    struct register_map *map = binary_registers(evaluation->place->binary);
+    const struct live_range *ranges = NULL;
+    size_t count = map ? register_map_find(map, evaluation->place->function->name, operand, &ranges) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (ranges[i].piece == 1)
+            value.size = sizeof(uint64_t);
+    for (uint32_t piece = 0; piece < value.size / sizeof(uint32_t); piece++) {
+        struct word word = read_piece(evaluation, ranges, count, piece, &value.storage[piece]);
+        value.bits |= (uint64_t)word.value << 32 * piece;
+        worsen(&value.state, word.state);
+    }
+    return value;
+}
+
+static void push(struct evaluation *evaluation, uint64_t number)
+{
+    if (evaluation->depth < STACK_ROOM)
+        evaluation->stack[evaluation->depth++] = number;
+    else
+        worsen(&evaluation->value.state, UNREADABLE);
+}
+
+static uint64_t pop(struct evaluation *evaluation)
+{
+    if (evaluation->depth)
+        return evaluation->stack[--evaluation->depth];
+    worsen(&evaluation->value.state, UNREADABLE);
+    return 0;
+}
+
+static const struct located_range *range_at(const struct location *location, uint64_t address)
+{
+    for (size_t i = 0; i < location->range_count; i++)
+        if (address >= location->ranges[i].start && address < location->ranges[i].end)
+            return &location->ranges[i];
+    return NULL;
+}
+
+static void push_frame_base(struct evaluation *evaluation, uint64_t offset)
+{
+    struct location base = scope_frame_base(binary_scopes(evaluation->place->binary), evaluation->scope);
+    const struct located_range *range = range_at(&base, evaluation->place->address);
+    struct word cfa = {0, UNREADABLE};
+    if (range && range->operation_count == 1 && range->operations[0].code == DW_OP_call_frame_cfa)
+        cfa = machine_cfa(evaluation->machine, evaluation->place);
+    worsen(&evaluation->value.state, cfa.state);
+    evaluation->value.address.space = SPACE_LOCAL;
+    push(evaluation, (uint32_t)(cfa.value + offset));
+}
+
+static void run_operation(struct evaluation *evaluation, const struct operation *operation)
+{
+    struct value *value = &evaluation->value;
+    uint8_t code = operation->code;
+    if (code >= DW_OP_lit0 && code <= DW_OP_lit31) {
+        push(evaluation, code - DW_OP_lit0);
+    } else if (code == DW_OP_addr || (code >= DW_OP_const1u && code <= DW_OP_consts)) {
+        push(evaluation, operation->operands[0]);
+    } else if (code == DW_OP_plus_uconst) {
+        push(evaluation, pop(evaluation) + operation->operands[0]);
+    } else if (code == DW_OP_plus || code == DW_OP_minus) {
+        uint64_t right = pop(evaluation), left = pop(evaluation);
+        push(evaluation, code == DW_OP_plus ? left + right : left - right);
+    } else if (code == DW_OP_fbreg) {
+        push_frame_base(evaluation, operation->operands[0]);
+    } else if (code == DW_OP_regx) {
+        *value = read_register(evaluation, operation->operands[0]);
+    } else if (code == DW_OP_bregx) {
+        struct value base = read_register(evaluation, operation->operands[0]);
+        worsen(&value->state, base.state);
+        push(evaluation, base.bits + operation->operands[1]);
+    } else if (code == DW_OP_deref) {
+        uint64_t pointer = 0;
+        value->address.offset = pop(evaluation);
+        worsen(&value->state, memory_read(evaluation->machine->core, evaluation->machine->lane,
+                                          value->address, sizeof pointer, &pointer));
+        value->address.space = SPACE_GENERIC;
+        push(evaluation, pointer);
+    } else if (code == DW_OP_stack_value) {
+        value->kind = VALUE_CONSTANT;
+        value->bits = pop(evaluation);
+        value->size = sizeof value->bits;
+    } else if (code != DW_OP_nop) {
+        worsen(&value->state, UNREADABLE);
+    }
+}
+
+static enum space class_space(uint64_t address_class)
+{
+    switch (address_class) {
+    case CLASS_CONSTANT: // relocated to the bank's global address
+    case CLASS_GLOBAL:
+        return SPACE_GLOBAL;
+    case CLASS_LOCAL:
+        return SPACE_LOCAL;
+    case CLASS_PARAMETER:
+        return SPACE_PARAMETER;
+    case CLASS_SHARED:
+        return SPACE_SHARED;
+    default:
+        return SPACE_GENERIC;
+    }
+}
+
+struct value value_of_variable(const struct machine *machine, const struct place *place,
+                               const struct scope *scope, const struct variable *variable)
+{
+    if (variable->constant.size)
+        return (struct value){
+            .type = variable->type, .kind = VALUE_CONSTANT, .long_constant = variable->constant};
+    const struct located_range *range = range_at(&variable->location, place->address);
+    if (!range || range->operation_count == 0)
+        return (struct value){.type = variable->type,
+                              .state = variable->location.damaged ? UNREADABLE : OPTIMIZED_OUT};
+    struct evaluation evaluation = {machine, place, scope,
+                                    .value.address.space = class_space(variable->address_class)};
+    for (size_t i = 0; i < range->operation_count && evaluation.value.state == KNOWN; i++)
+        run_operation(&evaluation, &range->operations[i]);
+    if (evaluation.value.state == KNOWN && evaluation.value.kind == VALUE_IN_MEMORY)
+        evaluation.value.address.offset = pop(&evaluation);
+    evaluation.value.type = variable->type;
+    return evaluation.value;
+}
+
+enum availability value_read(const struct machine *machine, const struct value *value, uint64_t offset,
+                             uint64_t size, void *buffer)
+{
+    if (value->state != KNOWN)
+        return value->state;
+    if (value->kind == VALUE_IN_MEMORY)
+        return memory_read(machine->core, machine->lane,
+                           (struct address){value->address.space, value->address.offset + offset}, size,
+                           buffer);
+    struct span held = value->long_constant.size ? value->long_constant
+                                                 : (struct span){(const uint8_t *)&value->bits, value->size};
+    if (!range_fits(offset, size, held.size))
+        return OPTIMIZED_OUT;
+    memcpy(buffer, held.bytes + offset, size);
+    return KNOWN;
+}
+
+static void spell_storage(uint32_t storage, struct text *text)
+{
+    uint32_t kind = STORAGE_CLASS(storage), payload = STORAGE_PAYLOAD(storage);
+    if (kind == STORAGE_HALF_REGISTER || kind == STORAGE_UNIFORM_HALF_REGISTER)
+        text_printf(text, "%sR%" PRIu32 ".%s", kind == STORAGE_HALF_REGISTER ? "" : "U", payload / 2,
+                    payload % 2 ? "hi" : "lo");
+    else if (kind == STORAGE_STACK_SPILL)
+        text_printf(text, "[R%" PRIu32 "+0x%" PRIx32 "]", payload >> 16, payload & UINT16_MAX);
+    else if (storage_slot(storage) < SLOT_COUNT)
+        text_add(text, slot_name(storage_slot(storage)).text);
+    else
+        text_printf(text, "[0x%" PRIx32 "]", payload);
+}
+
+void value_spell_place(const struct value *value, struct text *text)
+{
+    if (value->kind == VALUE_CONSTANT) {
+        text_add(text, "constant");
+    } else if (value->kind == VALUE_IN_MEMORY && value->state == KNOWN) {
+        text_printf(text, "%s 0x%" PRIx64, space_name(value->address.space), value->address.offset);
+    } else if (value->storage[0]) {
+        spell_storage(value->storage[0], text);
+        if (value->storage[1]) {
+            text_add(text, ":");
+            spell_storage(value->storage[1], text);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+// Finds the constant that a register was given on the way to an instruction, without its run-time value.
+#ifndef SASS_CONSTANTS_H
+#define SASS_CONSTANTS_H
+
+#include "sass/instruction.h"
+
+struct constant {
+    enum { CONSTANT_UNKNOWN, CONSTANT_IMMEDIATE, CONSTANT_IN_BANK } kind;
+    uint64_t loaded_at; // the instruction that holds it; a relocation there overrides the value
+    uint32_t value;     // or the offset in the bank
+    unsigned bank;
+};
+
+// Unknown unless every path to `address` gives the register the same way.
+struct constant constant_before(const struct code *code, uint64_t address, unsigned slot);
+
+#endif
