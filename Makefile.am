@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir)/format -I$(srcdir)/include
 AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow -Wformat=2 \
-	-Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(WERROR)
 
 # The installed library exports only what include/cudbg-core.map lists. The command and the unit tests
 # link the same objects directly.
@@ -41,4 +41,27 @@ libreader_la_SOURCES = \
 	src/eval/binary.c src/eval/binary.h src/eval/frames.c src/eval/frames.h src/eval/machine.c \
 	src/eval/machine.h src/eval/notation.c src/eval/notation.h src/eval/program.c src/eval/program.h \
 	src/eval/scalars.c src/eval/scalars.h src/eval/sites.c src/eval/sites.h src/eval/value.c \
-	src/eval/value.h
+	src/eval/value.h \
+	src/analysis/absence.c src/analysis/absence.h src/analysis/access.c src/analysis/access.h \
+	src/analysis/address.c src/analysis/address.h src/analysis/advice.c src/analysis/arguments.c \
+	src/analysis/arguments.h src/analysis/assertion.c src/analysis/assertion.h src/analysis/call_tree.c \
+	src/analysis/call_tree.h src/analysis/census.c src/analysis/census.h src/analysis/contents.c \
+	src/analysis/contents.h src/analysis/explain.c src/analysis/faults.c src/analysis/faults.h \
+	src/analysis/findings.c src/analysis/findings.h src/analysis/groups.c src/analysis/groups.h \
+	src/analysis/library.c src/analysis/library.h src/analysis/lookup.c src/analysis/lookup.h \
+	src/analysis/report.c src/analysis/report.h src/analysis/selection.c src/analysis/selection.h \
+	src/analysis/sources.c src/analysis/sources.h
+
+bin_PROGRAMS = cudbg-core
+cudbg_core_LDADD = libreader.la libfile.la $(COMMAND_LIBS)
+cudbg_core_SOURCES = \
+	src/view/disassembly.c src/view/disassembly.h src/view/fault_text.c src/view/frame_text.c \
+	src/view/frame_text.h src/view/headline.c src/view/inspect.h src/view/inspect_json.c \
+	src/view/inspect_text.c src/view/inventory.c src/view/json.c src/view/json.h src/view/listings.h \
+	src/view/output.h src/view/page.c src/view/page.h src/view/records.c src/view/records.h \
+	src/view/residents.c src/view/stack_text.c src/view/table.c src/view/table.h src/view/thread.c \
+	src/view/thread.h \
+	src/launch/nvdisasm.c src/launch/nvdisasm.h \
+	src/cli/command.h src/cli/disasm.c src/cli/extract.c src/cli/inspect.c src/cli/listings.c \
+	src/cli/main.c src/cli/options.c src/cli/options.h src/cli/session.c src/cli/symbolize.c \
+	src/cli/thread.c

@@ -119,7 +119,7 @@ void lane_read_bank(struct core *core, const struct lane *lane, enum bank_kind k
 
 struct extent lane_local_memory(struct core *core, const struct lane *lane, uint64_t *address)
 {
-    return lane_section(core, SECTION_LOCAL, lane->sections->local, address);
+    return lane_section(core, SECTION_LOCAL, lane->sections ? lane->sections->local : 0, address);
 }
 
 int compare_lanes(const struct lane *a, const struct lane *b)

@@ -7,7 +7,7 @@
 struct lane {
     struct lane_row row;
     const struct warp *warp;
-    const struct lane_sections *sections; // never NULL
+    const struct lane_sections *sections; // never NULL in a lane that was read
 };
 
 // Why there are, or are not, bytes. Later ones are worse.

@@ -75,6 +75,12 @@ static inline const struct names *place_names(const struct place *place)
     return place->sites[place->site_count - 1].names;
 }
 
+// Tells places within one function apart as people do: by line, or without one by offset.
+static inline uint64_t site_position(const struct place *place, const struct site *site)
+{
+    return site->line ? site->line : ~(place->pc - (place->function ? place->function->address : 0));
+}
+
 // Empty when the PC is in no image.
 static inline struct code place_code(const struct place *place)
 {

@@ -1,0 +1,132 @@
+#include "analysis/arguments.h"
+
+#include "cubin/parameters.h"
+#include "eval/notation.h"
+#include "eval/scalars.h"
+
+static const struct type plain_types[] = {
+    {.name = "bool", .kind = TYPE_BOOL, .size = 1},
+    {.name = "char", .kind = TYPE_CHARACTER, .size = 1, .is_signed = true},
+    {.name = "signed char", .kind = TYPE_CHARACTER, .size = 1, .is_signed = true},
+    {.name = "unsigned char", .kind = TYPE_CHARACTER, .size = 1},
+    {.name = "short", .kind = TYPE_INTEGER, .size = 2, .is_signed = true},
+    {.name = "unsigned short", .kind = TYPE_INTEGER, .size = 2},
+    {.name = "int", .kind = TYPE_INTEGER, .size = 4, .is_signed = true},
+    {.name = "unsigned int", .kind = TYPE_INTEGER, .size = 4},
+    {.name = "long", .kind = TYPE_INTEGER, .size = 8, .is_signed = true},
+    {.name = "unsigned long", .kind = TYPE_INTEGER, .size = 8},
+    {.name = "long long", .kind = TYPE_INTEGER, .size = 8, .is_signed = true},
+    {.name = "unsigned long long", .kind = TYPE_INTEGER, .size = 8},
+    {.name = "__int128", .kind = TYPE_INTEGER, .size = 16, .is_signed = true},
+    {.name = "unsigned __int128", .kind = TYPE_INTEGER, .size = 16},
+    {.name = "float", .kind = TYPE_FLOAT, .size = 4},
+    {.name = "double", .kind = TYPE_FLOAT, .size = 8},
+    {.name = "__half", .kind = TYPE_STRUCT, .size = 2},
+    {.name = "__nv_bfloat16", .kind = TYPE_STRUCT, .size = 2},
+    {.name = "__nv_fp8_e4m3", .kind = TYPE_STRUCT, .size = 1},
+    {.name = "__nv_fp8_e5m2", .kind = TYPE_STRUCT, .size = 1},
+};
+
+static const struct type *plain_type(const struct argument *argument)
+{
+    for (size_t i = 0; i < COUNT_OF(plain_types); i++)
+        if (same_text(plain_types[i].name, argument->type) && plain_types[i].size == argument->size)
+            return &plain_types[i];
+    return NULL;
+}
+
+// The demangler writes "float const*".
+static const char *with_const_first(struct arena *arena, const char *type)
+{
+    static const char word[] = " const";
+    size_t stars = strlen(type);
+    while (stars && type[stars - 1] == '*')
+        stars--;
+    size_t base = stars - MIN(stars, strlen(word));
+    if (base == 0 || !starts_with(type + base, word) || type[base - 1] == '*')
+        return type;
+    const char *moved = arena_printf(arena, "const %.*s%s", (int)base, type, type + stars);
+    return moved ? moved : type;
+}
+
+static void add_raw_words(struct text *text, const struct argument *argument)
+{
+    size_t width = argument->size % 8 == 0 && argument->offset % 8 == 0 ? 8 : 4;
+    text_add(text, argument->size > width ? "{" : "");
+    for (size_t at = 0; at < argument->size; at += width)
+        text_printf(text, "%s0x%" PRIx64, at ? ", " : "",
+                    load_unsigned(argument->bytes + at, MIN(width, argument->size - at)));
+    text_add(text, argument->size > width ? "}" : "");
+}
+
+// The kernel's parameter of that number in the debug information, or NULL.
+static const struct variable *declared_parameter(const struct place *kernel, size_t number)
+{
+    struct scope *scope = kernel->sites[kernel->site_count - 1].scope;
+    while (scope && scope->parent)
+        scope = scope->parent;
+    const struct variable *variables = NULL;
+    size_t count = scope ? scope_variables(binary_scopes(kernel->binary), scope, &variables) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (variables[i].is_argument && number-- == 0)
+            return &variables[i];
+    return NULL;
+}
+
+static void read_value(struct program *program, const struct lane *lane, const struct place *kernel,
+                       const struct type *declared, struct argument *argument)
+{
+    struct address address = {SPACE_PARAMETER,
+                              lane->warp->block->grid->row.parameter_offset + argument->offset};
+    uint8_t *bytes = ARENA_NEW(&program->arena, uint8_t, argument->size);
+    argument->state = bytes ? memory_read(program->core, lane, address, argument->size, bytes) : UNREADABLE;
+    if (argument->state != KNOWN)
+        return;
+    argument->bytes = bytes;
+    const struct type *type = plain_type(argument);
+    argument->may_hold_pointers = !type;
+    if (!type && declared && declared->size == argument->size && type_resolve(declared)->kind != TYPE_POINTER)
+        type = declared;
+    struct text text = {0};
+    struct machine machine = {.core = program->core, .lane = lane};
+    struct value value = {.type = type, .kind = VALUE_CONSTANT, .long_constant = {bytes, argument->size}};
+    if (!type || value_format(program, &machine, kernel, &value, &text) != KNOWN) {
+        text_truncate(&text, 0);
+        add_raw_words(&text, argument);
+    }
+    argument->value = text_finish(&text, &program->arena);
+}
+
+struct arguments kernel_arguments(struct program *program, const struct grid *grid)
+{
+    // Memory is read through a lane. This one has only what the whole grid shares.
+    const struct block block = {.grid = (struct grid *)grid};
+    const struct warp warp = {.block = &block};
+    const struct lane lane = {.warp = &warp};
+    const struct place *kernel = grid_kernel(program, grid);
+    if (!kernel->function || !place_names(kernel))
+        return (struct arguments){0};
+    struct parameter_layout layout = kernel_parameters(kernel->binary->image, kernel->function);
+    size_t count = layout.parameters.count;
+    struct argument *items = ARENA_NEW(&program->arena, struct argument, count);
+    const char **types = NULL;
+    bool typed = parameter_types(&program->arena, place_names(kernel)->demangled, &types) == (int)count;
+    // Unnamed parameters are not listed there, and would shift the rest.
+    bool declared = count && declared_parameter(kernel, count - 1) && !declared_parameter(kernel, count);
+    for (size_t i = 0; items && i < count; i++) {
+        const struct variable *variable = declared ? declared_parameter(kernel, i) : NULL;
+        items[i] = (struct argument){.name = variable ? variable->name : NULL,
+                                     .offset = layout.parameters.items[i].offset,
+                                     .size = layout.parameters.items[i].size};
+        if (typed) {
+            items[i].type = with_const_first(&program->arena, types[i]);
+        } else if (variable) {
+            struct text text = {0};
+            type_spell(variable->type, &text);
+            items[i].type = text_finish(&text, &program->arena);
+        }
+        read_value(program, &lane, kernel, variable ? variable->type : NULL, &items[i]);
+    }
+    free(layout.parameters.items);
+    return (struct arguments){items, items ? count : 0};
+}

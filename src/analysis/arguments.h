@@ -1,0 +1,24 @@
+// The values that a kernel was launched with. They need no debug information.
+#ifndef ANALYSIS_ARGUMENTS_H
+#define ANALYSIS_ARGUMENTS_H
+
+#include "eval/machine.h"
+
+struct argument {
+    const char *name, *type; // NULL when unknown
+    const char *value;       // NULL unless the state is KNOWN
+    enum availability state;
+    uint32_t offset, size;
+    const uint8_t *bytes; // NULL unless the state is KNOWN
+    bool may_hold_pointers;
+};
+
+// They live in the program's arena.
+struct arguments {
+    const struct argument *items;
+    size_t count;
+};
+
+struct arguments kernel_arguments(struct program *program, const struct grid *grid);
+
+#endif

@@ -1,0 +1,22 @@
+// Says in words what is wrong with the address of the lane most to blame, and what lies near it.
+#ifndef ANALYSIS_FINDINGS_H
+#define ANALYSIS_FINDINGS_H
+
+#include "analysis/access.h"
+#include "analysis/arguments.h"
+
+struct finding {
+    const char *kind; // a name that programs can rely on
+    const char *text;
+};
+
+struct findings {
+    struct finding items[8];
+    size_t count;
+};
+
+// None for a stale access.
+struct findings findings_of(struct program *program, const struct access *access, struct arguments arguments,
+                            uint32_t code);
+
+#endif

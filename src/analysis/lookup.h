@@ -1,0 +1,16 @@
+// Finds code by address or by name.
+#ifndef ANALYSIS_LOOKUP_H
+#define ANALYSIS_LOOKUP_H
+
+#include "eval/program.h"
+
+struct where {
+    const char *symbol; // mangled, demangled or qualified; NULL for a bare PC
+    uint64_t offset;
+};
+
+// `device` may be NULL. A PC in no image is found, as a place without a function.
+failure *lookup_place(struct program *program, const struct device *device, struct where where,
+                      const struct place **place);
+
+#endif

@@ -1,0 +1,98 @@
+#include "base/array.h"
+#include "base/output_file.h"
+#include "cli/command.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+enum { COPY_SIZE = 1 << 18 };
+
+struct extraction {
+    size_t module;
+    bool is_plain;
+    const struct extent *bytes;
+    const char *path;
+};
+typedef ARRAY(struct extraction) extractions;
+
+static failure *plan(struct session *session, const char *folder, extractions *list)
+{
+    const struct core *core = session->core;
+    struct optional wanted = session->options.module;
+    for (size_t i = 0; i < 2 * core->modules.count; i++) {
+        struct extraction one = {.module = i / 2, .is_plain = i % 2};
+        one.bytes = one.is_plain ? &core->modules.items[one.module].plain
+                                 : &core->modules.items[one.module].relocated;
+        if (!one.bytes->size || (wanted.present && wanted.value != one.module))
+            continue;
+        one.path = arena_printf(&session->program.arena, "%s/module-%zu%s.cubin", folder, one.module,
+                                one.is_plain ? "-plain" : "");
+        if (!one.path || !ARRAY_PUSH(list))
+            return fail_memory();
+        list->items[list->count - 1] = one;
+        if (lstat(one.path, &(struct stat){0}) == 0)
+            return fail(CUDBGCORE_IO, "%s exists; nothing was written", one.path);
+    }
+    if (list->count)
+        return NULL;
+    return wanted.present
+               ? fail(CUDBGCORE_NOT_FOUND, "the core has no image of module %" PRIu64, wanted.value)
+               : fail(CUDBGCORE_NOT_FOUND, "the core has no images");
+}
+
+static failure *write_image(struct store *store, const struct extraction *one)
+{
+    struct output_file file;
+    failure *error = output_file_open(&file, one->path);
+    for (uint64_t done = 0; !error && done < one->bytes->size; done += COPY_SIZE) {
+        size_t size = MIN(one->bytes->size - done, (uint64_t)COPY_SIZE);
+        if (fwrite(store_view(store, one->bytes->offset + done, size), 1, size, file.stream) != size)
+            error = fail_errno("cannot write %s", one->path);
+    }
+    if (!error)
+        error = output_file_commit(&file);
+    output_file_close(&file);
+    return error;
+}
+
+static void show(struct output *output, const struct extraction *one)
+{
+    if (!output->is_json) {
+        put(&output->page, "%s", one->path);
+        page_break(&output->page);
+        return;
+    }
+    json *record = json_record();
+    json_set(record, "module", json_count(one->module));
+    json_set(record, "relocated", json_flag(!one->is_plain));
+    json_set(record, "path", json_text(one->path));
+    json_set(record, "size", json_count(one->bytes->size));
+    document_add_item(&output->document, record);
+}
+
+static failure *run(struct session *session)
+{
+    const char *folder = session->options.output ? session->options.output : ".";
+    extractions list = {0};
+    failure *error = plan(session, folder, &list);
+    if (!error && mkdir(folder, 0777) != 0 && errno != EEXIST)
+        error = fail_errno("cannot create %s", folder);
+    for (size_t i = 0; !error && i < list.count; i++)
+        error = write_image(session->store, &list.items[i]);
+    if (!error && session->output.is_json)
+        document_begin_list(&session->output.document, "files");
+    for (size_t i = 0; !error && i < list.count; i++)
+        show(&session->output, &list.items[i]);
+    free(list.items);
+    return error;
+}
+
+const struct command extract_command = {
+    .name = "extract",
+    .operands = "CORE",
+    .summary = "write the code images out as cubins",
+    .details = "Write each image as module-N.cubin, as it was loaded, and as module-N-plain.cubin if "
+               "the\ncore also has it as it was compiled. No file is overwritten.",
+    .options = TAKES(OUTPUT) | TAKES(MODULE),
+    .run = run,
+};

@@ -1,0 +1,54 @@
+// The command line.
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "analysis/lookup.h"
+#include "analysis/selection.h"
+
+#include <stdio.h>
+
+enum option_id {
+    OPTION_FULL,
+    OPTION_ALL,
+    OPTION_CONTEXT,
+    OPTION_OUTPUT,
+    OPTION_MODULE,
+    OPTION_BLOCK,
+    OPTION_THREAD,
+    OPTION_GRID,
+    OPTION_DEVICE,
+    OPTION_SM,
+    OPTION_WARP,
+    OPTION_LANE,
+    OPTION_FRAME,
+    OPTION_SOURCE_DIR,
+    OPTION_SYMBOLS,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+#define TAKES(name) (UINT64_C(1) << OPTION_##name)
+#define TAKES_WARP (TAKES(BLOCK) | TAKES(GRID) | TAKES(DEVICE) | TAKES(SM) | TAKES(WARP))
+#define TAKES_THREAD (TAKES_WARP | TAKES(THREAD) | TAKES(LANE))
+#define TAKES_SOURCE (TAKES(SOURCE_DIR) | TAKES(SYMBOLS))
+
+struct options {
+    bool help, json, full, all;
+    struct selection selection;
+    struct optional frame, context, module;
+    const char *symbols, *output;
+    ARRAY(const char *) source_folders;
+    const char *const *operands; // the file first
+    size_t operand_count;
+};
+
+// `words` begins with the command's name. `accepted` is a set of TAKES(); --json and --help always are.
+// Zero the options first, and free them whatever the result.
+failure *options_parse(int count, char **words, uint64_t accepted, struct options *options);
+void options_free(struct options *options);
+void options_print_help(FILE *stream, uint64_t accepted);
+// 0xPC, SYMBOL or SYMBOL+OFFSET. The symbol goes in the arena.
+failure *parse_where(const char *word, struct arena *arena, struct where *where);
+
+#endif

@@ -1,0 +1,27 @@
+#include "cli/command.h"
+#include "view/thread.h"
+
+static failure *run(struct session *session)
+{
+    size_t count = session->options.operand_count - 1;
+    const struct place **places = ARENA_NEW(&session->program.arena, const struct place *, count);
+    failure *error = places ? NULL : fail_memory();
+    for (size_t i = 0; !error && i < count; i++)
+        error = session_lookup(session, i, &places[i]);
+    if (!error)
+        show_symbols(&session->output, session->options.operands + 1, places, count);
+    return error;
+}
+
+const struct command symbolize_command = {
+    .name = "symbolize",
+    .operands = "FILE WHERE...",
+    .summary = "the function, line and inline chain at a PC",
+    .details = "Print the whole inline chain at each place. FILE is a core or a cubin. WHERE is 0xPC "
+               "or\nSYMBOL+0xOFFSET; an unrelocated cubin takes only the second.",
+    .options = TAKES(DEVICE) | TAKES_SOURCE,
+    .fewest_wheres = 1,
+    .most_wheres = SIZE_MAX,
+    .reads_cubins = true,
+    .run = run,
+};

@@ -1,0 +1,192 @@
+#include "view/disassembly.h"
+
+#include "sass/flow.h"
+#include "view/frame_text.h"
+#include "view/records.h"
+
+static json *condition_record(struct condition condition)
+{
+    if (always_holds(condition))
+        return NULL;
+    char name[24];
+    snprintf(name, sizeof name, "%s%s", condition.negated ? "!" : "",
+             condition_is_constant(condition) ? "PT" : slot_name(condition.slot).text);
+    return json_text(name);
+}
+
+static json *operand_record(const struct memory_operand *operand)
+{
+    struct text address = {0};
+    operand_spell(operand, &address);
+    json *record = json_record();
+    json_set(record, "kind", json_text(access_kind_name(operand->kind)));
+    json_set(record, "space", json_text(space_name(operand->space)));
+    json_set(record, "bank", operand->space == SPACE_CONSTANT ? json_count(operand->bank) : NULL);
+    json_set(record, "size", json_count(operand->size));
+    json_set(record, "expression", json_text(text_string(&address)));
+    json_set(record, "condition", condition_record(operand->condition));
+    text_free(&address);
+    return record;
+}
+
+static void add_decoded(json *record, const struct instruction *instruction)
+{
+    struct memory_operand operands[MOST_OPERANDS];
+    struct slot_set written = instruction_writes(instruction);
+    json *accesses = json_list(), *writes = json_list();
+    for (unsigned i = 0, count = instruction_operands(instruction, operands); i < count; i++)
+        json_append(accesses, operand_record(&operands[i]));
+    for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
+        if (slots_have(&written, slot))
+            json_append(writes, json_text(slot_name(slot).text));
+    json_set(record, "name", json_text(instruction->name));
+    json_set(record, "family", json_text(family_name(instruction->family)));
+    json_set(record, "guard", condition_record(instruction_guard(instruction)));
+    json_set(record, "accesses", accesses);
+    json_set(record, "may_write", writes);
+}
+
+static json *instruction_record(const struct disassembly *disassembly, size_t number,
+                                const struct place *place, const struct instruction *instruction)
+{
+    const struct site *site = place->sites;
+    json *record = json_record(), *decoded = instruction ? json_record() : NULL;
+    json_set(record, "pc", pc_record(place));
+    json_set(record, "offset", json_count(place->pc - disassembly->function->address));
+    json_set(record, "text", disassembly->texts ? json_text(disassembly->texts[number]) : NULL);
+    json_set(record, "file", site->file ? json_text(site->file->path) : NULL);
+    json_set(record, "line", site->line ? json_count(site->line) : NULL);
+    json_set(record, "is_error_pc", json_flag(place->pc == disassembly->error_pc));
+    json_set(record, "is_stop_pc", json_flag(place->pc == disassembly->stop_pc));
+    if (instruction) {
+        add_decoded(decoded, instruction);
+        json_set(decoded, "target",
+                 instruction->family == FAMILY_BRANCH
+                     ? json_object_new_int64(
+                           (int64_t)(branch_target(instruction) - disassembly->function->address))
+                     : NULL);
+    }
+    json_set(record, "decoded", decoded);
+    return record;
+}
+
+static void add_written(struct text *text, const struct instruction *instruction)
+{
+    struct slot_set written = instruction_writes(instruction);
+    const char *separator = " -> ";
+    for (unsigned first = 0, end; first < SLOT_COUNT; first = end + 1) {
+        for (end = first; end < SLOT_COUNT && slots_have(&written, end);)
+            end++;
+        if (end > first) {
+            text_printf(text, "%s%s%s%s", separator, slot_name(first).text, end > first + 1 ? "-" : "",
+                        end > first + 1 ? slot_name(end - 1).text : "");
+            separator = ", ";
+        }
+    }
+}
+
+static void describe(struct text *text, const struct instruction *instruction, uint64_t function_start)
+{
+    if (!instruction->name) {
+        text_printf(text, "unknown (%016" PRIx64 " %016" PRIx64 ")", instruction->bits[0],
+                    instruction->bits[1]);
+        return;
+    }
+    struct condition guard = instruction_guard(instruction);
+    if (!always_holds(guard))
+        text_printf(text, "@%s%s ", guard.negated ? "!" : "",
+                    condition_is_constant(guard) ? "PT" : slot_name(guard.slot).text);
+    text_add(text, instruction->name);
+    struct memory_operand operands[MOST_OPERANDS];
+    for (unsigned i = 0, count = instruction_operands(instruction, operands); i < count; i++) {
+        text_printf(text, "%s %u-byte %s, %s", i ? ";" : "", operands[i].size,
+                    access_kind_name(operands[i].kind), space_name(operands[i].space));
+        if (operands[i].space == SPACE_CONSTANT)
+            text_printf(text, " bank %u", operands[i].bank);
+        text_add(text, " [");
+        operand_spell(&operands[i], text);
+        text_add(text, "]");
+    }
+    if (instruction->family == FAMILY_BRANCH)
+        text_printf(text, " to +0x%" PRIx64, branch_target(instruction) - function_start);
+    if (instruction->family != FAMILY_CALL)
+        add_written(text, instruction);
+}
+
+static void put_instruction(struct output *output, const struct disassembly *disassembly, size_t number,
+                            const struct place *place, const struct instruction *instruction)
+{
+    struct page *page = &output->page;
+    bool is_error = place->pc == disassembly->error_pc, is_stop = place->pc == disassembly->stop_pc;
+    struct text text = {0};
+    if (disassembly->texts && disassembly->texts[number])
+        text_add(&text, disassembly->texts[number]);
+    else if (instruction)
+        describe(&text, instruction, disassembly->function->address);
+    else
+        text_add(&text, "not decoded");
+    put(page, "%s ", is_error ? "*>" : is_stop ? "=>" : "  ");
+    if (!disassembly->binary->image->addresses_made_up)
+        put_styled(page, STYLE_FAINT, "0x%" PRIx64 " ", place->pc);
+    put_styled(page,
+               is_error  ? STYLE_ALARM
+               : is_stop ? STYLE_STRONG
+                         : STYLE_PLAIN,
+               "+0x%04" PRIx64 "  %s", place->pc - disassembly->function->address, text_string(&text));
+    put(page, "%s",
+        is_error && is_stop ? "   <- error PC and stop PC"
+        : is_error          ? "   <- error PC"
+        : is_stop           ? "   <- stop PC"
+                            : "");
+    page_break(page);
+    text_free(&text);
+}
+
+static void begin(struct output *output, const struct disassembly *disassembly)
+{
+    const struct names *names = program_names(output->program, disassembly->function->name);
+    if (output->is_json) {
+        document_add(&output->document, "function", names ? json_text(names->qualified) : NULL);
+        document_add(&output->document, "mangled", json_text(disassembly->function->name));
+        document_add(&output->document, "disassembler",
+                     json_text(disassembly->texts ? "nvdisasm" : "built-in"));
+        document_add(&output->document, "note", json_text(disassembly->instead));
+        document_begin_list(&output->document, "instructions");
+        return;
+    }
+    put_styled(&output->page, STYLE_FUNCTION, "%s", brief_name(names));
+    put(&output->page, ", sm_%u", disassembly->binary->image->sm);
+    page_break(&output->page);
+    if (!disassembly->texts) {
+        put_wrapped(&output->page, 0,
+                    "%s, so this is what the built-in decoder knows: operations, memory operands, and what "
+                    "may be written (->).",
+                    disassembly->instead);
+        page_break(&output->page);
+    }
+}
+
+void show_disassembly(struct output *output, const struct disassembly *disassembly)
+{
+    struct code code = function_code(disassembly->binary->image, disassembly->function);
+    const struct site *previous = NULL;
+    begin(output, disassembly);
+    for (size_t i = 0; i < disassembly->count; i++) {
+        const struct place *place =
+            program_place_in(output->program, disassembly->binary, disassembly->first + i * INSTRUCTION_SIZE);
+        struct instruction decoded;
+        const struct instruction *instruction = instruction_at(&code, place->pc, &decoded) ? &decoded : NULL;
+        if (output->is_json) {
+            document_add_item(&output->document, instruction_record(disassembly, i, place, instruction));
+            continue;
+        }
+        const struct site *site = place->sites;
+        if (site->line && (!previous || previous->line != site->line || previous->file != site->file)) {
+            put_styled(&output->page, STYLE_FILE, "%s", position_phrase(&(struct frame){place, site}).text);
+            page_break(&output->page);
+            put_source_line(output, site);
+        }
+        previous = site;
+        put_instruction(output, disassembly, i, place, instruction);
+    }
+}

@@ -1,0 +1,99 @@
+// The sentences that text and JSON reports share.
+#include "core/exception.h"
+#include "view/frame_text.h"
+#include "view/inspect.h"
+
+#include <time.h>
+
+static void add_access(struct text *text, const struct memory_operand *operand)
+{
+    static const char *const verbs[] = {"read from", "write to", "atomic on"};
+    text_printf(text, ": %u-byte %s ", operand->size, verbs[operand->kind]);
+    if (operand->space == SPACE_GENERIC)
+        text_add(text, "a generic address");
+    else
+        text_printf(text, "%s memory", space_name(operand->space));
+}
+
+void add_fault_headline(struct text *text, const struct fault *fault)
+{
+    if (fault->kind == VERDICT_TRAP) {
+        text_add(text, "Trap");
+    } else if (fault->kind == VERDICT_ASSERT) {
+        text_add(text, "Assertion failed");
+    } else {
+        text_add(text, exception_info(fault->code)->name);
+        if (fault->code && exception_info(fault->code) == exception_info(0))
+            text_printf(text, " %" PRIu32, fault->code);
+        struct memory_operand operands[MOST_OPERANDS];
+        if (fault->access)
+            add_access(text, &fault->access->operand);
+        else if (fault->is_decoded && exception_info(fault->code)->about_address &&
+                 instruction_operands(&fault->instruction, operands) == 1)
+            add_access(text, operands);
+        else if (fault->is_decoded && fault->instruction.name)
+            text_printf(text, ": %s instruction", family_name(fault->instruction.family));
+    }
+    if (fault->kernel)
+        text_printf(text, " in %s", fault->kernel->brief);
+    if (fault->assertion.text)
+        text_printf(text, ": %s", fault->assertion.text);
+}
+
+void add_activity(struct text *text, const struct group *group)
+{
+    static const char *const phrases[ACTIVITY_COUNT] = {
+        [ACTIVITY_RUNNING] = "running",
+        [ACTIVITY_POLLING] = "polling memory",
+        [ACTIVITY_BLOCK_BARRIER] = "waiting at a block barrier",
+        [ACTIVITY_CLUSTER_BARRIER] = "waiting at a cluster barrier",
+        [ACTIVITY_GRID_BARRIER] = "waiting at a grid barrier",
+        [ACTIVITY_MBARRIER] = "waiting on an mbarrier",
+        [ACTIVITY_WARP_BARRIER] = "waiting at a warp barrier",
+        [ACTIVITY_DRIVER_CALL] = "in a driver call",
+        [ACTIVITY_DIVERGED] = "diverged from their warp",
+    };
+    if (group->activity == ACTIVITY_POLLING && group->polled_space != SPACE_GENERIC)
+        text_printf(text, "polling %s memory", space_name(group->polled_space));
+    else
+        text_add(text, phrases[group->activity]);
+}
+
+void add_headline(struct text *text, const struct report *report)
+{
+    if (report->faults.list.count) {
+        add_fault_headline(text, report->faults.list.items[0]);
+        return;
+    }
+    if (report->verdict == VERDICT_UNKNOWN) {
+        text_add(text, "Unknown: no fault among the threads that could be read, but some could not");
+        return;
+    }
+    if (report->groups.count == 0) {
+        text_add(text, "No fault, and no thread was running");
+        return;
+    }
+    uint64_t waiting = 0;
+    for (size_t i = 0; i < report->groups.count; i++)
+        waiting +=
+            report->groups.items[i]->activity == ACTIVITY_RUNNING ? 0 : report->groups.items[i]->threads;
+    text_printf(text, "No fault: %s in ", counted(report->census.threads, "thread").text);
+    if (report->absences.count == 1)
+        text_add(text, kernel_brief_name(report->program, report->absences.items[0].grid));
+    else
+        text_add_counted(text, report->absences.count, "grid");
+    if (waiting == report->census.threads)
+        text_add(text, ", and all seem to be waiting");
+    else if (waiting)
+        text_printf(text, ", of which %s seem to be waiting", count_phrase(waiting).text);
+}
+
+struct phrase dump_time(const struct core *core, bool for_programs)
+{
+    struct phrase phrase = {""};
+    time_t seconds = core->metadata.time;
+    struct tm parts;
+    if (seconds && gmtime_r(&seconds, &parts))
+        strftime(phrase.text, sizeof phrase.text, for_programs ? "%FT%TZ" : "%F %T UTC", &parts);
+    return phrase;
+}

@@ -1,0 +1,16 @@
+// The tables of what a core holds.
+#ifndef VIEW_LISTINGS_H
+#define VIEW_LISTINGS_H
+
+#include "analysis/call_tree.h"
+#include "analysis/selection.h"
+#include "view/output.h"
+
+void show_devices(struct output *output);
+void show_kernels(struct output *output);
+void show_modules(struct output *output);
+void show_warps(struct output *output, const struct selection *selection);
+failure *show_threads(struct output *output, const struct selection *selection, bool all);
+void show_call_tree(struct output *output, const struct call_tree *tree);
+
+#endif

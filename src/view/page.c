@@ -1,0 +1,165 @@
+#include "view/page.h"
+
+#include <unistd.h>
+#include <wchar.h>
+
+struct page page_on(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return (struct page){
+        stream, isatty(fileno(stream)) && !(no_colour && *no_colour) && !same_text(getenv("TERM"), "dumb"),
+        0};
+}
+
+size_t decode_character(const char *bytes, size_t length, uint32_t *character)
+{
+    *character = (uint8_t)*bytes;
+    if (*character < 0x80)
+        return 1;
+    wchar_t wide;
+    size_t size = mbrtowc(&wide, bytes, length, &(mbstate_t){0});
+    if (size > length || wide > 0x10ffff)
+        return 0;
+    *character = (uint32_t)wide;
+    return size;
+}
+
+bool character_is_unsafe(uint32_t character)
+{
+    return character < ' ' || (character >= 0x7f && character <= 0x9f) || character == 0x61c ||
+           character == 0x200e || character == 0x200f || (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+// Returns how many bytes it took.
+static size_t put_character(struct page *page, const char *bytes, size_t length)
+{
+    uint32_t character;
+    size_t size = decode_character(bytes, length, &character);
+    if (size == 0 || character_is_unsafe(character)) {
+        page->column += (size_t)MAX(fprintf(page->stream, "\\%03o", (uint8_t)*bytes), 0);
+        return 1;
+    }
+    for (size_t i = 0; i < size; i++)
+        putc_unlocked(bytes[i], page->stream);
+    page->column++;
+    return size;
+}
+
+void put_clipped(struct page *page, const char *bytes, size_t length, size_t width)
+{
+    static const char mark[] = "...";
+    size_t start = page->column, at = 0;
+    while (at < length && (page->column - start + strlen(mark) < width || length - at <= strlen(mark)))
+        at += put_character(page, bytes + at, length - at);
+    if (at < length)
+        put_clipped(page, mark, strlen(mark), SIZE_MAX);
+}
+
+static void put_formatted(struct page *page, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+static void put_formatted(struct page *page, const char *format, va_list arguments)
+{
+    struct text text = {0};
+    text_vprintf(&text, format, arguments);
+    put_clipped(page, text_string(&text), text.length, SIZE_MAX);
+    text_free(&text);
+}
+
+void put(struct page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    put_formatted(page, format, arguments);
+    va_end(arguments);
+}
+
+void put_styled(struct page *page, enum style style, const char *format, ...)
+{
+    static const char *const codes[] = {"0", "1;31", "1", "33", "32", "2"};
+    bool styled = page->colour && style != STYLE_PLAIN;
+    if (styled)
+        fprintf(page->stream, "\033[%sm", codes[style]);
+    va_list arguments;
+    va_start(arguments, format);
+    put_formatted(page, format, arguments);
+    va_end(arguments);
+    if (styled)
+        fputs("\033[0m", page->stream);
+}
+
+void put_wrapped(struct page *page, size_t indent, const char *format, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    for (const char *word = text_string(&text); *word;) {
+        size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
+        if (spaces && page->column > indent && page->column + length > PAGE_WIDTH) {
+            page_break(page);
+            page_pad(page, indent);
+            word += spaces;
+            length -= spaces;
+        }
+        put_clipped(page, word, length, SIZE_MAX);
+        word += length;
+    }
+    text_free(&text);
+}
+
+void page_pad(struct page *page, size_t column)
+{
+    for (; page->column < column; page->column++)
+        putc_unlocked(' ', page->stream);
+}
+
+void page_break(struct page *page)
+{
+    putc_unlocked('\n', page->stream);
+    page->column = 0;
+}
+
+void page_label(struct page *page, const char *label)
+{
+    if (*label)
+        put_styled(page, STYLE_STRONG, "%s", label);
+    page_pad(page, LABEL_WIDTH);
+}
+
+static struct phrase finish_phrase(struct text *text)
+{
+    struct phrase phrase;
+    if (snprintf(phrase.text, sizeof phrase.text, "%s", text_string(text)) >= (int)sizeof phrase.text)
+        memcpy(phrase.text + sizeof phrase.text - sizeof "...", "...", sizeof "...");
+    text_free(text);
+    return phrase;
+}
+
+struct phrase count_phrase(uint64_t count)
+{
+    struct text text = {0};
+    text_add_count(&text, count);
+    return finish_phrase(&text);
+}
+
+struct phrase counted(uint64_t count, const char *noun)
+{
+    struct text text = {0};
+    text_add_counted(&text, count, noun);
+    return finish_phrase(&text);
+}
+
+struct phrase size_phrase(uint64_t bytes)
+{
+    struct text text = {0};
+    text_add_size(&text, bytes);
+    return finish_phrase(&text);
+}
+
+struct phrase ranges_phrase(uint64_t members)
+{
+    struct text text = {0};
+    text_add_ranges(&text, members);
+    return finish_phrase(&text);
+}

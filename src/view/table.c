@@ -1,0 +1,54 @@
+#include "view/table.h"
+
+enum { BATCH_ROWS = 4096, GAP = 2 };
+
+static void flush(struct table *table)
+{
+    const char *cell = text_string(&table->cells), *end = cell + table->cells.length;
+    for (size_t i = 0, start = 0; cell < end; i++, cell += strlen(cell) + 1) {
+        size_t column = i % table->column_count, width = table->widths[column];
+        if (*cell) {
+            page_pad(table->page, start + (table->headings[column][0] == '>' ? width - strlen(cell) : 0));
+            put_clipped(table->page, cell, strlen(cell), SIZE_MAX);
+        }
+        start += width + GAP;
+        if (column + 1 == table->column_count) {
+            page_break(table->page);
+            start = 0;
+        }
+    }
+    text_truncate(&table->cells, 0);
+    table->cell_count = 0;
+}
+
+void begin_listing(struct output *output, const char *name, struct table *table, const char *const *headings)
+{
+    *table = (struct table){.page = &output->page, .headings = headings};
+    if (output->is_json) {
+        document_begin_list(&output->document, name);
+        return;
+    }
+    while (headings[table->column_count])
+        table->column_count++;
+    for (size_t i = 0; i < table->column_count; i++)
+        table_cell(table, "%s", headings[i] + (headings[i][0] == '>'));
+}
+
+void table_cell(struct table *table, const char *format, ...)
+{
+    size_t start = table->cells.length, *width = &table->widths[table->cell_count++ % table->column_count];
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&table->cells, format, arguments);
+    va_end(arguments);
+    *width = MAX(*width, table->cells.length - start);
+    text_append(&table->cells, "", 1);
+    if (table->cell_count == BATCH_ROWS * table->column_count)
+        flush(table);
+}
+
+void table_end(struct table *table)
+{
+    flush(table);
+    text_free(&table->cells);
+}

@@ -1,0 +1,24 @@
+// Columns as wide as their contents. Long tables go out in batches, so they take little memory.
+#ifndef VIEW_TABLE_H
+#define VIEW_TABLE_H
+
+#include "view/output.h"
+
+enum { MOST_COLUMNS = 12 };
+
+struct table {
+    struct page *page;
+    const char *const *headings;
+    size_t column_count, widths[MOST_COLUMNS];
+    struct text cells; // terminated strings, row after row
+    size_t cell_count;
+};
+
+// Begins a JSON list of that name, or else the table. `headings` ends with NULL; one that starts with '>' is
+// aligned to the right.
+void begin_listing(struct output *output, const char *name, struct table *table, const char *const *headings);
+// Rows end by themselves.
+void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_end(struct table *table);
+
+#endif

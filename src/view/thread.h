@@ -1,0 +1,18 @@
+// The views of one thread, and of single places in the code.
+#ifndef VIEW_THREAD_H
+#define VIEW_THREAD_H
+
+#include "eval/frames.h"
+#include "view/output.h"
+
+// `full` adds the locals to the text; JSON always has them.
+void show_backtrace(struct output *output, const struct lane *lane, struct frames frames, bool full);
+void show_locals(struct output *output, const struct lane *lane, struct frames frames, size_t number);
+// The machine holds the registers of frame `number`.
+void show_registers(struct output *output, const struct machine *machine, struct frames frames,
+                    size_t number);
+// `queries` are what the user typed for each place.
+void show_symbols(struct output *output, const char *const *queries, const struct place *const *places,
+                  size_t count);
+
+#endif
