@@ -65,3 +65,28 @@ cudbg_core_SOURCES = \
 	src/cli/command.h src/cli/disasm.c src/cli/extract.c src/cli/inspect.c src/cli/listings.c \
 	src/cli/main.c src/cli/options.c src/cli/options.h src/cli/session.c src/cli/symbolize.c \
 	src/cli/thread.c
+
+check_PROGRAMS = unit-tests
+unit_tests_SOURCES = tests/unit/main.c tests/unit/lines.c tests/unit/names.c tests/unit/scalars.c \
+	tests/unit/unit.h
+unit_tests_LDADD = libreader.la libfile.la -lcmocka
+
+# Debian's packages install pytest for this interpreter, whichever python3 comes first on PATH.
+python = /usr/bin/python3
+python_run = CUDBG_CORE_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests PYTHONDONTWRITEBYTECODE=1 $(python)
+
+check-local: cudbg-core libcudbg-core.la unit-tests
+	$(python_run) -m pytest $(srcdir)/tests/command $(PYTEST_FLAGS)
+
+# These three need NVIDIA's tools; see docs/testing.md.
+.PHONY: check-peers bench stage
+check-peers: all
+	$(python_run) -m pytest $(srcdir)/tests/peers $(PYTEST_FLAGS)
+bench: all
+	$(python_run) -m bench
+stage: all
+	$(python_run) -m staging
+
+dist_doc_DATA = README
+EXTRA_DIST = include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/command \
+	tests/fixtures tests/kernels tests/peers tests/staging tests/support

@@ -35,17 +35,16 @@ static const struct type *plain_type(const struct argument *argument)
     return NULL;
 }
 
-// The demangler writes "float const*".
-static const char *with_const_first(struct arena *arena, const char *type)
+// The demangler writes "float const*" and "int volatile*".
+static const char *with_qualifier_first(struct arena *arena, const char *type, const char *word)
 {
-    static const char word[] = " const";
     size_t stars = strlen(type);
     while (stars && type[stars - 1] == '*')
         stars--;
     size_t base = stars - MIN(stars, strlen(word));
     if (base == 0 || !starts_with(type + base, word) || type[base - 1] == '*')
         return type;
-    const char *moved = arena_printf(arena, "const %.*s%s", (int)base, type, type + stars);
+    const char *moved = arena_printf(arena, "%s %.*s%s", word + 1, (int)base, type, type + stars);
     return moved ? moved : type;
 }
 
@@ -119,7 +118,8 @@ struct arguments kernel_arguments(struct program *program, const struct grid *gr
                                      .offset = layout.parameters.items[i].offset,
                                      .size = layout.parameters.items[i].size};
         if (typed) {
-            items[i].type = with_const_first(&program->arena, types[i]);
+            items[i].type = with_qualifier_first(
+                &program->arena, with_qualifier_first(&program->arena, types[i], " volatile"), " const");
         } else if (variable) {
             struct text text = {0};
             type_spell(variable->type, &text);

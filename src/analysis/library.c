@@ -27,9 +27,9 @@ bool frame_is_library(const struct frame *frame)
                                           "*/nvidia/*/include/*",
                                           "/usr/include/*",
                                           NULL};
-    static const char *const functions[] = {
-        "cutlass::*", "cute::*",   "thrust::*", "cub::*", "cuda::*",     "cooperative_groups::*",
-        "nvcuda::*",  "__assert*", "__cuda*",   "__nv_*", "__internal*", NULL};
+    static const char *const functions[] = {"cutlass::*", "cute::*", "thrust::*",
+                                            "cub::*",     "cuda::*", "cooperative_groups::*",
+                                            "nvcuda::*",  "__*",     NULL};
     const struct site *site = frame->site;
     if (site->file)
         return !matches_any(site->file->path, sources) && matches_any(site->file->path, headers);

@@ -93,6 +93,7 @@ struct walk {
     struct scope *scope;
     unsigned depth;
     ARRAY(struct variable) variables;
+    struct map instantiated; // the abstract variables that have an entry in this scope or its blocks
 };
 
 static bool entered_bare_block(struct walk *walk, const struct die *die, die_visitor *visit)
@@ -186,7 +187,8 @@ static bool add_variable(void *context, const struct die *entry)
         (entry->tag != DW_TAG_variable && entry->tag != DW_TAG_formal_parameter))
         return true;
     struct die die = with_origins(scopes, *entry);
-    if (!die.name || (die.is_declaration && !die.has_location))
+    if (!die.name || map_get(&walk->instantiated, &die.offset, sizeof die.offset) ||
+        (die.is_declaration && !die.has_location))
         return true;
     struct variable *variable = damage_if_null(scopes->image->damage, ARRAY_PUSH(&walk->variables));
     if (!variable)
@@ -207,11 +209,33 @@ static bool add_variable(void *context, const struct die *entry)
     return true;
 }
 
+static bool note_instance(void *context, const struct die *die)
+{
+    struct walk *walk = context;
+    if (die->tag == DW_TAG_lexical_block && walk->depth < LIMIT_TYPE_DEPTH) {
+        walk->depth++;
+        die_visit_children(walk->scopes->reader, die->offset, note_instance, walk);
+        walk->depth--;
+    }
+    return map_get(&walk->instantiated, &die->origin, sizeof die->origin) ||
+           map_put(&walk->instantiated, &die->origin, sizeof die->origin, walk);
+}
+
+// An inlined copy of a function leaves out the variables that it has no place for.
+static void inherit_variables(struct walk *walk)
+{
+    die_visit_children(walk->scopes->reader, walk->scope->entry, note_instance, walk);
+    die_visit_children(walk->scopes->reader, walk->scope->origin, add_variable, walk);
+    map_free(&walk->instantiated, NULL);
+}
+
 size_t scope_variables(struct scopes *scopes, struct scope *scope, const struct variable **variables)
 {
     if (!scope->variables_read) {
         struct walk walk = {.scopes = scopes, .scope = scope};
         die_visit_children(scopes->reader, scope->entry, add_variable, &walk);
+        if (scope->kind == SCOPE_INLINED_CALL && scope->origin)
+            inherit_variables(&walk);
         scope->variables =
             damage_if_null(scopes->image->damage, arena_copy(&scopes->arena, walk.variables.items,
                                                              walk.variables.count, sizeof **variables));

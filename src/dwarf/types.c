@@ -171,7 +171,8 @@ static void place_bit_field(struct member *member, const struct die *die)
 static bool add_member(void *context, const struct die *die)
 {
     struct member_list *list = context;
-    bool is_field = die->tag == DW_TAG_member && !die->is_declaration;
+    bool is_padding = die->bit_size.present && die->bit_size.value == 0;
+    bool is_field = die->tag == DW_TAG_member && !die->is_declaration && !is_padding;
     if (!is_field && die->tag != DW_TAG_inheritance && die->tag != DW_TAG_enumerator &&
         die->tag != DW_TAG_formal_parameter)
         return true;

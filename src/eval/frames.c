@@ -55,7 +55,7 @@ static struct shown_variable show_variable(struct program *program, const struct
     type_spell(variable->type, &type);
     shown.type = text_finish(&type, &program->arena);
     shown.state = value_format(program, machine, frame->place, &value, &content);
-    if (shown.state == KNOWN)
+    if (content.length)
         shown.value = text_finish(&content, &program->arena);
     value_spell_place(&value, &location);
     if (location.length)

@@ -6,7 +6,7 @@
 
 struct shown_variable {
     const char *name, *type;
-    const char *value;    // NULL unless the state is KNOWN
+    const char *value;    // unless the state is KNOWN: NULL, or a reference's "@0x10: <not dumped>"
     const char *location; // NULL when it has none here
     enum availability state;
     bool is_argument, is_shadowed;

@@ -115,7 +115,9 @@ static void print_symbol_at(struct printer *printer, uint64_t pointer)
     const struct symbol *symbol = image_function_at(image, pointer);
     if (!symbol)
         symbol = image_object_at(image, pointer);
-    const struct names *names = symbol ? program_names(printer->program, symbol->name) : NULL;
+    // Strings and other things that the compiler made have names that say nothing.
+    const struct names *names =
+        symbol && !starts_with(symbol->name, "$str") ? program_names(printer->program, symbol->name) : NULL;
     if (!names)
         return;
     text_printf(printer->text, " <%s", names->demangled);
@@ -134,7 +136,8 @@ static void print_pointer(struct printer *printer, const struct type *type, uint
         if (printer->depth > 1)
             return;
         text_add(printer->text, ": ");
-        size_t start = printer->text->length, known = printer->known_reads;
+        // It stands for what it refers to, so it is known only if that is.
+        size_t start = printer->text->length, known = --printer->known_reads;
         print_part(printer, (struct part){.value = &referent, .type = target});
         if (printer->known_reads == known && printer->missing != KNOWN) {
             text_truncate(printer->text, start);
@@ -237,6 +240,13 @@ static void print_members(struct printer *printer, struct part whole)
     const struct member *members;
     size_t count = type_members(whole.type, &members), i = 0;
     bool has_fields = false;
+    uint8_t byte;
+    enum availability state =
+        count || !whole.type->size ? KNOWN : read_bytes(printer, whole.value, whole.offset, 1, &byte);
+    if (state != KNOWN) {
+        print_missing(printer, state);
+        return;
+    }
     text_add(printer->text, "{");
     for (; i < count && !is_exhausted(printer); i++) {
         const struct member *member = &members[i];
@@ -287,7 +297,12 @@ enum availability value_format(struct program *program, const struct machine *ma
 {
     if (value->state != KNOWN)
         return value->state;
-    struct printer printer = {program, machine, place, text, .end = text->length + LIMIT_VALUE_TEXT};
+    size_t start = text->length;
+    struct printer printer = {program, machine, place, text, .end = start + LIMIT_VALUE_TEXT};
     print_part(&printer, (struct part){.value = value, .type = type_resolve(value->type)});
-    return printer.known_reads ? KNOWN : printer.missing;
+    if (printer.known_reads || printer.missing == KNOWN)
+        return KNOWN;
+    if (text->length > start && text->bytes[start] != '@')
+        text_truncate(text, start);
+    return printer.missing;
 }

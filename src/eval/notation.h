@@ -4,8 +4,9 @@
 
 #include "eval/value.h"
 
-// Parts that are missing are marked where they stand. The result is KNOWN unless all of it is missing.
-// `place` helps to name what pointers point at.
+// Parts that are missing are marked where they stand. The result is KNOWN unless all of it is missing; then
+// nothing is added, except that a reference still gives its address. `place` helps to name what pointers
+// point at.
 enum availability value_format(struct program *program, const struct machine *machine,
                                const struct place *place, const struct value *value, struct text *text);
 // "optimized out"

@@ -197,7 +197,9 @@ enum availability value_read(const struct machine *machine, const struct value *
 static void spell_storage(uint32_t storage, struct text *text)
 {
     uint32_t kind = STORAGE_CLASS(storage), payload = STORAGE_PAYLOAD(storage);
-    if (kind == STORAGE_HALF_REGISTER || kind == STORAGE_UNIFORM_HALF_REGISTER)
+    if (storage == 0)
+        text_add(text, "?");
+    else if (kind == STORAGE_HALF_REGISTER || kind == STORAGE_UNIFORM_HALF_REGISTER)
         text_printf(text, "%sR%" PRIu32 ".%s", kind == STORAGE_HALF_REGISTER ? "" : "U", payload / 2,
                     payload % 2 ? "hi" : "lo");
     else if (kind == STORAGE_STACK_SPILL)
@@ -214,9 +216,9 @@ void value_spell_place(const struct value *value, struct text *text)
         text_add(text, "constant");
     } else if (value->kind == VALUE_IN_MEMORY && value->state == KNOWN) {
         text_printf(text, "%s 0x%" PRIx64, space_name(value->address.space), value->address.offset);
-    } else if (value->storage[0]) {
+    } else if (value->storage[0] || value->storage[1]) {
         spell_storage(value->storage[0], text);
-        if (value->storage[1]) {
+        if (value->size == sizeof(uint64_t)) {
             text_add(text, ":");
             spell_storage(value->storage[1], text);
         }

@@ -20,7 +20,7 @@ struct value value_of_variable(const struct machine *machine, const struct place
                                const struct scope *scope, const struct variable *variable);
 enum availability value_read(const struct machine *machine, const struct value *value, uint64_t offset,
                              uint64_t size, void *buffer);
-// "R4:R5", "local 0xfffcc0", "constant"; nothing when it has no place.
+// "R4:R5", "R4:?", "local 0xfffcc0", "constant"; nothing when it has no place.
 void value_spell_place(const struct value *value, struct text *text);
 
 #endif

@@ -34,7 +34,12 @@ static unsigned access_size(const struct instruction *instruction)
         return plain[code];
     if (is_float_atomic(instruction))
         return field(instruction, 87, 1) ? 0 : float_atomic[field(instruction, 73, 4)];
-    return instruction->sm >= 90 ? integer_atomic[code] : early_atomic[code];
+    if (instruction->sm < 90 &&
+        (instruction->operation == OP_ATOMS || instruction->operation == OP_ATOMS_CAS))
+        code %= 4;
+    else if (instruction->sm < 90)
+        return early_atomic[code];
+    return integer_atomic[code];
 }
 
 unsigned access_result_registers(const struct instruction *instruction)
@@ -42,6 +47,8 @@ unsigned access_result_registers(const struct instruction *instruction)
     if (instruction->operation == OP_LDSM) // the 16-row and packed forms take twice as many
         return (field(instruction, 79, 2) ? 2U : 1U) << field(instruction, 72, 2);
     unsigned size = access_size(instruction);
+    if (instruction->operation == OP_LDCU && field(instruction, 80, 2)) // it unpacks a texture header
+        return 8;
     return size ? (size + 3) / 4 : 4;
 }
 
@@ -95,7 +102,8 @@ static void decode_wide(const struct instruction *instruction, enum space space,
     // A descriptor says how to access memory, not where.
     if (instruction->sm < 80 || !field(instruction, descriptor, 1)) {
         operand->uniform = uniform_slot(instruction, uniform_field(instruction));
-        operand->uniform_is_pair = true;
+        operand->uniform_is_pair =
+            field(instruction, BIT_WIDE_ADDRESS, 1) || pair == 75 || instruction->operation == OP_LDGSTS;
     }
 }
 
@@ -104,8 +112,12 @@ static void decode_narrow(const struct instruction *instruction, enum space spac
 {
     static const unsigned scales[] = {1, 4, 8, 16};
     operand->space = space;
-    if (field(instruction, BIT_UNIFORM, 1))
+    bool has_descriptor =
+        space == SPACE_LOCAL && instruction->sm >= 80 && field(instruction, BIT_DESCRIPTOR, 1);
+    if (field(instruction, BIT_UNIFORM, 1) && !has_descriptor)
         operand->uniform = uniform_slot(instruction, uniform_field(instruction));
+    if (operand->base == SLOT_COUNT && !field(instruction, BIT_UNIFORM, 1))
+        operand->offset = (int64_t)field(instruction, FIELD_OFFSET, 24);
     if (instruction->operation == OP_LDSM || instruction->operation == OP_STSM) // eight rows a matrix
         operand->lanes =
             UINT32_MAX >> (32 - MIN((field(instruction, 79, 1) ? 16U : 8U) << field(instruction, 72, 2), 32));
@@ -183,8 +195,7 @@ unsigned instruction_operands(const struct instruction *instruction,
     switch (instruction->operation) {
     case OP_LD:
     case OP_LDG:
-        if (instruction->sm >= 80)
-            operand->condition = load_condition(instruction, FIELD_C);
+        operand->condition = load_condition(instruction, FIELD_C);
         decode_wide(instruction, instruction->operation == OP_LD ? SPACE_GENERIC : SPACE_GLOBAL, operand);
         return 1;
     case OP_ST:
@@ -207,7 +218,7 @@ unsigned instruction_operands(const struct instruction *instruction,
             operand->condition = load_condition(instruction, 87);
         decode_wide(instruction, SPACE_GLOBAL, operand);
         operand->offset = signed_field(instruction, FIELD_OFFSET, family == FAMILY_LOAD ? 17 : 19) * 32;
-        return field(instruction, BIT_UNIFORM, 1) && instruction->sm >= 100;
+        return 1;
     case OP_LDL:
     case OP_STL:
         decode_narrow(instruction, SPACE_LOCAL, operand);

@@ -72,6 +72,9 @@ struct slot_set instruction_writes(const struct instruction *instruction)
               count);
     if (opcode->result == RESULT_TWO_PAIRS || opcode->result == RESULT_TWO_QUADS)
         slots_add(&set, register_slot(instruction, FIELD_C), count);
+    if (instruction->operation == OP_LDCU && instruction->form != 3 &&
+        instruction->form != 4) // 256 bits, to two places
+        slots_add(&set, SLOTS_UNIFORM_REGISTERS, ZERO_REGISTER);
     unsigned predicates = opcode->flags & UNIFORM_PREDICATES ? SLOTS_UNIFORM_PREDICATES : SLOTS_PREDICATES;
     if (opcode->flags & WRITES_P)
         slots_add(&set, predicates + (unsigned)field(instruction, 81, 3), 1);

@@ -184,7 +184,7 @@ void show_disassembly(struct output *output, const struct disassembly *disassemb
         if (site->line && (!previous || previous->line != site->line || previous->file != site->file)) {
             put_styled(&output->page, STYLE_FILE, "%s", position_phrase(&(struct frame){place, site}).text);
             page_break(&output->page);
-            put_source_line(output, site);
+            put_source_line(output, site, 0);
         }
         previous = site;
         put_instruction(output, disassembly, i, place, instruction);

@@ -88,12 +88,13 @@ void put_frame(struct output *output, const struct frame_layout *layout, size_t 
     page_break(page);
 }
 
-void put_source_line(struct output *output, const struct site *site)
+void put_source_line(struct output *output, const struct site *site, size_t indent)
 {
     struct page *page = &output->page;
     struct source_line line = sources_line(&output->sources, site);
     if (!line.text)
         return;
+    page_pad(page, indent);
     put_styled(page, STYLE_FAINT, "%8" PRIu32 " | ", site->line);
     size_t at = 0;
     while (at < line.length && (line.text[at] == ' ' || line.text[at] == '\t'))

@@ -31,7 +31,7 @@ struct frame_layout lay_out_frames(struct frames frames, bool show_pc);
 void put_frame(struct output *output, const struct frame_layout *layout, size_t number,
                const struct frame *frame);
 // Nothing when the file is not found.
-void put_source_line(struct output *output, const struct site *site);
+void put_source_line(struct output *output, const struct site *site, size_t indent);
 // "<optimized out>" where there is no value.
 void add_value(struct text *text, const char *value, enum availability state);
 // One to a line, in full.

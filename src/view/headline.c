@@ -5,14 +5,20 @@
 
 #include <time.h>
 
-static void add_access(struct text *text, const struct memory_operand *operand)
+static void add_access(struct text *text, const struct memory_operand *operand, enum space space)
 {
     static const char *const verbs[] = {"read from", "write to", "atomic on"};
     text_printf(text, ": %u-byte %s ", operand->size, verbs[operand->kind]);
-    if (operand->space == SPACE_GENERIC)
+    if (space == SPACE_GENERIC)
         text_add(text, "a generic address");
     else
-        text_printf(text, "%s memory", space_name(operand->space));
+        text_printf(text, "%s memory", space_name(space));
+}
+
+static enum space space_reached(const struct access *access)
+{
+    bool resolves = access->operand.space == SPACE_GENERIC && access->confidence != CONFIDENCE_STALE;
+    return resolves ? access->lanes[access->focus].address.resolved.space : access->operand.space;
 }
 
 void add_fault_headline(struct text *text, const struct fault *fault)
@@ -27,10 +33,10 @@ void add_fault_headline(struct text *text, const struct fault *fault)
             text_printf(text, " %" PRIu32, fault->code);
         struct memory_operand operands[MOST_OPERANDS];
         if (fault->access)
-            add_access(text, &fault->access->operand);
+            add_access(text, &fault->access->operand, space_reached(fault->access));
         else if (fault->is_decoded && exception_info(fault->code)->about_address &&
                  instruction_operands(&fault->instruction, operands) == 1)
-            add_access(text, operands);
+            add_access(text, operands, operands->space);
         else if (fault->is_decoded && fault->instruction.name)
             text_printf(text, ": %s instruction", family_name(fault->instruction.family));
     }

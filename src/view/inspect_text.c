@@ -93,7 +93,7 @@ static void put_groups(struct output *output, const struct report *report, bool 
             put(page, " (grid %" PRIu64 ")", group->grid->row.id);
         page_break(page);
         if (is_hang && i < MOST_OTHER_GROUPS)
-            put_source_line(output, frame->site);
+            put_source_line(output, frame->site, LABEL_WIDTH);
     }
     if (rest) {
         page_label(page, "");

@@ -37,7 +37,8 @@ static size_t put_character(struct page *page, const char *bytes, size_t length)
     uint32_t character;
     size_t size = decode_character(bytes, length, &character);
     if (size == 0 || character_is_unsafe(character)) {
-        page->column += (size_t)MAX(fprintf(page->stream, "\\%03o", (uint8_t)*bytes), 0);
+        fprintf(page->stream, "\\%03o", (uint8_t)*bytes);
+        page->column += strlen("\\000");
         return 1;
     }
     for (size_t i = 0; i < size; i++)

@@ -16,7 +16,8 @@ json *variable_record(const struct shown_variable *variable)
     json_set(record, "kind", json_text(variable->is_argument ? "argument" : "local"));
     json_set(record, "type", json_text(variable->type));
     json_set(record, "state", availability_record(variable->state));
-    json_set(record, "value", json_text(variable->value));
+    json_set(record, "value", variable->state == KNOWN ? json_text(variable->value) : NULL);
+    json_set(record, "partial_value", variable->state == KNOWN ? NULL : json_text(variable->value));
     json_set(record, "location", json_text(variable->location));
     json_set(record, "shadowed", json_flag(variable->is_shadowed));
     return record;

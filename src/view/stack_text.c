@@ -6,7 +6,7 @@ enum {
     MOST_FRAMES = 12,
     MOST_FRAMES_WITH_VARIABLES = 6,
     OUTER_FRAMES = 2,
-    VARIABLE_LINES = 10,
+    VARIABLE_LINES = 4,
     FIRST_FRAME_LINES = 3
 };
 
@@ -25,7 +25,7 @@ static void put_short_stack(struct output *output, struct frames frames, bool fu
     size_t most = full                    ? SIZE_MAX
                   : has_variables(frames) ? MOST_FRAMES_WITH_VARIABLES
                                           : MOST_FRAMES,
-           skipped = 0, lines_left = VARIABLE_LINES;
+           skipped = 0, lines = 0;
     for (size_t i = 0; i < frames.count; i++) {
         const struct frame *frame = &frames.items[i];
         bool is_key = i == 0 || i == layout.user_frame;
@@ -42,14 +42,14 @@ static void put_short_stack(struct output *output, struct frames frames, bool fu
         }
         put_frame(output, &layout, i, frame);
         if (is_key || full)
-            put_source_line(output, frame->site);
+            put_source_line(output, frame->site, 0);
         if (full)
             put_variables(&output->page, frame, VARIABLE_INDENT);
         else
-            lines_left -= MIN(lines_left, put_variables_packed(&output->page, frame, false,
-                                                               is_key ? FIRST_FRAME_LINES
-                                                               : lines_left > FIRST_FRAME_LINES ? 2
-                                                                                                : 1));
+            lines += put_variables_packed(&output->page, frame, false,
+                                          is_key                   ? FIRST_FRAME_LINES
+                                          : lines < VARIABLE_LINES ? 2
+                                                                   : 1);
     }
 }
 
@@ -82,7 +82,9 @@ void put_fault_stack(struct output *output, const struct fault *fault, bool full
     if (chain.count == 0 && stack.count == 0)
         return;
     page_break(page);
-    if (chain.count == 0 || stack.count == 0 || same_lines(chain.items[0].place, stack.items[0].place)) {
+    bool is_trap_with_variables = fault->kind == VERDICT_TRAP && has_variables(stack);
+    if (chain.count == 0 || stack.count == 0 || is_trap_with_variables ||
+        same_lines(chain.items[0].place, stack.items[0].place)) {
         put_short_stack(output, stack.count ? stack : chain, full);
         return;
     }
@@ -98,7 +100,7 @@ void put_fault_stack(struct output *output, const struct fault *fault, bool full
         put(page, "%s %s", i ? "  inlined into" : "Raised in", text_string(&text));
         page_break(page);
         if (i == 0)
-            put_source_line(output, chain.items[0].site);
+            put_source_line(output, chain.items[0].site, 0);
     }
     text_free(&text);
     put(page, "The thread then ran on, and stopped here:");

@@ -43,7 +43,7 @@ void show_backtrace(struct output *output, const struct lane *lane, struct frame
     for (size_t i = 0; i < frames.count; i++) {
         put_frame(output, &layout, i, &frames.items[i]);
         if (full || i == 0 || i == layout.user_frame)
-            put_source_line(output, frames.items[i].site);
+            put_source_line(output, frames.items[i].site, 0);
         if (full)
             put_variables(&output->page, &frames.items[i], VARIABLE_INDENT);
         else
@@ -64,7 +64,7 @@ static void begin_frame(struct output *output, const struct lane *lane, struct f
                                   .show_pc = true};
     put_thread_heading(output, lane);
     put_frame(output, &layout, number, &bare);
-    put_source_line(output, bare.site);
+    put_source_line(output, bare.site, 0);
 }
 
 void show_locals(struct output *output, const struct lane *lane, struct frames frames, size_t number)
@@ -161,7 +161,7 @@ static void put_symbol(struct output *output, const char *query, struct frames f
                        frame->site->line);
         put(page, "%s", frame->site->inlined ? " (inlined)" : place->function ? "" : " (in no image)");
         page_break(page);
-        put_source_line(output, frame->site);
+        put_source_line(output, frame->site, 0);
     }
 }
 

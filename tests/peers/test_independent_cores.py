@@ -1,0 +1,50 @@
+"""Cores from another writer, with their answers. CUDBG_CORE_REFERENCE names the folder."""
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from support.command import answer
+
+from . import sweep
+
+FOLDER = Path(os.environ.get("CUDBG_CORE_REFERENCE", "/nonexistent"))
+ANSWERS = json.loads((FOLDER / "answers.json").read_text()) if FOLDER.is_dir() else {}
+pytestmark = pytest.mark.skipif(not ANSWERS, reason="CUDBG_CORE_REFERENCE is not set")
+
+
+@pytest.mark.parametrize("name", [name for name in ANSWERS if name.endswith(".core")])
+def test_answers(name):
+    report, expected = answer("inspect", FOLDER / name), ANSWERS[name]
+    fault = (report["faults"] or [None])[0]
+
+    def lane():
+        return next(lane for lane in fault["access"]["lanes"] if lane["lane"] == expected.get("lane", 0))
+    ours = {
+        "verdict": lambda: report["verdict"],
+        "group_threads": lambda: [group["threads"] for group in report["groups"]],
+        "code": lambda: fault["exception"]["code"],
+        "error_pc": lambda: fault["error_pc"],
+        "kernel": lambda: fault["kernel"],
+        "threads": lambda: fault["threads"],
+        "lines": lambda: [frame["line"] for frame in fault["location"]],
+        "block": lambda: fault["focus"]["block"],
+        "lane": lambda: fault["focus"]["lane"],
+        "arguments": lambda: [argument["value"] for argument in fault["arguments"]],
+        "size": lambda: fault["access"]["size"],
+        "confidence": lambda: fault["access"]["confidence"],
+        "address": lambda: lane()["address"],
+        "past_end": lambda: lane()["past_end"],
+        "assertion": lambda: fault["assertion"]["text"],
+        "assertion_line": lambda: fault["assertion"]["line"],
+    }
+    assert {key: ours[key]() for key in expected} == expected
+
+
+@pytest.mark.parametrize("arch", [80, 90, 120])
+def test_recorded_sweeps(arch, figures):
+    core = FOLDER / f"sweep-sm_{arch}.core"
+    tally, differences = sweep.compare(core, core.with_suffix(".txt").read_text())
+    figures["variables in cores from another writer"] += tally
+    assert differences == [] and tally["known"] > 900

@@ -1,0 +1,66 @@
+"""Every frame and variable against cuda-gdb."""
+from collections import Counter
+
+import pytest
+
+from staging.launch import Launch
+from staging.launches import PLANTED
+from support import toolkit
+from support.command import ROOT, STAGED, answer, values
+from support.library import Writer, write_core
+
+from . import sweep
+
+KERNELS = ROOT / "tests/kernels"
+
+
+@pytest.mark.parametrize("nvcc", ["nvcc", "nvcc12"])
+@pytest.mark.parametrize("arch", [75, 80, 90, 100, 120])
+def test_sweep(tmp_path, arch, nvcc, figures):
+    total = Counter()
+    for kernel in ("types", "calls", "library"):
+        image = toolkit.load(toolkit.compile_cubin(KERNELS / f"{kernel}.cu", arch, "-G", nvcc=nvcc))
+        core = sweep.sweep_core(image, stops=200, seed=arch)
+        path = write_core(core, tmp_path / f"{kernel}.core")
+        tally, differences = sweep.compare(path, toolkit.cuda_gdb(path, sweep.gdb_commands(core)))
+        assert differences == []
+        total += tally
+    figures["variables against cuda-gdb"] += total
+    excluded = sum(count for rule, count in total.items() if rule.startswith("excluded"))
+    assert total["known"] >= 5000 and excluded < total["known"] / 8
+
+
+def test_at_every_instruction_an_argument_is_right_or_absent(tmp_path, figures):
+    """The code is run, so the true values are known. This covers half-live register pairs, prologues and
+    epilogues, where the sweep cannot rely on cuda-gdb."""
+    truth = {"nowhere": hex(0x7F3000000000), "first": str(0x5000000000), "scale": "1.5"}
+    blocks, threads, parameters, memory = PLANTED
+    launch = Launch(toolkit.compile_cubin(KERNELS / "planted.cu", 90, "-G"), blocks, threads,
+                    parameters[:8] * 2 + parameters[16:], memory)
+    (warp,), = launch.blocks
+    seen = Counter()
+    while warp.threads:
+        if warp.threads[0].calls and launch.image.function_at(warp.threads[0].pc).name != "_Z4keepPKv":
+            core = write_core(launch.core(with_memory=True), tmp_path / "core")
+            for frame in answer("bt", core)["frames"]:
+                for name in truth.keys() & values(frame).keys():
+                    assert values(frame)[name] in (truth[name], "optimized_out"), frame
+                    seen["right" if values(frame)[name] == truth[name] else "absent"] += 1
+        warp.step(launch.code)
+    figures["arguments against a run of the code"] += seen
+    assert seen["right"] > 2 * seen["absent"] > 0
+
+
+@pytest.mark.parametrize("sample", sorted(STAGED.glob("*.core")), ids=lambda path: path.stem)
+def test_cuda_gdb_opens_what_we_write(tmp_path, sample):
+    core = tmp_path / "core"
+    core.write_bytes(sample.read_bytes())
+    with Writer(core, "append") as writer:
+        writer.add_note(b"tests", 1, b"appended")
+    ours = answer("bt", core)
+    thread = ours["thread"]
+    transcript = toolkit.cuda_gdb(core, [f"cuda sm {thread['sm']} warp {thread['warp']} lane {thread['lane']}", "bt",
+                                         "print/x $pc", "print/x $R1"])
+    stack_pointer = answer("regs", core)["registers"][1]["value"]
+    assert f"$1 = {ours['frames'][0]['pc']}\n$2 = {stack_pointer}\n" in transcript
+    assert ours["frames"][-1]["function"] + "<<<" in transcript
