@@ -57,6 +57,7 @@ static struct shown_variable show_variable(struct program *program, const struct
     shown.state = value_format(program, machine, frame->place, &value, &content);
     if (content.length)
         shown.value = text_finish(&content, &program->arena);
+    shown.is_uncertain = shown.value && value.is_uncertain;
     value_spell_place(&value, &location);
     if (location.length)
         shown.location = text_finish(&location, &program->arena);

@@ -10,6 +10,7 @@ struct shown_variable {
     const char *location; // NULL when it has none here
     enum availability state;
     bool is_argument, is_shadowed;
+    bool is_uncertain; // its register is just being assigned, and may still hold something else
 };
 
 struct frame {

@@ -23,10 +23,30 @@ static bool is_ptx_name(uint64_t operand)
     return operand && operand >> (63 - __builtin_clzll(operand)) / 8 * 8 == '%';
 }
 
+// CUDA 13 begins a range at the instruction that puts the value there, which at the PC has not run yet.
+static bool is_about_to_be_written(const struct place *place, uint32_t storage)
+{
+    struct code code = place_code(place);
+    struct instruction next;
+    if (!instruction_at(&code, place->pc, &next))
+        return false;
+    if (STORAGE_CLASS(storage) == STORAGE_STACK_SPILL)
+        return next.operation == OP_STL;
+    if (STORAGE_CLASS(storage) == STORAGE_HALF_REGISTER)
+        storage = STORAGE(STORAGE_REGISTER, STORAGE_PAYLOAD(storage) / 2);
+    struct slot_set written = instruction_writes(&next);
+    bool moves_to_itself = next.operation == OP_MOV && next.form == 1 &&
+                           register_slot(&next, FIELD_B) == register_slot(&next, FIELD_DESTINATION);
+    return !moves_to_itself && storage_slot(storage) < SLOT_COUNT &&
+           slots_have(&written, storage_slot(storage));
+}
+
 // Where a value moves, its ranges overlap; it is known only if the copies agree.
 static struct word read_piece(const struct evaluation *evaluation, const struct live_range *ranges,
-                              size_t count, uint32_t piece, uint32_t *storage)
+                              size_t count, uint32_t piece, struct value *value)
 {
+    uint32_t *storage = &value->storage[piece];
+    bool confirmed = false;
     uint64_t offset = evaluation->place->pc - evaluation->place->function->address;
     struct word result = {0, OPTIMIZED_OUT};
     for (size_t i = 0; i < count; i++) {
@@ -36,10 +56,13 @@ static struct word read_piece(const struct evaluation *evaluation, const struct 
         if (*storage && word.state == KNOWN && word.value != result.value)
             word.state = OPTIMIZED_OUT;
         *storage = *storage ? *storage : ranges[i].storage;
+        confirmed |=
+            offset != ranges[i].first || !is_about_to_be_written(evaluation->place, ranges[i].storage);
         result = word;
         if (word.state != KNOWN)
             break;
     }
+    value->is_uncertain |= !confirmed;
     return result;
 }
 
@@ -60,7 +83,7 @@ static struct value read_register(const struct evaluation *evaluation, uint64_t 
         if (ranges[i].piece == 1)
             value.size = sizeof(uint64_t);
     for (uint32_t piece = 0; piece < value.size / sizeof(uint32_t); piece++) {
-        struct word word = read_piece(evaluation, ranges, count, piece, &value.storage[piece]);
+        struct word word = read_piece(evaluation, ranges, count, piece, &value);
         value.bits |= (uint64_t)word.value << 32 * piece;
         worsen(&value.state, word.state);
     }
@@ -123,6 +146,7 @@ static void run_operation(struct evaluation *evaluation, const struct operation 
     } else if (code == DW_OP_bregx) {
         struct value base = read_register(evaluation, operation->operands[0]);
         worsen(&value->state, base.state);
+        value->is_uncertain |= base.is_uncertain;
         push(evaluation, base.bits + operation->operands[1]);
     } else if (code == DW_OP_deref) {
         uint64_t pointer = 0;

@@ -13,6 +13,7 @@ struct value {
     uint64_t bits;       // unless it is in memory or `long_constant` holds it
     unsigned size;       // how many bytes of `bits` are known
     struct span long_constant;
+    bool is_uncertain; // the instruction at the PC is the one that assigns it
 };
 
 // A variable of the frame at `place`, whose registers the machine holds.

@@ -120,7 +120,8 @@ void add_value(struct text *text, const char *value, enum availability state)
 static void set_assignment(struct text *text, const struct shown_variable *variable)
 {
     text_truncate(text, 0);
-    text_printf(text, "%s%s = ", variable->name, variable->is_shadowed ? " (shadowed)" : "");
+    text_printf(text, "%s%s%s = ", variable->name, variable->is_shadowed ? " (shadowed)" : "",
+                variable->is_uncertain ? " (uncertain)" : "");
     add_value(text, variable->value, variable->state);
 }
 

@@ -19,6 +19,7 @@ json *variable_record(const struct shown_variable *variable)
     json_set(record, "value", variable->state == KNOWN ? json_text(variable->value) : NULL);
     json_set(record, "partial_value", variable->state == KNOWN ? NULL : json_text(variable->value));
     json_set(record, "location", json_text(variable->location));
+    json_set(record, "uncertain", json_flag(variable->is_uncertain));
     json_set(record, "shadowed", json_flag(variable->is_shadowed));
     return record;
 }

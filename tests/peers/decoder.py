@@ -106,13 +106,15 @@ def compare(path, sections):
     _, labels = toolkit.disassemble(path)
     for section, instructions in sections.items():
         ours = answer("disasm", path, section[len(".text."):], "--all", env=NO_NVDISASM)["instructions"]
-        for (instruction, writes), record in zip(instructions, ours):
-            decoded = record["decoded"]
+        for instruction, writes in instructions:
+            decoded = ours[instruction.offset // 16]["decoded"]
             tally.update(instructions=1, accesses=len(decoded["accesses"]), writes=len(writes),
                          extra_writes=decoded["family"] != "call" and len(decoded["may_write"]) - len(writes))
             problem = compare_instruction(instruction, writes, decoded)
-            if decoded["family"] == "branch" and decoded["target"] != labels[instruction.operands[-1][2:-1]][1]:
-                problem = "target"
+            if decoded["family"] == "branch":
+                target = instruction.operands[-1]
+                if decoded["target"] != (labels[target[2:-1]][1] if target[0] == "`" else int(target, 16)):
+                    problem = "target"
             if problem:
                 differences.append((problem, instruction, decoded))
     return tally, differences

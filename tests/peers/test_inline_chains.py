@@ -11,14 +11,15 @@ KERNELS = ROOT / "tests/kernels"
 
 
 def their_chains(path):
-    """By (section, offset): the files and lines, innermost first."""
+    """By (section, offset): the files and lines, innermost first, and whether they stand right above it.
+    nvdisasm prints a chain only where its innermost line changes."""
     chains, chain, fresh, previous = {}, [], True, None
     for section, line in toolkit.listing(path, "-gi"):
         chain, previous = chain if section == previous else [], section
         if found := re.match(r'\s*//## File "(.*?)", line (\d+)', line):
             chain, fresh = [*([] if fresh else chain), (found[1], int(found[2]))], False
         elif instruction := toolkit.parse_instruction(section, line):
-            chains[section[len(".text."):], instruction.offset], fresh = chain, True
+            chains[section[len(".text."):], instruction.offset], fresh = (chain, not fresh), True
     return chains
 
 
@@ -30,12 +31,15 @@ def compare(path, tally):
         results += answer("symbolize", path, *(f"{f}+{offset}" for f, offset in places[at:at + 500]))["results"]
     for place, result in zip(places, results, strict=True):
         ours = [(frame["file"], frame["line"]) for frame in result["frames"] if frame["line"]]
-        if ours == chains[place]:
+        theirs, is_whole = chains[place]
+        if ours == theirs:
             tally["agree, inlined" if len(ours) > 1 else "agree"] += 1
+        elif not is_whole and ours[:1] == theirs[:1]:
+            tally["agree as far as it prints"] += 1
         elif result["frames"][-1]["mangled"].startswith("__") and not ours:
             tally["excluded: a compiler's helper has no lines of its own"] += 1
         else:
-            assert cubin.sm >= 90 and place[0] in nested and ours[0] == chains[place][0], (place, ours, chains[place])
+            assert cubin.sm >= 90 and place[0] in nested and ours[0] == theirs[0], (place, ours, theirs)
             tally["excluded: its contexts drift"] += 1
 
 

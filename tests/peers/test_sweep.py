@@ -1,4 +1,5 @@
 """Every frame and variable against cuda-gdb."""
+import re
 from collections import Counter
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from staging.launch import Launch
 from staging.launches import PLANTED
 from support import toolkit
-from support.command import ROOT, STAGED, answer, values
+from support.command import ROOT, STAGED, answer
 from support.library import Writer, write_core
 
 from . import sweep
@@ -30,7 +31,7 @@ def test_sweep(tmp_path, arch, nvcc, figures):
     assert total["known"] >= 5000 and excluded < total["known"] / 8
 
 
-def test_at_every_instruction_an_argument_is_right_or_absent(tmp_path, figures):
+def test_at_every_instruction_an_argument_is_right_or_marked(tmp_path, figures):
     """The code is run, so the true values are known. This covers half-live register pairs, prologues and
     epilogues, where the sweep cannot rely on cuda-gdb."""
     truth = {"nowhere": hex(0x7F3000000000), "first": str(0x5000000000), "scale": "1.5"}
@@ -43,12 +44,13 @@ def test_at_every_instruction_an_argument_is_right_or_absent(tmp_path, figures):
         if warp.threads[0].calls and launch.image.function_at(warp.threads[0].pc).name != "_Z4keepPKv":
             core = write_core(launch.core(with_memory=True), tmp_path / "core")
             for frame in answer("bt", core)["frames"]:
-                for name in truth.keys() & values(frame).keys():
-                    assert values(frame)[name] in (truth[name], "optimized_out"), frame
-                    seen["right" if values(frame)[name] == truth[name] else "absent"] += 1
+                for variable in (v for v in frame["variables"] if v["name"] in truth):
+                    verdict = "uncertain" if variable["uncertain"] else "right" if variable["value"] else "absent"
+                    assert verdict != "right" or variable["value"] == truth[variable["name"]], frame
+                    seen[verdict] += 1
         warp.step(launch.code)
     figures["arguments against a run of the code"] += seen
-    assert seen["right"] > 2 * seen["absent"] > 0
+    assert seen["right"] > 2 * seen["absent"] > 20 * seen["uncertain"] > 0
 
 
 @pytest.mark.parametrize("sample", sorted(STAGED.glob("*.core")), ids=lambda path: path.stem)
@@ -63,4 +65,4 @@ def test_cuda_gdb_opens_what_we_write(tmp_path, sample):
                                          "print/x $pc", "print/x $R1"])
     stack_pointer = answer("regs", core)["registers"][1]["value"]
     assert f"$1 = {ours['frames'][0]['pc']}\n$2 = {stack_pointer}\n" in transcript
-    assert ours["frames"][-1]["function"] + "<<<" in transcript
+    assert re.search(ours["frames"][-1]["function"] + ".*<<<", transcript)

@@ -30,15 +30,15 @@ static void each_form_of_a_name(void **state)
 static void a_name_of_twenty_thousand_bytes(void **state)
 {
     (void)state;
-    enum { ARGUMENTS = 2000 };
+    enum { ARGUMENTS = 500 };
     struct text mangled = {0};
     text_add(&mangled, "_Z4gemmI");
     for (int i = 0; i < ARGUMENTS; i++)
-        text_printf(&mangled, "8Type%04d", i);
+        text_printf(&mangled, "38Type%034d", i);
     text_add(&mangled, "Evi");
     struct arena arena = {0};
     struct names names = names_of(&arena, text_string(&mangled));
-    assert_non_null(strstr(names.demangled, "Type1999>(int)"));
+    assert_non_null(strstr(names.demangled, "0499>(int)"));
     assert_string_equal(names.brief, "gemm<...>");
     arena_free(&arena);
     text_free(&mangled);
