@@ -1,10 +1,22 @@
 #include "analysis/census.h"
 
+#include <pthread.h>
+#include <sched.h>
+
+// The time goes on page faults, since the call stacks are spread over the whole file, and threads share that
+// well.
+enum { MOST_PASSES = 4, WARPS_PER_PASS = 1024 };
+
+// The census of a stretch of warps. It has its own copy of all that reading changes.
 struct pass {
-    struct core *core;
-    struct census *census;
-    uint64_t *key; // the grid, then the PCs
+    struct core core;
+    struct damage damage;
+    size_t first_warp, end_warp;
+    struct census census;
     struct stack *latest;
+    pthread_t thread;
+    bool has_thread, succeeded;
+    uint64_t key[LIMIT_CALL_DEPTH + 2]; // the grid, then the PCs
 };
 
 static bool has_pcs(const struct stack *stack, const uint64_t *pcs, size_t depth)
@@ -17,20 +29,15 @@ static bool has_pcs(const struct stack *stack, const uint64_t *pcs, size_t depth
     return true;
 }
 
-static struct stack *intern_stack(struct pass *pass, const struct lane *lane)
+static struct stack *intern_stack(struct census *census, const struct grid *grid, uint64_t *key, size_t depth)
 {
-    struct census *census = pass->census;
-    const struct grid *grid = lane->warp->block->grid;
-    size_t depth = lane_read_stack(pass->core, lane, pass->key + 1),
-           key_size = (depth + 1) * sizeof *pass->key;
-    if (pass->latest && pass->latest->grid == grid && has_pcs(pass->latest, pass->key + 1, depth))
-        return pass->latest;
-    pass->key[0] = (uintptr_t)grid;
-    struct stack *stack = map_get(&census->by_pcs, pass->key, key_size);
+    size_t key_size = (depth + 1) * sizeof *key;
+    key[0] = (uintptr_t)grid;
+    struct stack *stack = map_get(&census->by_pcs, key, key_size);
     if (stack)
-        return pass->latest = stack;
-    const uint64_t *pcs = arena_copy(&census->by_pcs.arena, pass->key + 1, depth, sizeof *pcs);
-    stack = pcs ? map_put_new(&census->by_pcs, pass->key, key_size, sizeof *stack) : NULL;
+        return stack;
+    const uint64_t *pcs = arena_copy(&census->by_pcs.arena, key + 1, depth, sizeof *pcs);
+    stack = pcs ? map_put_new(&census->by_pcs, key, key_size, sizeof *stack) : NULL;
     struct stack **slot = stack ? ARRAY_PUSH(&census->stacks) : NULL;
     if (!slot)
         return NULL;
@@ -39,13 +46,22 @@ static struct stack *intern_stack(struct pass *pass, const struct lane *lane)
                             .depth = depth,
                             .number = census->stacks.count - 1,
                             .latest_cohort = SIZE_MAX};
-    return pass->latest = *slot = stack;
+    return *slot = stack;
+}
+
+static struct stack *stack_of(struct pass *pass, const struct lane *lane)
+{
+    const struct grid *grid = lane->warp->block->grid;
+    size_t depth = lane_read_stack(&pass->core, lane, pass->key + 1);
+    if (!pass->latest || pass->latest->grid != grid || !has_pcs(pass->latest, pass->key + 1, depth))
+        pass->latest = intern_stack(&pass->census, grid, pass->key, depth);
+    return pass->latest;
 }
 
 static bool add_lane(struct pass *pass, const struct lane *lane)
 {
-    struct census *census = pass->census;
-    struct stack *stack = intern_stack(pass, lane);
+    struct census *census = &pass->census;
+    struct stack *stack = stack_of(pass, lane);
     if (!stack)
         return false;
     bool active = lane_is_active(lane),
@@ -65,25 +81,79 @@ static bool add_lane(struct pass *pass, const struct lane *lane)
     return true;
 }
 
-failure *census_take(struct core *core, struct census *census)
+static void *run_pass(void *context)
 {
-    struct pass pass = {core, census, malloc((LIMIT_CALL_DEPTH + 2) * sizeof *pass.key), NULL};
-    bool ok = pass.key != NULL;
+    struct pass *pass = context;
+    pass->succeeded = pass->core.store != NULL;
     // In the file's order, so that each part of it is read once.
-    for (size_t i = 0; ok && i < core->warps.count; i++) {
+    for (size_t i = pass->first_warp; pass->succeeded && i < pass->end_warp; i++) {
         struct lane lanes[WARP_LANES];
-        for (unsigned j = 0, count = warp_read_lanes(core, &core->warps.items[i], lanes); ok && j < count;
-             j++)
-            ok = add_lane(&pass, &lanes[j]);
+        for (unsigned j = 0, count = warp_read_lanes(&pass->core, &pass->core.warps.items[i], lanes);
+             pass->succeeded && j < count; j++)
+            pass->succeeded = add_lane(pass, &lanes[j]);
     }
-    free(pass.key);
-    for (size_t i = 0; i < census->cohorts.count; i++) {
-        const struct cohort *cohort = &census->cohorts.items[i];
-        struct stack *stack = census->stacks.items[cohort->stack->number];
+    return NULL;
+}
+
+static bool merge_pass(struct core *core, struct census *census, struct pass *pass)
+{
+    core->threads_lost |= pass->core.threads_lost;
+    for (size_t i = 0; i < pass->damage.count; i++)
+        damage_note(core->damage, "%s", pass->damage.messages[i]);
+    struct stack **stacks = pass->census.stacks.items;
+    for (size_t i = 0; i < pass->census.stacks.count; i++) {
+        memcpy(pass->key + 1, stacks[i]->pcs, stacks[i]->depth * sizeof *pass->key);
+        if (!(stacks[i] = intern_stack(census, stacks[i]->grid, pass->key, stacks[i]->depth)))
+            return false;
+    }
+    for (size_t i = 0; i < pass->census.cohorts.count; i++) {
+        struct cohort *cohort = ARRAY_PUSH(&census->cohorts);
+        if (!cohort)
+            return false;
+        *cohort = pass->census.cohorts.items[i];
+        struct stack *stack = stacks[cohort->stack->number];
+        cohort->stack = stack;
         stack->threads += cohort_size(cohort);
         census->threads += cohort_size(cohort);
         keep_first(&stack->first, &cohort->first);
     }
+    return pass->succeeded;
+}
+
+static size_t pass_count(const struct core *core)
+{
+    cpu_set_t processors;
+    size_t available =
+        sched_getaffinity(0, sizeof processors, &processors) == 0 ? (size_t)CPU_COUNT(&processors) : 1;
+    return MIN(MIN(available, MOST_PASSES), core->warps.count / WARPS_PER_PASS + 1);
+}
+
+failure *census_take(struct core *core, struct census *census)
+{
+    size_t count = pass_count(core);
+    struct pass *passes = calloc(count, sizeof *passes);
+    if (!passes)
+        return fail_memory();
+    for (size_t i = 0; i < count; i++) {
+        struct pass *pass = &passes[i];
+        pass->core = *core;
+        pass->core.store = store_share(core->store);
+        pass->core.damage = &pass->damage;
+        pass->first_warp = core->warps.count * i / count;
+        pass->end_warp = core->warps.count * (i + 1) / count;
+        pass->has_thread = i > 0 && pthread_create(&pass->thread, NULL, run_pass, pass) == 0;
+    }
+    bool ok = true;
+    for (struct pass *pass = passes; pass < passes + count; pass++) {
+        if (pass->has_thread)
+            pthread_join(pass->thread, NULL);
+        else
+            run_pass(pass);
+        ok = ok && merge_pass(core, census, pass);
+        census_free(&pass->census);
+        store_close(pass->core.store);
+    }
+    free(passes);
     return ok ? NULL : fail_memory();
 }
 

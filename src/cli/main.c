@@ -2,6 +2,9 @@
 #include "view/records.h"
 
 #include <locale.h>
+#include <malloc.h>
+
+enum { HEAP_STEP = 32 << 20 };
 
 enum exit_status { EXIT_COMPLETE, EXIT_NO_ANSWER, EXIT_USAGE, EXIT_PARTIAL };
 
@@ -147,6 +150,9 @@ static enum exit_status dispatch(struct session *session, int count, char **word
 int main(int count, char **words)
 {
     static struct session session;
+    // Growing the heap in large steps saves a tenth of the time on a large core.
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, 0);
     session.output = (struct output){.page = page_on(stdout), .document.stream = stdout};

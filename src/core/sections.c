@@ -1,6 +1,6 @@
 #include "core/sections.h"
 
-enum { HEADERS_PER_VIEW = 2048 };
+enum { HEADERS_PER_VIEW = 2048, HEADERS_AHEAD = 64 };
 
 const char *section_kind_name(enum section_kind kind)
 {
@@ -205,6 +205,8 @@ failure *sections_scan(struct core *core, struct section_index *index)
             store_view(core->store, container->header.e_shoff + first * stride, count * stride);
         for (uint64_t i = 0; i < count; i++) {
             Elf64_Shdr header;
+            // The processor's own prefetching stops at each page's end.
+            __builtin_prefetch(bytes + MIN(i + HEADERS_AHEAD, count - 1) * stride);
             memcpy(&header, bytes + i * stride, sizeof header);
             if (!file_section(&scan, (uint32_t)(first + i), &header))
                 return fail_memory();

@@ -12,6 +12,7 @@ enum { CHUNK_SIZE = 2 << 20, WINDOW_CHUNKS = 4 };
 struct store {
     uint8_t *bytes;
     uint64_t size;
+    bool is_shared;
     uint64_t window[WINDOW_CHUNKS]; // chunk numbers, latest first
 };
 
@@ -46,9 +47,17 @@ failure *store_open(const char *path, struct store **out)
     return error;
 }
 
+struct store *store_share(const struct store *store)
+{
+    struct store *shared = malloc(sizeof *shared);
+    if (shared)
+        *shared = (struct store){.bytes = store->bytes, .size = store->size, .is_shared = true};
+    return shared;
+}
+
 void store_close(struct store *store)
 {
-    if (store)
+    if (store && !store->is_shared)
         munmap(store->bytes, store->size);
     free(store);
 }

@@ -8,6 +8,8 @@
 struct store;
 
 failure *store_open(const char *path, struct store **out);
+// The same bytes for another thread, or NULL when memory runs out. Close it before the original.
+struct store *store_share(const struct store *store);
 // Accepts NULL.
 void store_close(struct store *store);
 uint64_t store_size(const struct store *store);

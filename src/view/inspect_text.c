@@ -86,6 +86,8 @@ static void put_groups(struct output *output, const struct report *report, bool 
         add_activity(&text, group);
         text_add(&text, frame->place->function ? " in " : " at ");
         add_place(&text, frame);
+        if (frame != group->frames.items && group->frames.items[0].site->line)
+            text_printf(&text, ", inside %s", position_phrase(group->frames.items).text);
         page_label(page, i ? "" : is_hang ? "Threads" : "Others");
         put(page, "%*s %s", width, counted(group->threads, "thread").text, text_string(&text));
         text_free(&text);
