@@ -80,6 +80,8 @@ static failure *run(struct session *session)
     failure *error = find_centre(session, &listing, &centre);
     if (error)
         return error;
+    if (!centre)
+        return fail(CUDBGCORE_NOT_FOUND, "the core has no PC to start from; say WHERE to look");
     if (!centre->function)
         return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is in no image", centre->pc);
     listing.binary = centre->binary;

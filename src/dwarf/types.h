@@ -35,9 +35,9 @@ struct member {
 
 struct type {
     enum type_kind kind;
+    bool is_signed, incomplete;
     const char *name; // NULL when it has none; for a reference, "&" or "&&"
     uint64_t size;
-    bool is_signed, incomplete;
     const struct type *target; // what it points to, holds, returns or stands for
     uint64_t count;            // of an array's elements; 0 when unknown
 

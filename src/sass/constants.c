@@ -31,7 +31,7 @@ static bool sole_predecessor(const struct code *code, const jumps *list, uint64_
     size_t first = ARRAY_RANK(list, target, address - 1), count = ARRAY_RANK(list, target, address) - first;
     if (instruction_at(code, address - INSTRUCTION_SIZE, previous) && falls_through(previous))
         return count == 0;
-    return count == 1 && instruction_at(code, list->items[first].source, previous);
+    return count == 1 && list->items && instruction_at(code, list->items[first].source, previous);
 }
 
 // Where a copying instruction takes its value from: a constant, or else the register in `slot`.

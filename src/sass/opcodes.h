@@ -39,7 +39,7 @@ enum {
 
 struct opcode {
     uint16_t operation;
-    const char *name;
+    char name[14];
     uint8_t family, result, flags;
     uint8_t first_sm, last_sm; // 0 for no limit
 };

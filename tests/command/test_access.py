@@ -68,7 +68,8 @@ def test_guard_predicate(tmp_path, between, lanes, uncertain):
     for lane in snippet.add_fault(lambda lane: FAR, stop=2).lanes[3:5]:
         lane.predicates = 1
     fault = first_fault(snippet.save(tmp_path))
-    assert ([lane["lane"] for lane in fault["access"]["lanes"]], fault["access"]["lanes_uncertain"]) == (lanes, uncertain)
+    assert ([lane["lane"] for lane in fault["access"]["lanes"]], fault["access"]["lanes_uncertain"]) == (
+        lanes, uncertain)
     assert (fault["focus"]["lane"], fault["access"]["kind"]) == (lanes[0], "write")
 
 
@@ -179,7 +180,8 @@ def test_a_fault_whose_warp_has_exited(tmp_path):
     snippet.device.exceptions = {2: model.SmException(6, snippet.pc(9))}
     core = snippet.save(tmp_path)
     fault = first_fault(core)
-    assert (fault["focus"], fault["threads"], fault["kernel"], fault["location"][0]["line"]) == (None, 0, "read_stamps", 8)
+    assert (fault["focus"], fault["threads"], fault["kernel"], fault["location"][0]["line"]) == (
+        None, 0, "read_stamps", 8)
     assert any(i["is_error_pc"] for i in answer("disasm", core)["instructions"])
 
 

@@ -34,7 +34,8 @@ def test_layouts(tmp_path, snippet, rows, layout):
 def test_lanes_go_by_their_id(tmp_path, snippet):
     snippet.block.warps[1].lanes = [snippet.block.warps[1].lanes[i] for i in (30, 7, 19)]
     fault = first_fault(snippet.save(tmp_path))
-    assert [(lane["lane"], lane["address"][-2:]) for lane in fault["access"]["lanes"]] == [(7, "1c"), (19, "4c"), (30, "78")]
+    assert [(lane["lane"], lane["address"][-2:]) for lane in fault["access"]["lanes"]] == [
+        (7, "1c"), (19, "4c"), (30, "78")]
 
 
 def test_several_devices_have_different_code_at_one_address(tmp_path, snippet):
@@ -43,11 +44,13 @@ def test_several_devices_have_different_code_at_one_address(tmp_path, snippet):
     assert other.entry == snippet.entry
     snippet.core.devices = [model.Device(), other.device, snippet.device]
     core = snippet.save(tmp_path)
-    assert [(k["device"], k["kernel"]) for k in answer("kernels", core)["kernels"]] == [(1, "check_header"), (2, "read_stamps")]
+    assert [(k["device"], k["kernel"]) for k in answer("kernels", core)["kernels"]] == [
+        (1, "check_header"), (2, "read_stamps")]
     assert [d["threads"] for d in answer("devices", core)["devices"]] == [0, 32, 64]
     assert answer("bt", core)["thread"]["device"] == 2
     assert answer("bt", core, "--device", 1)["frames"][0]["function"] == "check_header"
-    assert answer("symbolize", core, hex(other.entry), "--device", 2)["results"][0]["frames"][0]["function"] == "read_stamps"
+    result, = answer("symbolize", core, hex(other.entry), "--device", 2)["results"]
+    assert result["frames"][0]["function"] == "read_stamps"
 
 
 def test_a_pc_in_another_image(tmp_path, snippet):

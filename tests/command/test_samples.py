@@ -54,7 +54,8 @@ def test_shared_overflow(core):
 def test_assert(core):
     report = answer("inspect", core)
     fault, = report["faults"]
-    assert (report["verdict"], fault["focus"]["thread"], fault["error_pc"], fault["access"]) == ("assert", [5, 0, 0], None, None)
+    assert (report["verdict"], fault["focus"]["thread"], fault["error_pc"], fault["access"]) == (
+        "assert", [5, 0, 0], None, None)
     assert fault["assertion"] == {"text": 'slot < limit && "slot is past the end"', "file": "assert.cu", "line": 9,
                                   "function": "void scatter(int *, const int *, int)"}
 

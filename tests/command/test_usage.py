@@ -29,7 +29,8 @@ def test_text_and_json(command):
 
 @pytest.mark.parametrize("arguments", [
     (), ("frob", CORE), ("bt", CORE, "--frob"), ("bt", CORE, "-x"), ("devices", CORE, "--full"), ("bt", CORE, CORE),
-    ("bt", CORE, "--block"), *(("bt", CORE, "--block", b) for b in ("", "x", "-1", "1,2,3,4", "1,", "(1", "4294967296")),
+    ("bt", CORE, "--block"),
+    *(("bt", CORE, "--block", b) for b in ("", "x", "-1", "1,2,3,4", "1,", "(1", "4294967296")),
     ("locals", CORE, "--frame", "1.5"), ("bt", "/no/such", "--lane", "x")], ids=str)
 def test_wrong_usage(arguments):
     result = run(*arguments, status=2)
@@ -46,7 +47,8 @@ def test_choosing_a_thread(choice):
 
 def test_default_threads():
     assert answer("bt", CORE)["thread"]["block"] == answer("bt", CORE, "--thread", 3)["thread"]["block"] == [1, 0, 0]
-    assert answer("bt", HANG)["thread"] == dict(device=0, sm=0, warp=0, lane=0, grid=1, block=[0, 0, 0], thread=[0, 0, 0])
+    assert answer("bt", HANG)["thread"] == dict(
+        device=0, sm=0, warp=0, lane=0, grid=1, block=[0, 0, 0], thread=[0, 0, 0])
     assert answer("bt", HANG, "--thread", 64, status=1)["error"]["code"] == "not_found"
 
 
@@ -56,7 +58,8 @@ def test_threads_come_in_runs(tmp_path):
     snippet.grid.blocks = [model.Block((x, 0, 0), [model.warp_at(snippet.pc(0))], sm) for sm, x in enumerate((1, 0, 3))]
     snippet.grid.blocks[2].warps[0].lanes[31].pc += 16
     core = snippet.save(tmp_path)
-    assert [(r["threads"], r["first"]["block"][0], r["last"]["block"][0]) for r in answer("threads", core)["threads"]] == [
+    runs = answer("threads", core)["threads"]
+    assert [(r["threads"], r["first"]["block"][0], r["last"]["block"][0]) for r in runs] == [
         (64, 0, 1), (31, 3, 3), (1, 3, 3)]
     assert len(text("threads", core, "--all").splitlines()) == 1 + 96
     assert len(answer("threads", core, "--all", "--block", 3)["threads"]) == 32

@@ -121,7 +121,8 @@ def known_defect(frames, number, variable, value):
         return "a bit field of width zero"
     if variable["type"] == "__nv_fp8_e4m3" and re.match("-?(inf|nan)", value):
         return "e4m3 read as if it had infinities"
-    if "Cannot access memory" in value and without_strings(variable["value"] or "") == without_strings(in_our_words(value)):
+    ours, theirs = without_strings(variable["value"] or ""), without_strings(in_our_words(value))
+    if "Cannot access memory" in value and ours == theirs:
         return "a dumped string that it cannot read"
 
 
@@ -131,7 +132,8 @@ def compare_frame(frames, number, heading, theirs, tally, differences):
     pc = re.match(r"0x\w+", heading)
     name = re.sub(r"^0x\w+ in ", "", heading)
     tally["frames"] += 1
-    if ((place and (place[1].split("/")[-1], int(place[2]))) != (frame["line"] and (frame["file"].split("/")[-1], frame["line"]))
+    our_place = frame["line"] and (frame["file"].split("/")[-1], frame["line"])
+    if ((place and (place[1].split("/")[-1], int(place[2]))) != our_place
             or pc and int(pc[0], 16) != int(frame["pc"], 16) or frame["function"].split("::")[-1] not in name):
         differences.append((heading, {key: frame[key] for key in ("pc", "function", "file", "line")}))
     ours = sorted(frame["variables"], key=lambda v: (v["kind"], v["name"]))
