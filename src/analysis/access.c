@@ -47,8 +47,8 @@ static void judge_confidence(const struct inquiry *inquiry, struct access *acces
         set_confidence(inquiry, access, CONFIDENCE_CERTAIN, "not written since the fault");
         break;
     case PASSAGE_WRITTEN_BY_FIRST:
-        set_confidence(inquiry, access, CONFIDENCE_LIKELY,
-                       "only the faulting load itself could have written %s", slot_name(passage.slot).text);
+        set_confidence(inquiry, access, CONFIDENCE_LIKELY, "only this load could have written %s",
+                       slot_name(passage.slot).text);
         break;
     case PASSAGE_WRITTEN:
         set_confidence(inquiry, access, CONFIDENCE_STALE,

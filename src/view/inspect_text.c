@@ -89,7 +89,8 @@ static void put_groups(struct output *output, const struct report *report, bool 
         if (frame != group->frames.items && group->frames.items[0].site->line)
             text_printf(&text, ", inside %s", position_phrase(group->frames.items).text);
         page_label(page, i ? "" : is_hang ? "Threads" : "Others");
-        put(page, "%*s %s", width, counted(group->threads, "thread").text, text_string(&text));
+        put(page, "%*s", width, counted(group->threads, "thread").text);
+        put_wrapped(page, page->column + 1, " %s", text_string(&text));
         text_free(&text);
         if (report->absences.count > 1)
             put(page, " (grid %" PRIu64 ")", group->grid->row.id);

@@ -59,3 +59,18 @@ def test_where_contexts_drift_we_give_the_chains_of_a_target_where_they_do_not()
         results = answer("symbolize", path, *(f"walk+{at}" for at in range(0, kernel.size, 16)))["results"]
         return {tuple((f["function"], f["line"]) for f in r["frames"][1:]) for r in results if len(r["frames"]) > 1}
     assert chains(90) == chains(80) and (("(anonymous namespace)::leaf", 29),) in chains(90)
+
+
+def test_after_nvlink_each_object_keeps_its_inlined_names(tmp_path):
+    """cuda-gdb gives the second object the first one's names."""
+    objects = []
+    for name in ("first", "second"):
+        source = tmp_path / f"{name}.cu"
+        source.write_text(f"__device__ __forceinline__ int in_{name}(int *p) {{ return p[*p]; }}\n"
+                          f"__global__ void {name}(int *p) {{ *p = in_{name}(p); }}\n")
+        objects.append(toolkit.compile_cubin(source, 90, "-lineinfo", "-rdc=true"))
+    toolkit.output_of("nvlink", "-arch=sm_90", *objects, "-o", tmp_path / "linked.cubin")
+    results = answer("symbolize", tmp_path / "linked.cubin",
+                     *(f"{name}+{at}" for name in ("first", "second") for at in range(0, 128, 16)))["results"]
+    assert {tuple(f["function"] for f in r["frames"]) for r in results if len(r["frames"]) > 1} == {
+        ("in_first", "first"), ("in_second", "second")}
