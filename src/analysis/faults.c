@@ -74,11 +74,7 @@ static bool classify(struct program *program, const struct cohort *cohort, bool 
             return false;
         fault->code = sm->row.exception;
     }
-    struct vantage vantage = grid_vantage(warp->block->grid);
-    if (warp->row.error_pc_valid)
-        fault->error = program_place(program, vantage, warp->row.error_pc, false);
-    else if (sm->row.error_pc_valid && sm->row.exception == fault->code)
-        fault->error = program_place(program, vantage, sm->row.error_pc, false);
+    fault->error = warp_error_place(program, warp, fault->code);
     if (fault->code == EXCEPTION_ASSERT) {
         fault->kind = VERDICT_ASSERT;
         fault->site = assertion_site(program, cohort->stack);

@@ -7,6 +7,13 @@ static bool allows(struct optional wanted, uint64_t value)
     return !wanted.present || wanted.value == value;
 }
 
+bool selection_is_narrowed(const struct selection *selection)
+{
+    return selection->device.present || selection->sm.present || selection->warp.present ||
+           selection->lane.present || selection->grid.present || selection->has_block ||
+           selection->has_thread;
+}
+
 bool selection_has_warp(const struct selection *selection, const struct warp *warp)
 {
     const struct block *block = warp->block;

@@ -12,6 +12,7 @@ struct selection {
     uint32_t block[3], thread[3];
 };
 
+bool selection_is_narrowed(const struct selection *selection);
 bool selection_has_warp(const struct selection *selection, const struct warp *warp);
 // Among the threads that match: the one most to blame for a fault, or else the first.
 failure *selection_pick(struct program *program, const struct selection *selection, struct lane *lane);

@@ -2,53 +2,56 @@
 #include "launch/nvdisasm.h"
 #include "view/disassembly.h"
 
-// The error PC and the stop PC are shown together when they are no further apart than this.
-enum { DEFAULT_CONTEXT = 8, WIDEST_SPAN = 256 * INSTRUCTION_SIZE };
+// The error PC and the stop PC are shown together when they are no more instructions apart than this.
+enum { DEFAULT_CONTEXT = 8, WIDEST_SPAN = 256 };
 
-// With no thread left, the SM may still have an error PC.
-static const struct place *orphaned_error(struct session *session)
+// Either may be NULL.
+struct marks {
+    const struct place *error, *stop;
+};
+
+static failure *mark_thread(struct session *session, struct marks *marks)
 {
-    for (size_t i = 0; i < session->core->sms.count; i++) {
+    struct lane lane;
+    struct frames frames;
+    failure *error = session_pick(session, &lane, &frames);
+    if (error)
+        return error;
+    size_t number = session->options.frame.value;
+    // An assert stops in the driver; the call that led there says more.
+    while (!session->options.frame.present && !frames.items[number].place->function &&
+           number + 1 < frames.count)
+        number++;
+    *marks = (struct marks){warp_error_place(&session->program, lane.warp, lane.row.exception),
+                            frames.items[number].place};
+    return NULL;
+}
+
+// A fault whose warp has exited.
+static void mark_sm(struct session *session, struct marks *marks)
+{
+    for (size_t i = 0; !marks->error && i < session->core->sms.count; i++) {
         const struct sm *sm = &session->core->sms.items[i];
         if (sm->row.exception && sm->row.error_pc_valid)
-            return program_place(&session->program, (struct vantage){sm->device, NULL}, sm->row.error_pc,
-                                 false);
+            marks->error =
+                program_place(&session->program, (struct vantage){sm->device, NULL}, sm->row.error_pc, false);
     }
-    return NULL;
 }
 
 static failure *find_centre(struct session *session, struct disassembly *listing, const struct place **centre)
 {
-    struct program *program = &session->program;
-    bool has_where = session->options.operand_count > 1;
-    failure *error = has_where ? session_lookup(session, 0, centre) : NULL;
-    if (error || !session->core)
-        return error || has_where ? error
-                                  : fail(CUDBGCORE_INVALID, "a cubin has no threads; say WHERE to look");
-    const struct place *error_place = orphaned_error(session), *stop = NULL;
-    if (session->core->warps.count || !(error_place || has_where)) {
-        struct lane lane;
-        struct frames frames;
-        if ((error = session_pick(session, &lane, &frames)))
-            return error;
-        size_t number = session->options.frame.value;
-        // An assert stops in the driver; the call that led there says more.
-        while (!session->options.frame.present && !frames.items[number].place->function &&
-               number + 1 < frames.count)
-            number++;
-        stop = frames.items[number].place;
-        if (lane.warp->row.error_pc_valid)
-            error_place =
-                program_place(program, grid_vantage(lane.warp->block->grid), lane.warp->row.error_pc, false);
-        else if (!lane.row.exception || !lane.warp->block->sm->row.error_pc_valid)
-            error_place = NULL;
-    }
-    listing->error_pc = error_place ? error_place->pc : 0;
-    listing->stop_pc = stop ? stop->pc : 0;
-    if (!has_where)
-        *centre = stop && (session->options.frame.present || !error_place || !error_place->function)
-                      ? stop
-                      : error_place;
+    struct marks marks = {0};
+    failure *error = session->core && session->core->warps.count ? mark_thread(session, &marks) : NULL;
+    if (error)
+        return error;
+    if (session->core && !marks.error && !selection_is_narrowed(&session->options.selection))
+        mark_sm(session, &marks);
+    listing->error_pc = marks.error ? marks.error->pc : 0;
+    listing->stop_pc = marks.stop ? marks.stop->pc : 0;
+    if (session->options.operand_count > 1)
+        return session_lookup(session, 0, centre);
+    bool prefers_error = marks.error && marks.error->function && !session->options.frame.present;
+    *centre = prefers_error || !marks.stop ? marks.error : marks.stop;
     return NULL;
 }
 
@@ -56,19 +59,18 @@ static void choose_span(const struct options *options, const struct place *centr
                         struct disassembly *listing)
 {
     const struct symbol *function = listing->function;
-    uint64_t size = MIN(function->size,
-                        function->section->data.size - MIN(function->offset, function->section->data.size));
-    uint64_t low = centre->pc - function->address, high = low, stop = listing->stop_pc - function->address;
-    if (options->operand_count == 1 && stop < size && stop - low + WIDEST_SPAN <= UINT64_C(2) * WIDEST_SPAN) {
+    uint64_t in_image = function->section->data.size - MIN(function->offset, function->section->data.size);
+    uint64_t count = MIN(function->size, in_image) / INSTRUCTION_SIZE;
+    uint64_t low = (centre->pc - function->address) / INSTRUCTION_SIZE, high = low;
+    uint64_t stop = (listing->stop_pc - function->address) / INSTRUCTION_SIZE;
+    if (options->operand_count == 1 && stop < count && MAX(low, stop) - MIN(low, stop) <= WIDEST_SPAN) {
         low = MIN(low, stop);
         high = MAX(high, stop);
     }
-    uint64_t count = size / INSTRUCTION_SIZE,
-             context = options->all
-                           ? count
-                           : MIN(options->context.present ? options->context.value : DEFAULT_CONTEXT, count);
-    uint64_t end = MIN(high / INSTRUCTION_SIZE + context + 1, count),
-             first = MIN(low / INSTRUCTION_SIZE - MIN(low / INSTRUCTION_SIZE, context), end);
+    uint64_t context = options->context.present ? options->context.value : DEFAULT_CONTEXT;
+    context = options->all ? count : MIN(context, count);
+    uint64_t end = MIN(high + context + 1, count);
+    uint64_t first = MIN(low - MIN(low, context), end);
     listing->first = function->address + first * INSTRUCTION_SIZE;
     listing->count = end - first;
 }
@@ -81,7 +83,7 @@ static failure *run(struct session *session)
     if (error)
         return error;
     if (!centre)
-        return fail(CUDBGCORE_NOT_FOUND, "the core has no PC to start from; say WHERE to look");
+        return fail(CUDBGCORE_NOT_FOUND, "this file has no thread or fault to start from; say WHERE to look");
     if (!centre->function)
         return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is in no image", centre->pc);
     listing.binary = centre->binary;

@@ -2,6 +2,15 @@
 
 #include "eval/notation.h"
 
+const struct place *warp_error_place(struct program *program, const struct warp *warp, uint32_t exception)
+{
+    const struct sm_row *sm = &warp->block->sm->row;
+    if (!warp->row.error_pc_valid && !(exception && sm->exception == exception && sm->error_pc_valid))
+        return NULL;
+    return program_place(program, grid_vantage(warp->block->grid),
+                         warp->row.error_pc_valid ? warp->row.error_pc : sm->error_pc, false);
+}
+
 static void add_frames(struct frames *frames, const struct place *place)
 {
     for (size_t i = 0; frames->items && i < place->site_count; i++)

@@ -26,6 +26,9 @@ struct frames {
     size_t count;
 };
 
+// NULL when the core has no error PC for that exception of the warp.
+const struct place *warp_error_place(struct program *program, const struct warp *warp, uint32_t exception);
+
 struct frames frames_at_place(struct program *program, const struct place *place);
 // `pcs` is a PC and its return addresses.
 struct frames frames_at_pcs(struct program *program, struct vantage vantage, const uint64_t *pcs,

@@ -6,20 +6,18 @@
 
 static void add_thread(struct output *output, const struct lane *lane)
 {
-    const struct warp_row *warp = &lane->warp->row;
+    const struct place *error = warp_error_place(output->program, lane->warp, lane->row.exception);
     document_add(&output->document, "thread", thread_record(lane_thread(lane)));
     document_add(&output->document, "exception", exception_record(lane->row.exception));
-    document_add(&output->document, "error_pc", warp->error_pc_valid ? json_address(warp->error_pc) : NULL);
+    document_add(&output->document, "error_pc", error ? json_address(error->pc) : NULL);
 }
 
 // The stack is where the warp stopped, which need not be where it faulted.
 static void put_error_pc(struct output *output, const struct lane *lane)
 {
-    const struct warp *warp = lane->warp;
-    if (!warp->row.error_pc_valid || warp->row.error_pc == lane->row.pc || !lane->row.exception)
+    const struct place *error = warp_error_place(output->program, lane->warp, lane->row.exception);
+    if (!error || error->pc == lane->row.pc || !lane->row.exception)
         return;
-    const struct place *error =
-        program_place(output->program, grid_vantage(warp->block->grid), warp->row.error_pc, false);
     struct text text = {0};
     add_place(&text, &(struct frame){error, error->sites});
     put(&output->page, "Raised at 0x%" PRIx64 ", %s; the thread then ran on to:", error->pc,
@@ -67,6 +65,20 @@ static void begin_frame(struct output *output, const struct lane *lane, struct f
     put_source_line(output, bare.site, 0);
 }
 
+static void put_no_variables(struct page *page, struct frames frames, size_t number)
+{
+    size_t outer = number;
+    while (outer < frames.count && !frames.items[outer].site->scope)
+        outer++;
+    if (outer == number)
+        put(page, "No variables.");
+    else if (outer < frames.count)
+        put(page, "No debug information here; try --frame %zu.", outer);
+    else
+        put(page, "No variables: this code was not built with -G.");
+    page_break(page);
+}
+
 void show_locals(struct output *output, const struct lane *lane, struct frames frames, size_t number)
 {
     const struct frame *frame = &frames.items[number];
@@ -78,9 +90,7 @@ void show_locals(struct output *output, const struct lane *lane, struct frames f
     } else if (frame->variable_count) {
         put_variables(&output->page, frame, 0);
     } else {
-        put(&output->page, "%s",
-            frame->site->scope ? "No variables." : "No variables: this code was not built with -G.");
-        page_break(&output->page);
+        put_no_variables(&output->page, frames, number);
     }
 }
 

@@ -86,3 +86,4 @@ def test_locals_and_regs_take_a_frame():
 
 def test_code_without_variables_says_so():
     assert "not built with -G" in text("locals", STAGED / "bad_address-lineinfo.core")
+    assert "try --frame 2" in text("locals", STAGED / "assert-debug.core")
