@@ -12,7 +12,7 @@ struct stance {
 struct grouping {
     struct program *program;
     groups *list;
-    struct map stances, by_key, by_stack;
+    struct map wait_loops, by_key, by_stack;
     ARRAY(uint64_t) key;
 };
 
@@ -33,34 +33,40 @@ static enum activity waiting_at(const struct instruction *instruction)
                                                        : ACTIVITY_CLUSTER_BARRIER;
 }
 
-static struct stance read_stance(const struct place *place)
+// False when the PC is in no wait loop.
+static bool find_poll(struct grouping *grouping, const struct code *code, uint64_t pc,
+                      struct instruction *poll)
 {
-    struct code code = place_code(place);
-    struct wait_loop loop;
-    struct memory_operand operands[MOST_OPERANDS];
-    if (flow_wait_loop(&code, place->pc, &loop)) {
-        if (loop.poll.family == FAMILY_MBARRIER || !instruction_operands(&loop.poll, operands))
-            return (struct stance){ACTIVITY_MBARRIER, SPACE_SHARED, loop.poll.address};
-        return (struct stance){ACTIVITY_POLLING, operands->space, loop.poll.address};
-    }
-    // A warp that waits has its PC on the barrier, or already on the instruction after it.
-    struct instruction instruction;
-    for (uint64_t back = 0; back <= INSTRUCTION_SIZE; back += INSTRUCTION_SIZE)
-        if (instruction_at(&code, place->pc - back, &instruction) && instruction_waits(&instruction))
-            return (struct stance){.activity = waiting_at(&instruction), .shown_pc = instruction.address};
-    return (struct stance){.shown_pc = place->pc};
+    uintptr_t key = (uintptr_t)code->bytes.bytes;
+    waiting_instructions *list = map_get(&grouping->wait_loops, &key, sizeof key);
+    if (!list && (list = damage_if_null(grouping->program->damage,
+                                        map_put_new(&grouping->wait_loops, &key, sizeof key, sizeof *list))))
+        *list = flow_wait_loops(code);
+    size_t rank = list ? ARRAY_RANK(list, address, pc) : 0;
+    return rank && list->items[rank - 1].address == pc &&
+           instruction_at(code, list->items[rank - 1].poll, poll);
+}
+
+static void free_wait_loops(void *list)
+{
+    free(((waiting_instructions *)list)->items);
 }
 
 static struct stance stance_at(struct grouping *grouping, const struct place *place)
 {
-    uintptr_t key = (uintptr_t)place;
-    struct stance *known = map_get(&grouping->stances, &key, sizeof key);
-    if (known)
-        return *known;
-    struct stance stance = read_stance(place);
-    if ((known = map_put_new(&grouping->stances, &key, sizeof key, sizeof *known)))
-        *known = stance;
-    return stance;
+    struct code code = place_code(place);
+    struct instruction instruction;
+    struct memory_operand operands[MOST_OPERANDS];
+    if (find_poll(grouping, &code, place->pc, &instruction)) {
+        if (!instruction_operands(&instruction, operands))
+            return (struct stance){ACTIVITY_MBARRIER, SPACE_SHARED, instruction.address};
+        return (struct stance){ACTIVITY_POLLING, operands->space, instruction.address};
+    }
+    // A warp that waits has its PC on the barrier, or already on the instruction after it.
+    for (uint64_t back = 0; back <= INSTRUCTION_SIZE; back += INSTRUCTION_SIZE)
+        if (instruction_at(&code, place->pc - back, &instruction) && instruction_waits(&instruction))
+            return (struct stance){.activity = waiting_at(&instruction), .shown_pc = instruction.address};
+    return (struct stance){.shown_pc = place->pc};
 }
 
 // Newer drivers say when a warp is held at a barrier, which is better evidence than its PC.
@@ -170,7 +176,7 @@ failure *groups_find(struct program *program, const struct census *census, const
     bool ok = true;
     for (size_t i = 0; ok && i < census->cohorts.count; i++)
         ok = excluded[i] || add_cohort(&grouping, &census->cohorts.items[i]);
-    map_free(&grouping.stances, NULL);
+    map_free(&grouping.wait_loops, free_wait_loops);
     map_free(&grouping.by_key, NULL);
     map_free(&grouping.by_stack, NULL);
     free(grouping.key.items);

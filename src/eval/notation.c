@@ -76,6 +76,7 @@ static size_t print_characters(struct text *text, const uint8_t *characters, siz
         for (run = 1; at + run < length && characters[at + run] == characters[at];)
             run++;
         bool counted = run > LONGEST_RUN;
+        run = counted ? run : MIN(run, MOST_ELEMENTS - printed);
         if (counted || !quoted)
             text_printf(text, "%s%s%s", quoted ? "\"" : "", at ? ", " : "", counted ? "'" : "\"");
         quoted = !counted;

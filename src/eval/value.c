@@ -85,7 +85,9 @@ static struct value read_register(const struct evaluation *evaluation, uint64_t 
     for (uint32_t piece = 0; piece < value.size / sizeof(uint32_t); piece++) {
         struct word word = read_piece(evaluation, ranges, count, piece, &value);
         value.bits |= (uint64_t)word.value << 32 * piece;
-        worsen(&value.state, word.state);
+        // With one piece gone, it does not matter whether the other was dumped.
+        if (value.state != OPTIMIZED_OUT && word.state != KNOWN)
+            value.state = word.state;
     }
     return value;
 }

@@ -206,24 +206,35 @@ static bool polls(const struct instruction *instruction, const struct slot_set *
     return slots_first_common(&address, written_in_loop) == SLOT_COUNT;
 }
 
-bool flow_wait_loop(const struct code *code, uint64_t address, struct wait_loop *loop)
+// The loop is all that lies on a way from the branch back to itself.
+static void add_wait_loop(const struct code *code, uint64_t branch, waiting_instructions *list)
 {
     struct graph graph = {.code = code, .admits = does_no_work, .room = MOST_AROUND_LOOP};
-    explore(&graph, address, address);
+    explore(&graph, branch, branch);
     struct slot_set written = {0};
-    *loop = (struct wait_loop){.first = address, .poll.address = UINT64_MAX};
     for (const struct node *node = graph.first; node; node = node->next_found) {
-        struct slot_set more = instruction_writes(&node->instruction);
-        for (size_t i = 0; node->leads_to_goal && i < COUNT_OF(more.words); i++)
+        struct slot_set more = node->leads_to_goal ? instruction_writes(&node->instruction) : written;
+        for (size_t i = 0; i < COUNT_OF(more.words); i++)
             written.words[i] |= more.words[i];
     }
-    for (const struct node *node = graph.first; node; node = node->next_found) {
-        if (!node->leads_to_goal)
-            continue;
-        loop->first = MIN(loop->first, node->instruction.address);
-        if (node->instruction.address < loop->poll.address && polls(&node->instruction, &written))
-            loop->poll = node->instruction;
-    }
+    uint64_t poll = UINT64_MAX;
+    for (const struct node *node = graph.first; node; node = node->next_found)
+        if (node->leads_to_goal && node->instruction.address < poll && polls(&node->instruction, &written))
+            poll = node->instruction.address;
+    for (const struct node *node = graph.first; node && poll != UINT64_MAX; node = node->next_found)
+        if (node->leads_to_goal && ARRAY_PUSH(list))
+            list->items[list->count - 1] = (struct waiting_instruction){node->instruction.address, poll};
     graph_free(&graph);
-    return loop->poll.address != UINT64_MAX;
+}
+
+waiting_instructions flow_wait_loops(const struct code *code)
+{
+    waiting_instructions list = {0};
+    struct instruction instruction;
+    // Every loop has a branch that goes back.
+    for (uint64_t at = code->address; instruction_at(code, at, &instruction); at += INSTRUCTION_SIZE)
+        if (instruction.family == FAMILY_BRANCH && branch_target(&instruction) < at)
+            add_wait_loop(code, at, &list);
+    ARRAY_SORT(&list, compare_leading_u64);
+    return list;
 }

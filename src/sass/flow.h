@@ -2,6 +2,7 @@
 #ifndef SASS_FLOW_H
 #define SASS_FLOW_H
 
+#include "base/array.h"
 #include "sass/access.h"
 
 // What may have become of some registers on the way from one instruction to another.
@@ -21,13 +22,15 @@ struct passage {
 struct passage flow_passage(const struct code *code, uint64_t from, uint64_t to,
                             const struct slot_set *slots);
 
-// A loop that does nothing but look at memory until it changes.
-struct wait_loop {
-    uint64_t first; // its lowest address, the same from wherever in the loop it is found
-    struct instruction poll;
+// An instruction of a loop that does nothing but look at memory until it changes.
+struct waiting_instruction {
+    uint64_t address;
+    uint64_t poll; // the address of the loop's first instruction that looks
 };
+typedef ARRAY(struct waiting_instruction) waiting_instructions;
 
-bool flow_wait_loop(const struct code *code, uint64_t address, struct wait_loop *loop);
+// All those in the code, by address. The caller frees the items.
+waiting_instructions flow_wait_loops(const struct code *code);
 // Whether the instruction holds its warp until others arrive.
 bool instruction_waits(const struct instruction *instruction);
 // The target of a relative branch.

@@ -43,9 +43,10 @@ static void put_other_faults(struct output *output, const struct faults *faults,
             put_fault(output, fault, true);
         } else {
             page_label(page, i == 1 ? "Also" : "");
-            put_clipped(page, text_string(&text), text.length, PAGE_WIDTH);
-            put(page, "%s%s, %s", at.count ? " at " : "", at.count ? position_phrase(at.items).text : "",
-                counted(fault->threads, "thread").text);
+            put_clipped(page, text_string(&text), text.length, PAGE_WIDTH - LABEL_WIDTH);
+            put_wrapped(page, LABEL_WIDTH + 2, "%s%s, %s", at.count ? " at " : "",
+                        at.count ? position_phrase(at.items).text : "",
+                        counted(fault->threads, "thread").text);
             text_free(&text);
         }
         page_break(page);

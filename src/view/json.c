@@ -12,6 +12,10 @@ static void write_value(FILE *stream, json *value)
         value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE, &length);
     size_t written = 0;
     for (size_t at = 0; text && at < length;) {
+        if (text[at] >= ' ' && text[at] <= '~') {
+            at++;
+            continue;
+        }
         uint32_t character;
         size_t size = decode_character(text + at, length - at, &character);
         if (size == 0 || character_is_unsafe(character)) {

@@ -113,6 +113,8 @@ def known_defect(frames, number, variable, value):
         return "only half of a register pair is live"
     if callees and ":" in (variable["location"] or ""):
         return "a register pair in an outer frame"
+    if callees and (variable["location"] or "").startswith("[R"):
+        return "a spill in an outer frame"
     if sum(v["name"] == variable["name"] and v["kind"] == "argument" for v in frames[number]["variables"]) > 1:
         return "the parameters of a pack share one name"
     if (variable["location"] or "").startswith("generic "):
@@ -153,6 +155,7 @@ def compare_frame(frames, number, heading, theirs, tally, differences):
     for variable, (_, _, value) in zip(ours, theirs):
         if (variable["value"] or variable["state"]) == in_our_words(value):
             tally[variable["state"]] += 1
+            tally["(of the known, spilled)"] += bool(variable["value"]) and "[R" in variable["location"]
         elif rule := known_defect(frames, number, variable, value):
             tally["excluded: " + rule] += 1
         else:

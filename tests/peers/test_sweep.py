@@ -7,7 +7,7 @@ import pytest
 from staging.launch import Launch
 from staging.launches import PLANTED
 from support import toolkit
-from support.command import ROOT, STAGED, answer
+from support.command import FIXTURES, ROOT, STAGED, answer
 from support.library import Writer, write_core
 
 from . import sweep
@@ -19,8 +19,8 @@ KERNELS = ROOT / "tests/kernels"
 @pytest.mark.parametrize("arch", [75, 80, 90, 100, 120])
 def test_sweep(tmp_path, arch, nvcc, figures):
     total = Counter()
-    for kernel in ("types", "calls", "library"):
-        image = toolkit.load(toolkit.compile_cubin(KERNELS / f"{kernel}.cu", arch, "-G", nvcc=nvcc))
+    for kernel, *flags in [("types",), ("calls",), ("library",), ("pressure", "-maxrregcount=24")]:
+        image = toolkit.load(toolkit.compile_cubin(KERNELS / f"{kernel}.cu", arch, "-G", *flags, nvcc=nvcc))
         core = sweep.sweep_core(image, stops=200, seed=arch)
         path = write_core(core, tmp_path / f"{kernel}.core")
         tally, differences = sweep.compare(path, toolkit.cuda_gdb(path, sweep.gdb_commands(core)))
@@ -28,7 +28,7 @@ def test_sweep(tmp_path, arch, nvcc, figures):
         total += tally
     figures["variables against cuda-gdb"] += total
     excluded = sum(count for rule, count in total.items() if rule.startswith("excluded"))
-    assert total["known"] >= 5000 and excluded < total["known"] / 8
+    assert total["known"] >= 5000 and total["(of the known, spilled)"] >= 100 and excluded < total["known"] / 8
 
 
 def test_at_every_instruction_an_argument_is_right_or_marked(tmp_path, figures):
@@ -51,6 +51,17 @@ def test_at_every_instruction_an_argument_is_right_or_marked(tmp_path, figures):
         warp.step(launch.code)
     figures["arguments against a run of the code"] += seen
     assert seen["right"] > 2 * seen["absent"] > 20 * seen["uncertain"] > 0
+
+
+def test_spills_in_outer_frames_hold_their_planted_values(tmp_path):
+    """cuda-gdb reads them relative to the innermost frame's stack pointer."""
+    cubin = toolkit.compile_cubin(KERNELS / "planted.cu", 90, "-G", "-maxrregcount=24")
+    frames = answer("bt", write_core(Launch(cubin, *PLANTED).run().core(with_memory=True), tmp_path / "core"))["frames"]
+    planted = answer("bt", FIXTURES / "planted.core")["frames"]
+    spills = [(variable["value"], twin["value"]) for frame, other in zip(frames[1:], planted[1:], strict=True)
+              for variable, twin in zip(frame["variables"], other["variables"], strict=True)
+              if "[R" in (variable["location"] or "") and not variable["type"].endswith(("*", "&"))]
+    assert len(spills) >= 3 and all(ours == expected for ours, expected in spills)
 
 
 @pytest.mark.parametrize("sample", sorted(STAGED.glob("*.core")), ids=lambda path: path.stem)
