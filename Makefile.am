@@ -63,7 +63,7 @@ cudbg_core_SOURCES = \
 	src/view/thread.h \
 	src/launch/nvdisasm.c src/launch/nvdisasm.h \
 	src/cli/command.h src/cli/disasm.c src/cli/extract.c src/cli/inspect.c src/cli/listings.c \
-	src/cli/main.c src/cli/options.c src/cli/options.h src/cli/session.c src/cli/symbolize.c \
+	src/cli/main.c src/cli/options.c src/cli/options.h src/cli/request.c src/cli/symbolize.c \
 	src/cli/thread.c
 
 check_PROGRAMS = unit-tests

@@ -6,7 +6,7 @@
 #include "eval/frames.h"
 #include "view/output.h"
 
-struct session {
+struct request {
     struct options options;
     struct output output;
     struct damage damage;
@@ -22,7 +22,7 @@ struct command {
     size_t fewest_wheres, most_wheres;
     bool reads_cubins;
     // Prints nothing before it can no longer fail, short of running out of memory.
-    failure *(*run)(struct session *session);
+    failure *(*run)(struct request *request);
 };
 
 extern const struct command inspect_command, bt_command, locals_command, regs_command, devices_command,
@@ -30,11 +30,11 @@ extern const struct command inspect_command, bt_command, locals_command, regs_co
     disasm_command, extract_command;
 
 // Opens the file that the options name, and what goes with it.
-failure *session_open(struct session *session, bool may_be_cubin);
-void session_close(struct session *session);
+failure *request_open(struct request *request, bool may_be_cubin);
+void request_close(struct request *request);
 // The thread and the frame that the options choose.
-failure *session_pick(struct session *session, struct lane *lane, struct frames *frames);
+failure *request_pick(struct request *request, struct lane *lane, struct frames *frames);
 // The place that operand `number` after the file names.
-failure *session_lookup(struct session *session, size_t number, const struct place **place);
+failure *request_lookup(struct request *request, size_t number, const struct place **place);
 
 #endif

@@ -10,47 +10,47 @@ struct marks {
     const struct place *error, *stop;
 };
 
-static failure *mark_thread(struct session *session, struct marks *marks)
+static failure *mark_thread(struct request *request, struct marks *marks)
 {
     struct lane lane;
     struct frames frames;
-    failure *error = session_pick(session, &lane, &frames);
+    failure *error = request_pick(request, &lane, &frames);
     if (error)
         return error;
-    size_t number = session->options.frame.value;
+    size_t number = request->options.frame.value;
     // An assert stops in the driver; the call that led there says more.
-    while (!session->options.frame.present && !frames.items[number].place->function &&
+    while (!request->options.frame.present && !frames.items[number].place->function &&
            number + 1 < frames.count)
         number++;
-    *marks = (struct marks){warp_error_place(&session->program, lane.warp, lane.row.exception),
+    *marks = (struct marks){warp_error_place(&request->program, lane.warp, lane.row.exception),
                             frames.items[number].place};
     return NULL;
 }
 
 // A fault whose warp has exited.
-static void mark_sm(struct session *session, struct marks *marks)
+static void mark_sm(struct request *request, struct marks *marks)
 {
-    for (size_t i = 0; !marks->error && i < session->core->sms.count; i++) {
-        const struct sm *sm = &session->core->sms.items[i];
+    for (size_t i = 0; !marks->error && i < request->core->sms.count; i++) {
+        const struct sm *sm = &request->core->sms.items[i];
         if (sm->row.exception && sm->row.error_pc_valid)
             marks->error =
-                program_place(&session->program, (struct vantage){sm->device, NULL}, sm->row.error_pc, false);
+                program_place(&request->program, (struct vantage){sm->device, NULL}, sm->row.error_pc, false);
     }
 }
 
-static failure *find_centre(struct session *session, struct disassembly *listing, const struct place **centre)
+static failure *find_centre(struct request *request, struct disassembly *listing, const struct place **centre)
 {
     struct marks marks = {0};
-    failure *error = session->core && session->core->warps.count ? mark_thread(session, &marks) : NULL;
+    failure *error = request->core && request->core->warps.count ? mark_thread(request, &marks) : NULL;
     if (error)
         return error;
-    if (session->core && !marks.error && !selection_is_narrowed(&session->options.selection))
-        mark_sm(session, &marks);
+    if (request->core && !marks.error && !selection_is_narrowed(&request->options.selection))
+        mark_sm(request, &marks);
     listing->error_pc = marks.error ? marks.error->pc : 0;
     listing->stop_pc = marks.stop ? marks.stop->pc : 0;
-    if (session->options.operand_count > 1)
-        return session_lookup(session, 0, centre);
-    bool prefers_error = marks.error && marks.error->function && !session->options.frame.present;
+    if (request->options.operand_count > 1)
+        return request_lookup(request, 0, centre);
+    bool prefers_error = marks.error && marks.error->function && !request->options.frame.present;
     *centre = prefers_error || !marks.stop ? marks.error : marks.stop;
     return NULL;
 }
@@ -75,11 +75,11 @@ static void choose_span(const struct options *options, const struct place *centr
     listing->count = end - first;
 }
 
-static failure *run(struct session *session)
+static failure *run(struct request *request)
 {
     struct disassembly listing = {0};
     const struct place *centre = NULL;
-    failure *error = find_centre(session, &listing, &centre);
+    failure *error = find_centre(request, &listing, &centre);
     if (error)
         return error;
     if (!centre)
@@ -88,19 +88,19 @@ static failure *run(struct session *session)
         return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is in no image", centre->pc);
     listing.binary = centre->binary;
     listing.function = centre->function;
-    choose_span(&session->options, centre, &listing);
+    choose_span(&request->options, centre, &listing);
     if (listing.count == 0)
         return fail(CUDBGCORE_DAMAGED, "the image has no code for %s", centre->function->name);
     struct code code = place_code(centre);
     code.bytes =
         (struct span){code.bytes.bytes + (listing.first - code.address), listing.count * INSTRUCTION_SIZE};
     code.address = listing.first - listing.function->address;
-    struct arena *arena = &session->program.arena;
+    struct arena *arena = &request->program.arena;
     const char **texts = ARENA_NEW(arena, const char *, listing.count);
     error = texts ? nvdisasm_run(&code, arena, texts) : fail_memory();
     listing.texts = error ? NULL : texts;
     listing.instead = error ? error->message : NULL;
-    show_disassembly(&session->output, &listing);
+    show_disassembly(&request->output, &listing);
     failure_free(error);
     return NULL;
 }

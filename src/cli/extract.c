@@ -15,17 +15,17 @@ struct extraction {
 };
 typedef ARRAY(struct extraction) extractions;
 
-static failure *plan(struct session *session, const char *folder, extractions *list)
+static failure *plan(struct request *request, const char *folder, extractions *list)
 {
-    const struct core *core = session->core;
-    struct optional wanted = session->options.module;
+    const struct core *core = request->core;
+    struct optional wanted = request->options.module;
     for (size_t i = 0; i < 2 * core->modules.count; i++) {
         struct extraction one = {.module = i / 2, .is_plain = i % 2};
         one.bytes = one.is_plain ? &core->modules.items[one.module].plain
                                  : &core->modules.items[one.module].relocated;
         if (!one.bytes->size || (wanted.present && wanted.value != one.module))
             continue;
-        one.path = arena_printf(&session->program.arena, "%s/module-%zu%s.cubin", folder, one.module,
+        one.path = arena_printf(&request->program.arena, "%s/module-%zu%s.cubin", folder, one.module,
                                 one.is_plain ? "-plain" : "");
         if (!one.path || !ARRAY_PUSH(list))
             return fail_memory();
@@ -70,19 +70,19 @@ static void show(struct output *output, const struct extraction *one)
     document_add_item(&output->document, record);
 }
 
-static failure *run(struct session *session)
+static failure *run(struct request *request)
 {
-    const char *folder = session->options.output ? session->options.output : ".";
+    const char *folder = request->options.output ? request->options.output : ".";
     extractions list = {0};
-    failure *error = plan(session, folder, &list);
+    failure *error = plan(request, folder, &list);
     if (!error && mkdir(folder, 0777) != 0 && errno != EEXIST)
         error = fail_errno("cannot create %s", folder);
     for (size_t i = 0; !error && i < list.count; i++)
-        error = write_image(session->store, &list.items[i]);
-    if (!error && session->output.is_json)
-        document_begin_list(&session->output.document, "files");
+        error = write_image(request->store, &list.items[i]);
+    if (!error && request->output.is_json)
+        document_begin_list(&request->output.document, "files");
     for (size_t i = 0; !error && i < list.count; i++)
-        show(&session->output, &list.items[i]);
+        show(&request->output, &list.items[i]);
     free(list.items);
     return error;
 }

@@ -2,14 +2,14 @@
 
 #include "cli/command.h"
 
-static failure *run(struct session *session)
+static failure *run(struct request *request)
 {
     struct report report = {0};
-    failure *error = report_make(&session->program, &report);
-    if (!error && session->output.is_json)
-        inspect_json(&session->output, &report);
+    failure *error = report_make(&request->program, &report);
+    if (!error && request->output.is_json)
+        inspect_json(&request->output, &report);
     else if (!error)
-        inspect_text(&session->output, &report, session->options.full);
+        inspect_text(&request->output, &report, request->options.full);
     report_free(&report);
     return error;
 }

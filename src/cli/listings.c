@@ -3,9 +3,9 @@
 
 #include "cli/command.h"
 
-static failure *run_devices(struct session *session)
+static failure *run_devices(struct request *request)
 {
-    show_devices(&session->output);
+    show_devices(&request->output);
     return NULL;
 }
 
@@ -17,9 +17,9 @@ const struct command devices_command = {
     .run = run_devices,
 };
 
-static failure *run_kernels(struct session *session)
+static failure *run_kernels(struct request *request)
 {
-    show_kernels(&session->output);
+    show_kernels(&request->output);
     return NULL;
 }
 
@@ -31,9 +31,9 @@ const struct command kernels_command = {
     .run = run_kernels,
 };
 
-static failure *run_modules(struct session *session)
+static failure *run_modules(struct request *request)
 {
-    show_modules(&session->output);
+    show_modules(&request->output);
     return NULL;
 }
 
@@ -45,9 +45,9 @@ const struct command modules_command = {
     .run = run_modules,
 };
 
-static failure *run_warps(struct session *session)
+static failure *run_warps(struct request *request)
 {
-    show_warps(&session->output, &session->options.selection);
+    show_warps(&request->output, &request->options.selection);
     return NULL;
 }
 
@@ -60,9 +60,9 @@ const struct command warps_command = {
     .run = run_warps,
 };
 
-static failure *run_threads(struct session *session)
+static failure *run_threads(struct request *request)
 {
-    return show_threads(&session->output, &session->options.selection, session->options.all);
+    return show_threads(&request->output, &request->options.selection, request->options.all);
 }
 
 const struct command threads_command = {
@@ -75,18 +75,18 @@ const struct command threads_command = {
     .run = run_threads,
 };
 
-static failure *run_stacks(struct session *session)
+static failure *run_stacks(struct request *request)
 {
     struct census census = {0};
     struct faults faults = {0};
     struct call_tree tree = {0};
-    failure *error = census_take(session->core, &census);
+    failure *error = census_take(request->core, &census);
     if (!error)
-        error = faults_find(&session->program, &census, &faults);
+        error = faults_find(&request->program, &census, &faults);
     if (!error)
-        error = call_tree_build(&session->program, &census, &faults, &tree);
+        error = call_tree_build(&request->program, &census, &faults, &tree);
     if (!error)
-        show_call_tree(&session->output, &tree);
+        show_call_tree(&request->output, &tree);
     call_tree_free(&tree);
     faults_free(&faults);
     census_free(&census);

@@ -66,9 +66,9 @@ static enum exit_status report_failure(struct output *output, failure *error, en
     return status;
 }
 
-static failure *read_operands(struct session *session, const struct command *command)
+static failure *read_operands(struct request *request, const struct command *command)
 {
-    const struct options *options = &session->options;
+    const struct options *options = &request->options;
     if (options->operand_count < 1 + command->fewest_wheres)
         return fail(CUDBGCORE_INVALID, "%s needs %s; see cudbg-core %s --help", command->name,
                     command->operands, command->name);
@@ -76,38 +76,38 @@ static failure *read_operands(struct session *session, const struct command *com
     if (count > command->most_wheres)
         return fail(CUDBGCORE_INVALID, "%s takes %s, and '%s' is one too many", command->name,
                     command->operands, options->operands[1 + command->most_wheres]);
-    session->wheres = ARENA_NEW(&session->program.arena, struct where, count);
-    failure *error = session->wheres ? NULL : fail_memory();
+    request->wheres = ARENA_NEW(&request->program.arena, struct where, count);
+    failure *error = request->wheres ? NULL : fail_memory();
     for (size_t i = 0; !error && i < count; i++)
-        error = parse_where(options->operands[1 + i], &session->program.arena, &session->wheres[i]);
+        error = parse_where(options->operands[1 + i], &request->program.arena, &request->wheres[i]);
     return error;
 }
 
-static enum exit_status run_command(struct session *session, const struct command *command, int count,
+static enum exit_status run_command(struct request *request, const struct command *command, int count,
                                     char **words)
 {
-    struct output *output = &session->output;
-    failure *error = options_parse(count, words, command->options, &session->options);
-    output->is_json = session->options.json;
-    if (session->options.help) {
+    struct output *output = &request->output;
+    failure *error = options_parse(count, words, command->options, &request->options);
+    output->is_json = request->options.json;
+    if (request->options.help) {
         failure_free(error);
         print_help(command);
         return EXIT_COMPLETE;
     }
-    if (error || (error = read_operands(session, command)))
+    if (error || (error = read_operands(request, command)))
         return report_failure(output, error, EXIT_USAGE);
-    if (!(error = session_open(session, command->reads_cubins)))
-        error = command->run(session);
+    if (!(error = request_open(request, command->reads_cubins)))
+        error = command->run(request);
     if (!error && output->is_json) {
-        document_add(&output->document, "complete", json_flag(session->damage.count == 0));
-        document_add(&output->document, "warnings", warnings_record(&session->program));
+        document_add(&output->document, "complete", json_flag(request->damage.count == 0));
+        document_add(&output->document, "warnings", warnings_record(&request->program));
         document_end(&output->document);
     } else {
-        print_warnings(&session->program, &session->damage);
+        print_warnings(&request->program, &request->damage);
     }
     if (error)
         return report_failure(output, error, EXIT_NO_ANSWER);
-    return session->damage.count ? EXIT_PARTIAL : EXIT_COMPLETE;
+    return request->damage.count ? EXIT_PARTIAL : EXIT_COMPLETE;
 }
 
 static const struct command *find_command(const char *name)
@@ -118,7 +118,7 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
-static enum exit_status dispatch(struct session *session, int count, char **words)
+static enum exit_status dispatch(struct request *request, int count, char **words)
 {
     // --json may come before the command too.
     if (count > 2 && same_text(words[1], "--json")) {
@@ -128,7 +128,7 @@ static enum exit_status dispatch(struct session *session, int count, char **word
     }
     const char *name = count > 1 ? words[1] : NULL;
     if (find_command(name))
-        return run_command(session, find_command(name), count - 1, words + 1);
+        return run_command(request, find_command(name), count - 1, words + 1);
     if (same_text(name, "--version")) {
         printf("cudbg-core %s\n", cudbgcore_version());
     } else if (same_text(name, "help") && count > 2 && find_command(words[2])) {
@@ -137,8 +137,8 @@ static enum exit_status dispatch(struct session *session, int count, char **word
         print_overview(name ? stdout : stderr);
     } else {
         for (int i = 1; i < count; i++)
-            session->output.is_json |= same_text(words[i], "--json");
-        return report_failure(&session->output,
+            request->output.is_json |= same_text(words[i], "--json");
+        return report_failure(&request->output,
                               fail(CUDBGCORE_INVALID,
                                    "'%s' is not a command; start with cudbg-core inspect CORE, or see --help",
                                    name),
@@ -149,15 +149,15 @@ static enum exit_status dispatch(struct session *session, int count, char **word
 
 int main(int count, char **words)
 {
-    static struct session session;
+    static struct request request;
     // Growing the heap in large steps saves a tenth of the time on a large core.
     mallopt(M_TOP_PAD, HEAP_STEP);
     mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, 0);
-    session.output = (struct output){.page = page_on(stdout), .document.stream = stdout};
-    enum exit_status status = dispatch(&session, count, words);
-    session_close(&session);
+    request.output = (struct output){.page = page_on(stdout), .document.stream = stdout};
+    enum exit_status status = dispatch(&request, count, words);
+    request_close(&request);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_USAGE)
         status = report_failure(&(struct output){0}, fail_errno("cannot write the output"), EXIT_NO_ANSWER);
     return (int)status;

@@ -1,15 +1,15 @@
 #include "cli/command.h"
 #include "view/thread.h"
 
-static failure *run(struct session *session)
+static failure *run(struct request *request)
 {
-    size_t count = session->options.operand_count - 1;
-    const struct place **places = ARENA_NEW(&session->program.arena, const struct place *, count);
+    size_t count = request->options.operand_count - 1;
+    const struct place **places = ARENA_NEW(&request->program.arena, const struct place *, count);
     failure *error = places ? NULL : fail_memory();
     for (size_t i = 0; !error && i < count; i++)
-        error = session_lookup(session, i, &places[i]);
+        error = request_lookup(request, i, &places[i]);
     if (!error)
-        show_symbols(&session->output, session->options.operands + 1, places, count);
+        show_symbols(&request->output, request->options.operands + 1, places, count);
     return error;
 }
 

@@ -6,15 +6,15 @@
 #define DEFAULT_THREAD \
     "\nThe default thread is the one most to blame for a fault, or else the first live one."
 
-static failure *run_bt(struct session *session)
+static failure *run_bt(struct request *request)
 {
     struct lane lane;
     struct frames frames;
-    failure *error = session_pick(session, &lane, &frames);
+    failure *error = request_pick(request, &lane, &frames);
     if (error)
         return error;
-    frames_read_variables(&session->program, &lane, frames, 0, frames.count);
-    show_backtrace(&session->output, &lane, frames, session->options.full);
+    frames_read_variables(&request->program, &lane, frames, 0, frames.count);
+    show_backtrace(&request->output, &lane, frames, request->options.full);
     return NULL;
 }
 
@@ -27,16 +27,16 @@ const struct command bt_command = {
     .run = run_bt,
 };
 
-static failure *run_locals(struct session *session)
+static failure *run_locals(struct request *request)
 {
     struct lane lane;
     struct frames frames;
-    failure *error = session_pick(session, &lane, &frames);
+    failure *error = request_pick(request, &lane, &frames);
     if (error)
         return error;
-    size_t number = session->options.frame.value;
-    frames_read_variables(&session->program, &lane, frames, number, number);
-    show_locals(&session->output, &lane, frames, number);
+    size_t number = request->options.frame.value;
+    frames_read_variables(&request->program, &lane, frames, number, number);
+    show_locals(&request->output, &lane, frames, number);
     return NULL;
 }
 
@@ -49,16 +49,16 @@ const struct command locals_command = {
     .run = run_locals,
 };
 
-static failure *run_regs(struct session *session)
+static failure *run_regs(struct request *request)
 {
     struct lane lane;
     struct frames frames;
-    failure *error = session_pick(session, &lane, &frames);
+    failure *error = request_pick(request, &lane, &frames);
     if (error)
         return error;
     struct machine machine;
-    frames_load_machine(&session->program, &lane, frames, session->options.frame.value, &machine);
-    show_registers(&session->output, &machine, frames, session->options.frame.value);
+    frames_load_machine(&request->program, &lane, frames, request->options.frame.value, &machine);
+    show_registers(&request->output, &machine, frames, request->options.frame.value);
     return NULL;
 }
 

@@ -1,6 +1,8 @@
 """Times us beside cuda-gdb. Run it with `make bench`; the cores stay in the build folder."""
+import shutil
 import statistics
 import subprocess
+import sys
 import time
 
 from support.command import BUILD, PROGRAM
@@ -22,6 +24,9 @@ def measure(command, runs, expected):
 
 
 def main():
+    for tool in ("nvcc", "cuda-gdb", "/usr/bin/time"):
+        if not shutil.which(tool):
+            sys.exit(f"The benchmark needs {tool}; see docs/testing.md.")
     (BUILD / "bench").mkdir(exist_ok=True)
     print(f"{'core':7}{'command':10}{'time':>11}{'memory':>10}{'faster':>9}{'smaller':>9}")
     for name, settings in VARIANTS.items():

@@ -120,6 +120,19 @@ def test_missing_registers_give_no_address(tmp_path, snippet):
     assert first_fault(snippet.save(tmp_path))["access"]["confidence"] == "stale"
 
 
+def test_warps_enough_for_several_threads_to_read(tmp_path):
+    snippet = Snippet(s.NOP, s.NOP, s.NOP, s.NOP)
+    snippet.grid.grid_dim, snippet.device.sms = (4200, 1, 1), 132
+    snippet.grid.blocks = [
+        model.Block((4199 - i, 0, 0), [model.Warp(i % 32, [model.Lane(0, (0, 0, 0), snippet.pc(i % 3))])], i // 32)
+        for i in range(4200)]
+    raw = RawCore(snippet.core)
+    [section for section in raw.sections if section.kind == "lanes"][-1].data = b""
+    report = answer("inspect", raw.save(tmp_path / "core"), status=3)
+    assert [(g["threads"], g["first"]["block"][0]) for g in report["groups"]] == [(1400, 1), (1400, 2), (1399, 3)]
+    assert report["verdict"] == "unknown" and "SM 131 warp 7" in report["warnings"][0]
+
+
 def test_a_stack_thousands_deep(tmp_path):
     snippet = Snippet()
     snippet.add_warp(0, count=1, calls=[snippet.pc(1)] * 20000)

@@ -7,7 +7,7 @@ import pytest
 from staging.launch import Launch
 from staging.launches import PLANTED
 from support import toolkit
-from support.command import FIXTURES, ROOT, STAGED, answer
+from support.command import FIXTURES, ROOT, STAGED, answer, values
 from support.library import Writer, write_core
 
 from . import sweep
@@ -53,15 +53,28 @@ def test_at_every_instruction_an_argument_is_right_or_marked(tmp_path, figures):
     assert seen["right"] > 2 * seen["absent"] > 20 * seen["uncertain"] > 0
 
 
+def planted_frames(cubin, folder):
+    return answer("bt", write_core(Launch(cubin, *PLANTED).run().core(with_memory=True), folder / "core"))["frames"]
+
+
 def test_spills_in_outer_frames_hold_their_planted_values(tmp_path):
     """cuda-gdb reads them relative to the innermost frame's stack pointer."""
     cubin = toolkit.compile_cubin(KERNELS / "planted.cu", 90, "-G", "-maxrregcount=24")
-    frames = answer("bt", write_core(Launch(cubin, *PLANTED).run().core(with_memory=True), tmp_path / "core"))["frames"]
+    frames = planted_frames(cubin, tmp_path)
     planted = answer("bt", FIXTURES / "planted.core")["frames"]
     spills = [(variable["value"], twin["value"]) for frame, other in zip(frames[1:], planted[1:], strict=True)
               for variable, twin in zip(frame["variables"], other["variables"], strict=True)
               if "[R" in (variable["location"] or "") and not variable["type"].endswith(("*", "&"))]
     assert len(spills) >= 3 and all(ours == expected for ours, expected in spills)
+
+
+def test_planted_values_after_nvlink(tmp_path):
+    """nvlink leaves CIE offsets wrong, and cuda-gdb then loses those functions' frames."""
+    linked = tmp_path / "linked.cubin"
+    toolkit.output_of("nvlink", "-g", "-arch=sm_90", "-o", linked,
+                      toolkit.compile_cubin(KERNELS / "planted.cu", 90, "-G", "-rdc=true"))
+    frames = planted_frames(linked, tmp_path)
+    assert (values(frames[3])["wide"], values(frames[4])["far"]) == (str(0x1122334455667707), "-5000000007")
 
 
 @pytest.mark.parametrize("sample", sorted(STAGED.glob("*.core")), ids=lambda path: path.stem)

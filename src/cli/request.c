@@ -1,0 +1,84 @@
+#include "cli/command.h"
+
+#include <sys/stat.h>
+
+static struct span whole_file(struct store *store)
+{
+    return (struct span){store_pin(store, 0, store_size(store)), store_size(store)};
+}
+
+static failure *open_file(struct request *request, bool may_be_cubin)
+{
+    failure *error = store_open(request->options.operands[0], &request->store);
+    if (error)
+        return error;
+    if (may_be_cubin && is_cubin(whole_file(request->store)))
+        return program_from_cubin(&request->program, whole_file(request->store), &request->damage);
+    error = core_open(request->store, &request->damage, &request->core);
+    return error ? error : program_from_core(&request->program, request->core);
+}
+
+static failure *open_symbols(struct request *request)
+{
+    const char *path = request->options.symbols;
+    failure *error = fail_within(store_open(path, &request->symbols_store), path);
+    if (error)
+        return error;
+    if (!is_cubin(whole_file(request->symbols_store)))
+        return fail(CUDBGCORE_INVALID,
+                    "%s: --symbols takes a cubin; nvcc -cubin makes one, and cuobjdump -xelf takes them out "
+                    "of a program or library",
+                    path);
+    return program_add_symbols(&request->program, whole_file(request->symbols_store), basename(path));
+}
+
+failure *request_open(struct request *request, bool may_be_cubin)
+{
+    const struct options *options = &request->options;
+    request->output.program = &request->program;
+    request->output.sources = (struct sources){options->source_folders.items, options->source_folders.count};
+    for (size_t i = 0; i < options->source_folders.count; i++) {
+        struct stat status;
+        if (stat(options->source_folders.items[i], &status) != 0 || !S_ISDIR(status.st_mode))
+            damage_note(&request->program.notices, "--source-dir %s is not a folder",
+                        options->source_folders.items[i]);
+    }
+    failure *error = fail_within(open_file(request, may_be_cubin), options->operands[0]);
+    return error || !options->symbols ? error : open_symbols(request);
+}
+
+void request_close(struct request *request)
+{
+    sources_free(&request->output.sources);
+    program_free(&request->program);
+    core_close(request->core);
+    store_close(request->store);
+    store_close(request->symbols_store);
+    options_free(&request->options);
+}
+
+failure *request_pick(struct request *request, struct lane *lane, struct frames *frames)
+{
+    failure *error = selection_pick(&request->program, &request->options.selection, lane);
+    if (error)
+        return error;
+    *frames = frames_of_lane(&request->program, lane);
+    if (frames->count == 0)
+        return fail_memory();
+    if (request->options.frame.value >= frames->count)
+        return fail(CUDBGCORE_NOT_FOUND, "no frame %" PRIu64 ": this thread's outermost is %zu",
+                    request->options.frame.value, frames->count - 1);
+    return NULL;
+}
+
+failure *request_lookup(struct request *request, size_t number, const struct place **place)
+{
+    struct optional wanted = request->options.selection.device;
+    const struct device *device = NULL;
+    for (size_t i = 0; wanted.present && request->core && i < request->core->devices.count; i++)
+        if (request->core->devices.items[i].row.id == wanted.value)
+            device = &request->core->devices.items[i];
+    if (wanted.present && !device)
+        return fail(CUDBGCORE_NOT_FOUND, "no device %" PRIu64, wanted.value);
+    return lookup_place(&request->program, device, request->wheres[number], place);
+}
