@@ -1,5 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir)/format -I$(srcdir)/include
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir)/format -I$(srcdir)/include \
+	-DRECORDER_FOLDER='"$(pkglibdir)"'
 AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(WERROR)
 
@@ -17,15 +18,17 @@ EXTRA_libcudbg_core_la_DEPENDENCIES = include/cudbg-core.map
 noinst_LTLIBRARIES = libfile.la libreader.la
 libfile_la_SOURCES = \
 	src/base/arena.c src/base/arena.h src/base/array.c src/base/array.h src/base/cursor.h \
-	src/base/damage.c src/base/damage.h src/base/error.c src/base/error.h src/base/limits.h \
-	src/base/map.c src/base/map.h src/base/output_file.c src/base/output_file.h src/base/text.c \
-	src/base/text.h src/base/util.h \
+	src/base/damage.c src/base/damage.h src/base/elf_note.h src/base/error.c src/base/error.h \
+	src/base/limits.h src/base/map.c src/base/map.h src/base/output_file.c src/base/output_file.h \
+	src/base/text.c src/base/text.h src/base/util.h \
 	src/store/store.c src/store/store.h \
 	src/core/container.c src/core/container.h src/core/core.c src/core/core.h src/core/exception.c \
-	src/core/exception.h src/core/lane.c src/core/lane.h src/core/memory.c src/core/memory.h \
-	src/core/sections.c src/core/sections.h \
-	src/writer/elf_stream.c src/writer/elf_stream.h src/writer/launches.c src/writer/ranges.c \
-	src/writer/residents.c src/writer/writer.c src/writer/writer.h \
+	src/core/exception.h src/core/host_record.c src/core/host_record.h src/core/lane.c src/core/lane.h \
+	src/core/memory.c src/core/memory.h src/core/notes.c src/core/notes.h src/core/sections.c \
+	src/core/sections.h \
+	src/writer/elf_stream.c src/writer/elf_stream.h src/writer/launches.c src/writer/notes.c \
+	src/writer/notes.h src/writer/ranges.c src/writer/residents.c src/writer/writer.c \
+	src/writer/writer.h \
 	src/api/basics.c
 libreader_la_LIBADD = $(READER_LIBS) -lm
 libreader_la_SOURCES = \
@@ -33,38 +36,62 @@ libreader_la_SOURCES = \
 	src/cubin/lines.h src/cubin/names.c src/cubin/names.h src/cubin/parameters.c src/cubin/parameters.h \
 	src/cubin/register_map.c src/cubin/register_map.h src/cubin/relocate.c src/cubin/storage.c \
 	src/cubin/storage.h \
-	src/dwarf/die.c src/dwarf/die.h src/dwarf/scopes.c src/dwarf/scopes.h src/dwarf/spelling.c \
-	src/dwarf/types.c src/dwarf/types.h \
+	src/dwarf/die.c src/dwarf/die.h src/dwarf/host_lines.c src/dwarf/host_lines.h src/dwarf/scopes.c \
+	src/dwarf/scopes.h src/dwarf/spelling.c src/dwarf/types.c src/dwarf/types.h \
 	src/sass/access.c src/sass/access.h src/sass/constants.c src/sass/constants.h src/sass/flow.c \
 	src/sass/flow.h src/sass/instruction.c src/sass/instruction.h src/sass/opcodes.c src/sass/opcodes.h \
 	src/sass/writes.c \
+	src/host/capture.c src/host/capture.h src/host/file.c src/host/file.h src/host/host_core.c \
+	src/host/host_core.h src/host/pair.c src/host/pair.h src/host/symbolize.c src/host/symbolize.h \
+	src/host/unwind.c \
 	src/eval/binary.c src/eval/binary.h src/eval/frames.c src/eval/frames.h src/eval/machine.c \
 	src/eval/machine.h src/eval/notation.c src/eval/notation.h src/eval/program.c src/eval/program.h \
 	src/eval/scalars.c src/eval/scalars.h src/eval/sites.c src/eval/sites.h src/eval/value.c \
 	src/eval/value.h \
 	src/analysis/absence.c src/analysis/absence.h src/analysis/access.c src/analysis/access.h \
-	src/analysis/address.c src/analysis/address.h src/analysis/advice.c src/analysis/arguments.c \
-	src/analysis/arguments.h src/analysis/assertion.c src/analysis/assertion.h src/analysis/call_tree.c \
-	src/analysis/call_tree.h src/analysis/census.c src/analysis/census.h src/analysis/contents.c \
-	src/analysis/contents.h src/analysis/explain.c src/analysis/faults.c src/analysis/faults.h \
-	src/analysis/findings.c src/analysis/findings.h src/analysis/groups.c src/analysis/groups.h \
-	src/analysis/library.c src/analysis/library.h src/analysis/lookup.c src/analysis/lookup.h \
-	src/analysis/report.c src/analysis/report.h src/analysis/selection.c src/analysis/selection.h \
-	src/analysis/sources.c src/analysis/sources.h
+	src/analysis/address.c src/analysis/address.h src/analysis/address_map.c src/analysis/address_map.h \
+	src/analysis/advice.c src/analysis/arguments.c src/analysis/arguments.h src/analysis/assertion.c \
+	src/analysis/assertion.h src/analysis/call_tree.c src/analysis/call_tree.h src/analysis/census.c \
+	src/analysis/census.h src/analysis/contents.c src/analysis/contents.h src/analysis/explain.c \
+	src/analysis/faults.c src/analysis/faults.h src/analysis/findings.c src/analysis/findings.h \
+	src/analysis/groups.c src/analysis/groups.h src/analysis/host_trace.c src/analysis/host_trace.h \
+	src/analysis/launches.c src/analysis/launches.h src/analysis/library.c src/analysis/library.h \
+	src/analysis/lookup.c src/analysis/lookup.h src/analysis/report.c src/analysis/report.h \
+	src/analysis/selection.c src/analysis/selection.h src/analysis/sources.c src/analysis/sources.h
 
 bin_PROGRAMS = cudbg-core
 cudbg_core_LDADD = libreader.la libfile.la $(COMMAND_LIBS)
 cudbg_core_SOURCES = \
 	src/view/disassembly.c src/view/disassembly.h src/view/fault_text.c src/view/frame_text.c \
-	src/view/frame_text.h src/view/headline.c src/view/inspect.h src/view/inspect_json.c \
-	src/view/inspect_text.c src/view/inventory.c src/view/json.c src/view/json.h src/view/listings.h \
+	src/view/frame_text.h src/view/headline.c src/view/history.c src/view/host.h src/view/host_json.c \
+	src/view/host_text.c src/view/inspect.h src/view/inspect_json.c src/view/inspect_text.c \
+	src/view/inventory.c src/view/json.c src/view/json.h src/view/listings.h src/view/maps.c \
 	src/view/output.h src/view/page.c src/view/page.h src/view/records.c src/view/records.h \
 	src/view/residents.c src/view/stack_text.c src/view/table.c src/view/table.h src/view/thread.c \
-	src/view/thread.h \
-	src/launch/nvdisasm.c src/launch/nvdisasm.h \
-	src/cli/command.h src/cli/disasm.c src/cli/extract.c src/cli/inspect.c src/cli/listings.c \
-	src/cli/main.c src/cli/options.c src/cli/options.h src/cli/request.c src/cli/symbolize.c \
-	src/cli/thread.c
+	src/view/thread.h src/view/verdict.c \
+	src/launch/annotate.c src/launch/annotate.h src/launch/dump.c src/launch/dump.h src/launch/job.c \
+	src/launch/job.h src/launch/nvdisasm.c src/launch/nvdisasm.h src/launch/processes.c \
+	src/launch/processes.h src/launch/settings.c src/launch/settings.h src/launch/spool.c \
+	src/launch/spool.h src/launch/trigger.c src/launch/trigger.h \
+	src/cli/command.h src/cli/conclude.c src/cli/disasm.c src/cli/extract.c src/cli/host.c \
+	src/cli/inspect.c src/cli/listings.c src/cli/main.c src/cli/options.c src/cli/options.h \
+	src/cli/request.c src/cli/run.c src/cli/symbolize.c src/cli/thread.c src/cli/trigger.c
+
+# The recorder goes into other people's programs, so it links only libc and never a sanitizer. libtool would hide it in a folder.
+recorder_files = \
+	src/recorder/allocations.c src/recorder/calls.c src/recorder/calls.h src/recorder/hooks.c \
+	src/recorder/journal.c src/recorder/kernels.c src/recorder/linker.c src/recorder/observe.c \
+	src/recorder/recorder.h src/recorder/stacks.c
+if RECORDER
+recorderdir = $(pkglibdir)
+recorder_DATA = libcudbg-core-recorder.so
+endif
+CLEANFILES = libcudbg-core-recorder.so
+libcudbg-core-recorder.so: $(recorder_files) format/journal.h format/our_notes.h
+	$(AM_V_CCLD)sources=; for file in $(recorder_files); do \
+		case $$file in *.c) sources="$$sources $(srcdir)/$$file";; esac; done; \
+	$(CC) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -fno-sanitize=all -fno-lto -fvisibility=hidden \
+		-fPIC -shared -Wl,-z,now -o $@ $$sources -ldl
 
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = tests/unit/main.c tests/unit/lines.c tests/unit/names.c tests/unit/scalars.c \
@@ -75,7 +102,7 @@ unit_tests_LDADD = libreader.la libfile.la -lcmocka
 python = /usr/bin/python3
 python_run = CUDBG_CORE_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests PYTHONDONTWRITEBYTECODE=1 $(python)
 
-check-local: cudbg-core libcudbg-core.la unit-tests
+check-local: all-am unit-tests
 	$(python_run) -m pytest $(srcdir)/tests/command $(PYTEST_FLAGS)
 
 # These three need NVIDIA's tools; see docs/testing.md.
@@ -88,5 +115,5 @@ stage: all
 	$(python_run) -m staging
 
 dist_doc_DATA = README
-EXTRA_DIST = include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/command \
+EXTRA_DIST = $(recorder_files) include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/command \
 	tests/fixtures tests/kernels tests/peers tests/staging tests/support

@@ -31,6 +31,9 @@ NEED([libxxhash-dev], [xxhash.h])
 NEED([libelf-dev], [gelf.h], [elf], [elf_memory], [READER_LIBS])
 NEED([libdwarf-dev], [libdwarf.h], [dwarf], [dwarf_object_init_b], [READER_LIBS])
 NEED([libiberty-dev], [libiberty/demangle.h], [iberty], [cplus_demangle_v3_callback], [READER_LIBS])
+dnl Host cores and the recorder are for x86-64. -lunwind-generic is its unwinder for other processes.
+AM_CONDITIONAL([RECORDER], [test "$host_cpu" = x86_64])
+NEED([libunwind-dev], [libunwind.h], [unwind-generic], [main], [READER_LIBS])
 NEED([libjson-c-dev], [json-c/json.h], [json-c], [json_object_new_uint64], [COMMAND_LIBS])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing. On Debian or Ubuntu:
     sudo apt-get install$missing])])

@@ -1,6 +1,7 @@
 #include "analysis/address.h"
 
 #include "analysis/contents.h"
+#include "core/notes.h"
 #include "eval/frames.h"
 
 enum { NEAR_NULL = 1 << 20 };
@@ -62,13 +63,32 @@ static void split_rank(const struct core *core, const struct block *block, struc
         judged->flaws |= FLAW_PEER_GONE;
 }
 
-static unsigned global_flaws(const struct core *core, uint64_t address, unsigned size)
+static bool is_in_variable(struct program *program, const struct grid *grid, uint64_t address)
 {
+    const struct binary *binary = grid_kernel(program, grid)->binary;
+    for (size_t i = 0; binary && i < binary->image->symbol_count; i++) {
+        const struct symbol *symbol = &binary->image->symbols[i];
+        if (symbol_is_global_object(symbol) && address - symbol->address < symbol->size)
+            return true;
+    }
+    return false;
+}
+
+static unsigned global_flaws(struct program *program, const struct grid *grid, uint64_t address,
+                             unsigned size)
+{
+    struct core *core = program->core;
     if (address + NEAR_NULL < UINT64_C(2) * NEAR_NULL)
         return FLAW_NULL;
-    bool dumped = !(core_omissions(core) & OMITTED_GLOBAL);
-    return dumped && !(range_holding(core, address) && range_holding(core, address + size - 1))
-               ? FLAW_UNMAPPED
+    const struct host_record *record = core_recording(core);
+    const struct allocation_row *row =
+        record ? allocation_holding(record, DEVICE_SIDE, address, false) : NULL;
+    if (row && range_fits(address - row->address, size, row->size))
+        return 0;
+    if (!(core_omissions(core) & OMITTED_GLOBAL))
+        return range_holding(core, address) && range_holding(core, address + size - 1) ? 0 : FLAW_UNMAPPED;
+    return record && !record->process.items->allocations_lost && !is_in_variable(program, grid, address)
+               ? FLAW_UNALLOCATED
                : 0;
 }
 
@@ -89,7 +109,7 @@ struct judged_address address_judge(struct program *program, const struct lane *
     }
     bool has_end = false;
     if (space == SPACE_GLOBAL) {
-        judged.flaws |= global_flaws(program->core, address, operand->size);
+        judged.flaws |= global_flaws(program, block->grid, address, operand->size);
     } else if (space == SPACE_SHARED) {
         // Only a generic access can reach another block, so a plain offset is not taken for rank 0.
         if (operand->space == SPACE_GENERIC || address >= WINDOW_SIZE)

@@ -12,6 +12,7 @@ enum flaw {
     FLAW_WRONG_WINDOW = 8, // a shared or local address where only another kind will do
     FLAW_UNMAPPED = 16,    // outside all global memory, in a core that has it
     FLAW_PEER_GONE = 32,
+    FLAW_UNALLOCATED = 64, // in a core without global memory: outside every recorded allocation
 };
 
 struct judged_address {

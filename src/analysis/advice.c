@@ -1,6 +1,7 @@
 // What this core lacks that would have helped, and the setting that supplies it.
 #include "analysis/contents.h"
 #include "analysis/report.h"
+#include "core/notes.h"
 
 #define FLAGS "CUDA_COREDUMP_GENERATION_FLAGS"
 
@@ -26,7 +27,10 @@ static void advise_on_build(struct report *report, struct frames frames)
     else if (has_code && !has_variables)
         advise(report, "build with -G to see variables");
     if (lacks_memory && report->omissions & (OMITTED_LOCAL | OMITTED_SHARED))
-        advise(report, "for all variables, take skip_local_memory and skip_shared_memory out of " FLAGS);
+        advise(report,
+               core_host_record(report->program->core)
+                   ? "for all variables, give --full to cudbg-core run"
+                   : "for all variables, take skip_local_memory and skip_shared_memory out of " FLAGS);
 }
 
 static void advise_on_fault(struct report *report, const struct fault *fault)
@@ -37,12 +41,14 @@ static void advise_on_fault(struct report *report, const struct fault *fault)
         (!fault->focus.warp || !fault->error || (access && access->confidence == CONFIDENCE_STALE)))
         advise(report, "to stop at the access itself, run under compute-sanitizer --generate-coredump yes");
     else if (address && address->resolved.space == SPACE_GLOBAL && !address->flaws &&
-             report->omissions & OMITTED_GLOBAL)
-        advise(report, "for allocation bounds, take skip_global_memory out of " FLAGS);
+             report->omissions & OMITTED_GLOBAL && !core_recording(report->program->core))
+        advise(report, "for allocation bounds, use cudbg-core run, or take skip_global_memory out of " FLAGS);
     advise_on_build(report, fault->frames.count ? fault->frames : fault->location);
     if (fault->arguments.count && fault->arguments.items[0].state == NOT_DUMPED)
         advise(report,
-               "for kernel arguments, take skip_constbank_memory and skip_global_memory out of " FLAGS);
+               core_host_record(report->program->core)
+                   ? "for kernel arguments, give --full to cudbg-core run"
+                   : "for kernel arguments, take skip_constbank_memory and skip_global_memory out of " FLAGS);
 }
 
 void report_add_advice(struct report *report)

@@ -1,6 +1,8 @@
 #include "analysis/findings.h"
 
+#include "analysis/address_map.h"
 #include "analysis/contents.h"
+#include "core/notes.h"
 
 // A variable further away than this is unlikely to be what was meant.
 enum { NEAR_VARIABLE = 1 << 20 };
@@ -11,7 +13,8 @@ struct account {
     const struct judged_address *address;
     const struct memory_operand *operand;
     const struct place *kernel;
-    struct text text; // the finding being written
+    struct text text;                        // the finding being written
+    const struct allocation_row *allocation; // that it is about
     struct findings findings;
 };
 
@@ -20,7 +23,9 @@ static void conclude(struct account *account, const char *kind)
     const char *text = text_finish(&account->text, &account->program->arena);
     account->text = (struct text){0};
     if (account->findings.count < COUNT_OF(account->findings.items))
-        account->findings.items[account->findings.count++] = (struct finding){kind, text};
+        account->findings.items[account->findings.count++] =
+            (struct finding){kind, text, account->allocation};
+    account->allocation = NULL;
 }
 
 // 0 inside the range.
@@ -213,6 +218,82 @@ static void report_argument(struct account *account, struct arguments arguments,
     conclude(account, "argument");
 }
 
+static void report_allocation(struct account *account, const struct allocation_row *row, const char *kind)
+{
+    const struct host_record *record = core_recording(account->program->core);
+    add_position(&account->text, account->address->value, row->address, row->size);
+    add_allocation(&account->text, account->program, record, row);
+    if (row->freed.call) {
+        text_add(&account->text, ", and ");
+        add_freeing(&account->text, account->program, record, row);
+    }
+    account->allocation = row;
+    conclude(account, kind);
+}
+
+static bool is_pointed_to(const struct allocation_row *row, struct arguments arguments)
+{
+    for (const struct argument *one = arguments.items; one < arguments.items + arguments.count; one++)
+        for (size_t at = -one->offset % 8; one->may_hold_pointers && at + 8 <= one->size; at += 8)
+            if (load_unsigned(one->bytes + at, 8) - row->address < row->size)
+                return true;
+    return false;
+}
+
+// One that the kernel was given is taken over a nearer one that it was not.
+static const struct allocation_row *nearest_allocation(const struct host_record *record, uint64_t address,
+                                                       struct arguments arguments)
+{
+    const struct allocation_row *best = NULL;
+    uint64_t best_cost = UINT64_MAX;
+    for (size_t i = 0; i < record->allocations.count; i++) {
+        const struct allocation_row *row = &record->allocations.items[i];
+        uint64_t cost =
+            pointer_cost(address, address < row->address ? row->address : row->address + row->size) / 2;
+        if (!is_pointed_to(row, arguments))
+            cost = row->freed.call ? UINT64_MAX : cost + (UINT64_C(1) << 63);
+        if (cost < best_cost) {
+            best = row;
+            best_cost = cost;
+        }
+    }
+    return best;
+}
+
+// Returns whether it is a host address, whose distance from device memory says nothing.
+static bool report_recorded(struct account *account, const struct host_record *record,
+                            struct arguments arguments)
+{
+    uint64_t address = account->address->value;
+    struct translation found = address_translate(account->program->core, record, address);
+    const struct allocation_row *row = found.allocation;
+    if (found.mapping) {
+        text_printf(&account->text, "a host pointer that %s: it lies %s",
+                    allocation_holding(record, HOST_SIDE, address, true) ? "is no longer registered"
+                    : record->process.items->allocations_lost            ? "is not recorded as registered"
+                                                                         : "was never registered",
+                    mapping_phrase(found.mapping));
+        conclude(account, "host_pointer");
+        if ((row = allocation_holding(record, DEVICE_SIDE, address, true)))
+            report_allocation(account, row, "freed");
+        return true;
+    }
+    if (row && address != row->address + found.offset) {
+        text_add(&account->text, "the host's address of ");
+        add_allocation(&account->text, account->program, record, row);
+        text_printf(&account->text, "; the device's is 0x%" PRIx64, row->address + found.offset);
+        account->allocation = row;
+        conclude(account, "host_alias");
+        return true;
+    }
+    if (row)
+        report_allocation(account, row, row->freed.call ? "freed" : "allocation");
+    // An overrun can land in any freed range, so one that the kernel was not given is not the whole story.
+    if (!row || (row->freed.call && !is_pointed_to(row, arguments)))
+        if ((row = nearest_allocation(record, address, arguments)))
+            report_allocation(account, row, "allocation");
+    return false;
+}
 struct findings findings_of(struct program *program, const struct access *access, struct arguments arguments,
                             uint32_t code)
 {
@@ -232,10 +313,13 @@ struct findings findings_of(struct program *program, const struct access *access
     if (account.kernel->function)
         report_variable(&account);
     if (focus->address.resolved.space == SPACE_GLOBAL) {
-        bool has_bounds = !(core_omissions(program->core) & OMITTED_GLOBAL);
-        if (has_bounds)
+        const struct host_record *record = core_recording(program->core);
+        bool has_ranges = !(core_omissions(program->core) & OMITTED_GLOBAL);
+        if (record && report_recorded(&account, record, arguments))
+            return account.findings;
+        if (has_ranges && !(record && record->allocations.count))
             report_range(&account);
-        report_argument(&account, arguments, has_bounds || flaws);
+        report_argument(&account, arguments, record || has_ranges || flaws);
     }
     return account.findings;
 }

@@ -8,6 +8,7 @@
 struct finding {
     const char *kind; // a name that programs can rely on
     const char *text;
+    const struct allocation_row *allocation; // the recorded one that it is about, or NULL
 };
 
 struct findings {

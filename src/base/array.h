@@ -15,6 +15,13 @@
 #define ARRAY_PUSH(array)                                                                         \
     ((__typeof__((array)->items))array_push(&(array)->items, &(array)->count, &(array)->capacity, \
                                             sizeof(__typeof__(*(array)->items))))
+// Appends a value, or drops it when memory runs out.
+#define ARRAY_ADD(array, value)                                                     \
+    do {                                                                            \
+        __typeof__(*(array)->items) pending = (value), *pushed = ARRAY_PUSH(array); \
+        if (pushed)                                                                 \
+            *pushed = pending;                                                      \
+    } while (0)
 #define ARRAY_SORT(array, compare) \
     array_sort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare)
 // How many leading elements have `field` <= key. The array is sorted by that uint64_t field.

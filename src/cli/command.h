@@ -4,7 +4,10 @@
 
 #include "cli/options.h"
 #include "eval/frames.h"
+#include "host/host_core.h"
 #include "view/output.h"
+
+enum exit_status { EXIT_COMPLETE, EXIT_NO_ANSWER, EXIT_USAGE, EXIT_PARTIAL };
 
 struct request {
     struct options options;
@@ -14,24 +17,37 @@ struct request {
     struct core *core; // NULL when the file is a cubin
     struct program program;
     struct where *wheres; // the operands after the file
+    struct host_core host_core;
+    int status;     // to exit with, when it is not the usual one
+    bool is_silent; // standard output was another program's
 };
 
 struct command {
     const char *name, *operands, *summary, *details;
     uint64_t options;
-    size_t fewest_wheres, most_wheres;
-    bool reads_cubins;
+    enum { READS_CORE, READS_CORE_OR_CUBIN, READS_NOTHING } input; // as its first operand
+    size_t fewest_operands, most_operands;                         // after that one
+    bool options_come_first;
+    int failure_status; // 0 for the usual one
+    // Optional. A failure is wrong usage.
+    failure *(*check)(struct request *request);
     // Prints nothing before it can no longer fail, short of running out of memory.
     failure *(*run)(struct request *request);
 };
 
 extern const struct command inspect_command, bt_command, locals_command, regs_command, devices_command,
     kernels_command, warps_command, threads_command, modules_command, stacks_command, symbolize_command,
-    disasm_command, extract_command;
+    disasm_command, extract_command, maps_command, history_command, run_command, trigger_command;
 
-// Opens the file that the options name, and what goes with it.
-failure *request_open(struct request *request, bool may_be_cubin);
+// A check that fills in `wheres`.
+failure *request_read_wheres(struct request *request);
+// Opens the file, and what the options name to go with it.
+failure *request_open(struct request *request, const char *path, bool may_be_cubin);
+// Ends the answer with its warnings, or with the error, which it consumes. Gives the status to exit with.
+int request_conclude(struct request *request, failure *error, int failure_status);
 void request_close(struct request *request);
+// Gives the threads of --host-core their stacks.
+void request_unwind_host(struct request *request);
 // The thread and the frame that the options choose.
 failure *request_pick(struct request *request, struct lane *lane, struct frames *frames);
 // The place that operand `number` after the file names.

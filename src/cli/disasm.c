@@ -113,7 +113,8 @@ const struct command disasm_command = {
                "thread's\nerror PC and stop PC; --all prints the whole function. FILE is a core or a cubin. "
                "Uses\nnvdisasm when that is on PATH.",
     .options = TAKES(ALL) | TAKES(CONTEXT) | TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE,
-    .most_wheres = 1,
-    .reads_cubins = true,
+    .most_operands = 1,
+    .check = request_read_wheres,
+    .input = READS_CORE_OR_CUBIN,
     .run = run,
 };

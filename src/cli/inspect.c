@@ -5,6 +5,7 @@
 static failure *run(struct request *request)
 {
     struct report report = {0};
+    request_unwind_host(request);
     failure *error = report_make(&request->program, &report);
     if (!error && request->output.is_json)
         inspect_json(&request->output, &report);
@@ -20,6 +21,6 @@ const struct command inspect_command = {
     .summary = "the crash report: what faulted, where, and why",
     .details = "Say on one screen what faulted, where in the source and at which address, with the\ncall "
                "stack, its variables, and where all the other threads are.",
-    .options = TAKES(FULL) | TAKES_SOURCE,
+    .options = TAKES(FULL) | TAKES_SOURCE | TAKES(HOST_CORE),
     .run = run,
 };

@@ -7,27 +7,49 @@
 enum { FIRST_LONG_ONLY = 256 };
 #define ALWAYS (TAKES(JSON) | TAKES(HELP))
 
+enum form { FLAG, NUMBER, STRING, STRINGS, DURATION, BLOCK, THREAD };
+#define SETS(form, member) form, offsetof(struct options, member)
+
+// Two options may share a name, if no command takes both.
 static const struct {
     const char *name, *value, *help;
+    enum form form;
+    size_t offset;
     char letter;
 } known[OPTION_COUNT] = {
-    [OPTION_FULL] = {"full", NULL, "leave nothing out"},
-    [OPTION_ALL] = {"all", NULL, "list every one"},
-    [OPTION_CONTEXT] = {"context", "N", "instructions to show on each side (default 8)"},
-    [OPTION_OUTPUT] = {"output", "DIR", "where to write (default: here)", 'o'},
-    [OPTION_MODULE] = {"module", "N", "only this one, as the modules command numbers them"},
-    [OPTION_BLOCK] = {"block", "X[,Y,Z]", "choose by block index"},
-    [OPTION_THREAD] = {"thread", "X[,Y,Z]", "choose by thread index"},
-    [OPTION_GRID] = {"grid", "ID", "choose by grid"},
-    [OPTION_DEVICE] = {"device", "N", "choose by device"},
-    [OPTION_SM] = {"sm", "N", "choose by SM"},
-    [OPTION_WARP] = {"warp", "N", "choose by the warp's slot in its SM"},
-    [OPTION_LANE] = {"lane", "N", "choose by lane"},
-    [OPTION_FRAME] = {"frame", "N", "a frame as bt numbers them (default 0)"},
-    [OPTION_SOURCE_DIR] = {"source-dir", "DIR", "look for source files here too; may be repeated"},
-    [OPTION_SYMBOLS] = {"symbols", "CUBIN", "take lines from a cubin whose code is identical"},
-    [OPTION_JSON] = {"json", NULL, "print JSON"},
-    [OPTION_HELP] = {"help", NULL, "print this help", 'h'},
+    [OPTION_FULL] = {"full", NULL, "leave nothing out", SETS(FLAG, full)},
+    [OPTION_LIGHT] = {"light", NULL, "dump registers and code, but no memory (the default)",
+                      SETS(FLAG, light)},
+    [OPTION_FULL_CORE] = {"full", NULL, "dump all device memory too", SETS(FLAG, full)},
+    [OPTION_TIMEOUT] = {"timeout", "DURATION", "then dump the job and end it: 90, 30s, 10m, 1h30m",
+                        SETS(DURATION, timeout)},
+    [OPTION_PATIENCE] = {"timeout", "DURATION", "give up after so long without progress (default 2m)",
+                         SETS(DURATION, timeout)},
+    [OPTION_NO_RECORD] = {"no-record", NULL, "do not preload the recorder", SETS(FLAG, no_record)},
+    [OPTION_PRINT_ENV] = {"print-env", NULL, "only print the driver's settings, for a job script",
+                          SETS(FLAG, print_env)},
+    [OPTION_ALL] = {"all", NULL, "list every one", SETS(FLAG, all)},
+    [OPTION_CONTEXT] = {"context", "N", "instructions to show on each side (default 8)",
+                        SETS(NUMBER, context)},
+    [OPTION_OUTPUT] = {"output", "DIR", "where to write (default: here)", SETS(STRING, output), 'o'},
+    [OPTION_MODULE] = {"module", "N", "only this one, as the modules command numbers them",
+                       SETS(NUMBER, module)},
+    [OPTION_BLOCK] = {"block", "X[,Y,Z]", "choose by block index", BLOCK},
+    [OPTION_THREAD] = {"thread", "X[,Y,Z]", "choose by thread index", THREAD},
+    [OPTION_GRID] = {"grid", "ID", "choose by grid", SETS(NUMBER, selection.grid)},
+    [OPTION_DEVICE] = {"device", "N", "choose by device", SETS(NUMBER, selection.device)},
+    [OPTION_SM] = {"sm", "N", "choose by SM", SETS(NUMBER, selection.sm)},
+    [OPTION_WARP] = {"warp", "N", "choose by the warp's slot in its SM", SETS(NUMBER, selection.warp)},
+    [OPTION_LANE] = {"lane", "N", "choose by lane", SETS(NUMBER, selection.lane)},
+    [OPTION_FRAME] = {"frame", "N", "a frame as bt numbers them (default 0)", SETS(NUMBER, frame)},
+    [OPTION_SOURCE_DIR] = {"source-dir", "DIR", "look for source files here too; may be repeated",
+                           SETS(STRINGS, source_folders)},
+    [OPTION_SYMBOLS] = {"symbols", "CUBIN", "take lines from a cubin whose code is identical",
+                        SETS(STRING, symbols)},
+    [OPTION_HOST_CORE] = {"host-core", "FILE", "the process's ordinary core: host threads, pinned memory",
+                          SETS(STRING, host_core)},
+    [OPTION_JSON] = {"json", NULL, "print JSON", SETS(FLAG, json)},
+    [OPTION_HELP] = {"help", NULL, "print this help", SETS(FLAG, help), 'h'},
 };
 
 static const char *skip_spaces(const char *text)
@@ -45,7 +67,7 @@ static const char *read_number(const char *text, uint64_t *number)
     return isdigit((unsigned char)*text) && !errno ? skip_spaces(end) : NULL;
 }
 
-static bool parse_number(const char *text, struct optional *number)
+bool parse_number(const char *text, struct optional *number)
 {
     const char *rest = read_number(text, &number->value);
     return number->present = rest && !*rest;
@@ -67,68 +89,103 @@ static bool parse_xyz(const char *text, uint32_t index[3])
     return (!enclosed || *text == ')') && !*skip_spaces(text + enclosed);
 }
 
+// "90", "1.5m", "1h30m", "10 min"
+static bool parse_duration(const char *text, double *seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"seconds", 1},  {"secs", 1},   {"minutes", 60}, {"mins", 60},
+                 {"hours", 3600}, {"hrs", 3600}, {"days", 86400}};
+    *seconds = 0;
+    for (text = skip_spaces(text); *text;) {
+        char *end;
+        double number = strtod(text, &end);
+        if (end == text || (size_t)(end - text) != strspn(text, "0123456789."))
+            return false;
+        text = skip_spaces(end);
+        size_t length = strcspn(text, "0123456789. \t\r\n"), unit = 0;
+        while (unit < COUNT_OF(units) && strncasecmp(text, units[unit].name, length) != 0)
+            unit++;
+        // In "1h30", nothing says what 30 is.
+        if (unit == COUNT_OF(units) || (length == 0 && (*seconds > 0 || *text)))
+            return false;
+        *seconds += number * units[unit].seconds;
+        text = skip_spaces(text + length);
+    }
+    return *seconds > 0;
+}
+
 // False when the value is malformed.
 static bool set_option(struct options *options, enum option_id id, const char *value)
 {
     struct selection *selection = &options->selection;
-    bool *const flags[OPTION_COUNT] = {[OPTION_FULL] = &options->full,
-                                       [OPTION_ALL] = &options->all,
-                                       [OPTION_JSON] = &options->json,
-                                       [OPTION_HELP] = &options->help};
-    const char **const strings[OPTION_COUNT] = {
-        [OPTION_OUTPUT] = &options->output, [OPTION_SYMBOLS] = &options->symbols};
-    struct optional *const numbers[OPTION_COUNT] = {
-        [OPTION_CONTEXT] = &options->context, [OPTION_MODULE] = &options->module,
-        [OPTION_FRAME] = &options->frame,     [OPTION_GRID] = &selection->grid,
-        [OPTION_DEVICE] = &selection->device, [OPTION_SM] = &selection->sm,
-        [OPTION_WARP] = &selection->warp,     [OPTION_LANE] = &selection->lane};
-    if (flags[id])
-        return *flags[id] = true;
-    if (numbers[id])
-        return parse_number(value, numbers[id]);
-    if (id == OPTION_BLOCK)
+    void *member = (char *)options + known[id].offset;
+    switch (known[id].form) {
+    case FLAG:
+        return *(bool *)member = true;
+    case NUMBER:
+        return parse_number(value, member);
+    case DURATION:
+        return parse_duration(value, member);
+    case BLOCK:
         return selection->has_block = parse_xyz(value, selection->block);
-    if (id == OPTION_THREAD)
+    case THREAD:
         return selection->has_thread = parse_xyz(value, selection->thread);
-    const char **string = strings[id] ? strings[id] : ARRAY_PUSH(&options->source_folders);
-    if (string)
-        *string = value;
-    return string && *value;
+    case STRINGS:
+        member = (void *)ARRAY_PUSH((word_list *)member);
+        break;
+    case STRING:
+        break;
+    }
+    if (member)
+        *(const char **)member = value;
+    return member && *value;
 }
 
-static enum option_id identify(int code)
+static enum option_id identify(int code, uint64_t accepted)
 {
     enum option_id id = 0;
-    while (id < OPTION_COUNT && code != FIRST_LONG_ONLY + (int)id && code != known[id].letter)
+    while (id < OPTION_COUNT &&
+           !(accepted >> id & 1 && (code == FIRST_LONG_ONLY + (int)id || code == known[id].letter)))
         id++;
     return id;
 }
 
 static failure *take_option(char **words, int code, uint64_t accepted, struct options *options)
 {
-    enum option_id id = identify(code);
+    enum option_id id = identify(code, accepted);
     if (code == ':')
         return fail(CUDBGCORE_INVALID, "%s needs a value", words[optind - 1]);
     if (id == OPTION_COUNT && optopt && optopt < FIRST_LONG_ONLY)
         return fail(CUDBGCORE_INVALID, "%s has no option -%c", words[0], optopt);
     if (id == OPTION_COUNT)
         return fail(CUDBGCORE_INVALID, "%s has no option %s", words[0], words[optind - 1]);
-    if (!((accepted | ALWAYS) >> id & 1))
-        return fail(CUDBGCORE_INVALID, "%s has no option --%s", words[0], known[id].name);
     if (!set_option(options, id, optarg))
         return fail(CUDBGCORE_INVALID, "--%s takes %s, not '%s'", known[id].name, known[id].value, optarg);
     return NULL;
 }
 
-failure *options_parse(int count, char **words, uint64_t accepted, struct options *options)
+failure *options_parse(int count, char **words, uint64_t accepted, bool stop_at_operand,
+                       struct options *options)
 {
-    struct option table[OPTION_COUNT + 1] = {0};
-    for (int id = 0; id < OPTION_COUNT; id++)
-        table[id] = (struct option){known[id].name, known[id].value ? required_argument : no_argument, NULL,
-                                    FIRST_LONG_ONLY + id};
+    struct option table[OPTION_COUNT + 1] = {0}, *next = table;
+    char letters[2 * OPTION_COUNT + 3] = "+:", *letter = letters + 2;
+    accepted |= ALWAYS;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (!(accepted >> id & 1))
+            continue;
+        *next++ = (struct option){known[id].name, known[id].value ? required_argument : no_argument, NULL,
+                                  FIRST_LONG_ONLY + id};
+        if (known[id].letter)
+            *letter++ = known[id].letter;
+        if (known[id].letter && known[id].value)
+            *letter++ = ':';
+    }
     failure *first_error = NULL;
+    optind = optopt = 0;
     // Reads on after a mistake, since a later --json or --help decides how to answer it.
-    for (int code; (code = getopt_long(count, words, ":ho:", table, NULL)) != -1;) {
+    for (int code; (code = getopt_long(count, words, letters + !stop_at_operand, table, NULL)) != -1;) {
         failure *error = take_option(words, code, accepted, options);
         if (first_error)
             failure_free(error);
@@ -153,7 +210,7 @@ void options_print_help(FILE *stream, uint64_t accepted)
         int width =
             known[id].letter ? fprintf(stream, "  -%c, ", known[id].letter) : fprintf(stream, "      ");
         width += fprintf(stream, "--%s %s", known[id].name, known[id].value ? known[id].value : "");
-        fprintf(stream, "%*s%s\n", 26 - width, "", known[id].help);
+        fprintf(stream, "%*s%s\n", 28 - width, "", known[id].help);
     }
 }
 

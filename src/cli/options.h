@@ -9,6 +9,12 @@
 
 enum option_id {
     OPTION_FULL,
+    OPTION_LIGHT,
+    OPTION_FULL_CORE,
+    OPTION_TIMEOUT,
+    OPTION_PATIENCE,
+    OPTION_NO_RECORD,
+    OPTION_PRINT_ENV,
     OPTION_ALL,
     OPTION_CONTEXT,
     OPTION_OUTPUT,
@@ -23,6 +29,7 @@ enum option_id {
     OPTION_FRAME,
     OPTION_SOURCE_DIR,
     OPTION_SYMBOLS,
+    OPTION_HOST_CORE,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_COUNT
@@ -33,21 +40,27 @@ enum option_id {
 #define TAKES_THREAD (TAKES_WARP | TAKES(THREAD) | TAKES(LANE))
 #define TAKES_SOURCE (TAKES(SOURCE_DIR) | TAKES(SYMBOLS))
 
+typedef ARRAY(const char *) word_list;
+
 struct options {
-    bool help, json, full, all;
+    bool help, json, full, all, light, no_record, print_env;
+    double timeout; // seconds; 0 for none
     struct selection selection;
     struct optional frame, context, module;
-    const char *symbols, *output;
-    ARRAY(const char *) source_folders;
+    const char *symbols, *output, *host_core;
+    word_list source_folders;
     const char *const *operands; // the file first
     size_t operand_count;
 };
 
 // `words` begins with the command's name. `accepted` is a set of TAKES(); --json and --help always are.
 // Zero the options first, and free them whatever the result.
-failure *options_parse(int count, char **words, uint64_t accepted, struct options *options);
+failure *options_parse(int count, char **words, uint64_t accepted, bool stop_at_operand,
+                       struct options *options);
 void options_free(struct options *options);
 void options_print_help(FILE *stream, uint64_t accepted);
+// Decimal, or hexadecimal after 0x.
+bool parse_number(const char *text, struct optional *number);
 // 0xPC, SYMBOL or SYMBOL+OFFSET. The symbol goes in the arena.
 failure *parse_where(const char *word, struct arena *arena, struct where *where);
 

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "host/pair.h"
 
 #include <sys/stat.h>
 
@@ -7,9 +8,9 @@ static struct span whole_file(struct store *store)
     return (struct span){store_pin(store, 0, store_size(store)), store_size(store)};
 }
 
-static failure *open_file(struct request *request, bool may_be_cubin)
+static failure *open_file(struct request *request, const char *path, bool may_be_cubin)
 {
-    failure *error = store_open(request->options.operands[0], &request->store);
+    failure *error = store_open(path, &request->store);
     if (error)
         return error;
     if (may_be_cubin && is_cubin(whole_file(request->store)))
@@ -32,7 +33,31 @@ static failure *open_symbols(struct request *request)
     return program_add_symbols(&request->program, whole_file(request->symbols_store), basename(path));
 }
 
-failure *request_open(struct request *request, bool may_be_cubin)
+static failure *open_host_core(struct request *request)
+{
+    failure *error = host_core_pair(request->options.host_core, request->core, &request->host_core);
+    if (!error)
+        request->output.host_core = &request->host_core;
+    return error;
+}
+
+void request_unwind_host(struct request *request)
+{
+    if (request->output.host_core)
+        host_core_unwind(&request->host_core, &request->program.notices);
+}
+
+failure *request_read_wheres(struct request *request)
+{
+    size_t count = request->options.operand_count - 1;
+    request->wheres = ARENA_NEW(&request->program.arena, struct where, count);
+    failure *error = request->wheres ? NULL : fail_memory();
+    for (size_t i = 0; !error && i < count; i++)
+        error = parse_where(request->options.operands[1 + i], &request->program.arena, &request->wheres[i]);
+    return error;
+}
+
+failure *request_open(struct request *request, const char *path, bool may_be_cubin)
 {
     const struct options *options = &request->options;
     request->output.program = &request->program;
@@ -43,7 +68,9 @@ failure *request_open(struct request *request, bool may_be_cubin)
             damage_note(&request->program.notices, "--source-dir %s is not a folder",
                         options->source_folders.items[i]);
     }
-    failure *error = fail_within(open_file(request, may_be_cubin), options->operands[0]);
+    failure *error = fail_within(open_file(request, path, may_be_cubin), path);
+    if (!error && options->host_core)
+        error = open_host_core(request);
     return error || !options->symbols ? error : open_symbols(request);
 }
 
@@ -52,6 +79,7 @@ void request_close(struct request *request)
     sources_free(&request->output.sources);
     program_free(&request->program);
     core_close(request->core);
+    host_core_close(&request->host_core);
     store_close(request->store);
     store_close(request->symbols_store);
     options_free(&request->options);

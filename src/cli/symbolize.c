@@ -20,8 +20,9 @@ const struct command symbolize_command = {
     .details = "Print the whole inline chain at each place. FILE is a core or a cubin. WHERE is 0xPC "
                "or\nSYMBOL+0xOFFSET; an unrelocated cubin takes only the second.",
     .options = TAKES(DEVICE) | TAKES_SOURCE,
-    .fewest_wheres = 1,
-    .most_wheres = SIZE_MAX,
-    .reads_cubins = true,
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .check = request_read_wheres,
+    .input = READS_CORE_OR_CUBIN,
     .run = run,
 };

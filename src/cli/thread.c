@@ -2,6 +2,7 @@
 #include "view/thread.h"
 
 #include "cli/command.h"
+#include "view/host.h"
 
 #define DEFAULT_THREAD \
     "\nThe default thread is the one most to blame for a fault, or else the first live one."
@@ -15,6 +16,9 @@ static failure *run_bt(struct request *request)
         return error;
     frames_read_variables(&request->program, &lane, frames, 0, frames.count);
     show_backtrace(&request->output, &lane, frames, request->options.full);
+    request_unwind_host(request);
+    if (request->output.host_core)
+        show_host_threads(&request->output);
     return NULL;
 }
 
@@ -23,7 +27,7 @@ const struct command bt_command = {
     .operands = "CORE",
     .summary = "one thread's call stack",
     .details = "Print a thread's call stack with its arguments; --full adds the locals." DEFAULT_THREAD,
-    .options = TAKES(FULL) | TAKES_THREAD | TAKES_SOURCE,
+    .options = TAKES(FULL) | TAKES_THREAD | TAKES_SOURCE | TAKES(HOST_CORE),
     .run = run_bt,
 };
 
@@ -45,7 +49,7 @@ const struct command locals_command = {
     .operands = "CORE",
     .summary = "the arguments and locals of one frame",
     .details = "Print the variables of one frame. They need code built with -G." DEFAULT_THREAD,
-    .options = TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE,
+    .options = TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE | TAKES(HOST_CORE),
     .run = run_locals,
 };
 

@@ -99,3 +99,15 @@ bool container_section(struct store *store, const struct container *container, u
            store_read(store, container->header.e_shoff + index * container->header.e_shentsize, sizeof *out,
                       out);
 }
+
+failure *container_check_whole(struct store *store, const struct container *container)
+{
+    Elf64_Shdr section;
+    if (container->section_count < container->declared_count)
+        return fail(CUDBGCORE_DAMAGED, "it is cut: its section table is incomplete");
+    for (uint32_t i = 1; container_section(store, container, i, &section); i++)
+        if (section.sh_size && section.sh_type != SHT_NOBITS &&
+            !range_fits(section.sh_offset, section.sh_size, store_size(store)))
+            return fail(CUDBGCORE_DAMAGED, "it is cut: section %" PRIu32 " reaches past its end", i);
+    return NULL;
+}

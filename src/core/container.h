@@ -17,6 +17,8 @@ struct container {
 failure *container_read(struct store *store, struct container *container);
 bool container_section(struct store *store, const struct container *container, uint64_t index,
                        Elf64_Shdr *out);
+// Fails unless the file holds every section that its header and table name.
+failure *container_check_whole(struct store *store, const struct container *container);
 bool is_cubin(struct span bytes);
 
 #endif

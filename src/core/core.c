@@ -396,6 +396,8 @@ void core_close(struct core *core)
     free(core->blocks.items);
     free(core->warps.items);
     free(core->ranges.items);
+    free(core->notes.items);
+    host_record_free(&core->host);
     arena_free(&core->arena);
     free(core);
 }

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/damage.h"
 #include "core/container.h"
+#include "core/host_record.h"
 #include "gpu_core.h"
 
 enum presence { ABSENT, PRESENT, DAMAGED };
@@ -77,6 +78,12 @@ struct memory_range {
     bool managed;
 };
 
+// The process's own memory, where a host core has it.
+struct host_memory {
+    bool (*read)(void *source, uint64_t address, uint64_t size, void *buffer);
+    void *source;
+};
+
 struct core {
     struct store *store;
     struct damage *damage;
@@ -95,6 +102,11 @@ struct core {
     ARRAY(struct block) blocks;
     ARRAY(struct warp) warps;          // in the file's order; a block's warps are adjacent
     ARRAY(struct memory_range) ranges; // by address
+    ARRAY(struct extent) notes;
+
+    struct host_record host; // through notes.h
+    bool host_is_read;
+    struct host_memory host_memory; // optional
 
     size_t section_counts[SECTION_KIND_END]; // of sections that are not empty
     size_t unknown_sections;

@@ -1,5 +1,7 @@
 #include "core/memory.h"
 
+#include "core/notes.h"
+
 const char *space_name(enum space space)
 {
     static const char *const names[] = {"generic", "global", "shared", "local", "constant", "parameter"};
@@ -96,12 +98,25 @@ static enum availability read_extent(struct core *core, const struct extent *ext
     return store_read(core->store, extent->offset + offset, size, buffer) ? KNOWN : UNREADABLE;
 }
 
-static enum availability read_global(struct core *core, uint64_t address, uint64_t size, uint8_t *buffer)
+// Pinned and managed memory is the process's too.
+static enum availability read_from_host(struct core *core, uint64_t address, uint64_t size, void *buffer)
 {
+    const struct host_record *record = core->host_memory.read ? core_recording(core) : NULL;
+    const struct allocation_row *row =
+        record ? allocation_holding(record, DEVICE_SIDE, address, false) : NULL;
+    bool found = row && row->host_address && range_fits(address - row->address, size, row->size) &&
+                 core->host_memory.read(core->host_memory.source,
+                                        row->host_address + (address - row->address), size, buffer);
+    return found ? KNOWN : NOT_DUMPED;
+}
+
+enum availability global_read(struct core *core, uint64_t address, uint64_t size, void *bytes)
+{
+    uint8_t *buffer = bytes;
     while (size) {
         const struct memory_range *range = range_holding(core, address);
         if (!range)
-            return NOT_DUMPED;
+            return read_from_host(core, address, size, buffer);
         uint64_t part = MIN(size, range->size - (address - range->address));
         enum availability state = read_extent(core, &range->bytes, address - range->address, part, buffer);
         if (state != KNOWN)
@@ -121,7 +136,7 @@ static enum availability read_constant(struct core *core, const struct grid *gri
         state = read_extent(core, &grid->parameters, offset - grid->row.parameter_offset, size, buffer);
     const struct bank_row *bank = grid_bank(grid, id);
     if (state != KNOWN && bank && range_fits(offset, size, bank->size))
-        state = read_global(core, bank->address + offset, size, buffer);
+        state = global_read(core, bank->address + offset, size, buffer);
     return state;
 }
 
@@ -154,6 +169,6 @@ enum availability memory_read(struct core *core, const struct lane *lane, struct
     case SPACE_PARAMETER:
         return read_constant(core, block->grid, 0, address.offset, size, buffer);
     default:
-        return read_global(core, address.offset, size, buffer);
+        return global_read(core, address.offset, size, buffer);
     }
 }

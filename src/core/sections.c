@@ -111,8 +111,13 @@ static bool file_section(struct scan *scan, uint32_t number, const Elf64_Shdr *h
     uint32_t kind = header->sh_type - SECTION_TYPE_BASE;
     if (header->sh_type == SHT_STRTAB) {
         kind = 0;
+    } else if (header->sh_type == SHT_NOTE) {
+        struct extent *note = ARRAY_PUSH(&scan->core->notes);
+        if (note)
+            *note = (struct extent){header->sh_offset, header->sh_size, PRESENT};
+        return note != NULL;
     } else if (kind == 0 || kind >= SECTION_KIND_END) {
-        scan->core->unknown_sections += header->sh_type != SHT_NULL && header->sh_type != SHT_NOTE;
+        scan->core->unknown_sections += header->sh_type != SHT_NULL;
         return true;
     }
     scan->core->section_counts[kind] += header->sh_size != 0;

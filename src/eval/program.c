@@ -33,6 +33,7 @@ void program_free(struct program *program)
     map_free(&program->places, NULL);
     map_free(&program->names, NULL);
     map_free(&program->twins, NULL);
+    map_free(&program->host_traces, NULL);
     arena_free(&program->arena);
 }
 

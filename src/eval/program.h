@@ -33,7 +33,7 @@ struct program {
     struct binary *lone;
     struct binary *symbols; // a separate source of lines, or NULL
     struct module_code *modules;
-    struct map places, names, twins;
+    struct map places, names, twins, host_traces;
 };
 
 // Where a PC was met. Several devices, or contexts, can each have code at the same address.

@@ -1,11 +1,12 @@
 // One fault in the crash report.
 #include "core/exception.h"
 #include "view/frame_text.h"
+#include "view/host.h"
 #include "view/inspect.h"
 
 enum { MOST_ARGUMENTS = 8, MOST_LISTED_LANES = 4, WIDEST_TYPE = 40 };
 
-void put_kernel_line(struct output *output, const struct grid *grid)
+void put_kernel_line(struct output *output, const struct grid *grid, bool full)
 {
     struct page *page = &output->page;
     page_label(page, "Kernel");
@@ -14,6 +15,7 @@ void put_kernel_line(struct output *output, const struct grid *grid)
     if (volume_xyz(grid->row.cluster_dim) > 1)
         put(page, " in clusters of " XYZ_FORMAT, XYZ(grid->row.cluster_dim));
     page_break(page);
+    put_launch(output, grid, full);
 }
 
 static void put_threads(struct page *page, const struct fault *fault)
@@ -242,7 +244,7 @@ void put_fault(struct output *output, const struct fault *fault, bool full)
 {
     struct page *page = &output->page;
     if (fault->focus.warp)
-        put_kernel_line(output, fault->focus.warp->block->grid);
+        put_kernel_line(output, fault->focus.warp->block->grid, full);
     put_threads(page, fault);
     put_fault_stack(output, fault, full);
     page_break(page);

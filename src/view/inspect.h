@@ -8,6 +8,8 @@
 // One screen, unless `full`.
 void inspect_text(struct output *output, const struct report *report, bool full);
 void inspect_json(struct output *output, const struct report *report);
+// A few lines about the core at `path`.
+void show_verdict(struct output *output, const struct report *report, const char *path);
 
 // For the files that make the report.
 // "Warp illegal address: 16-byte read from global memory in gather_rows"
@@ -17,7 +19,7 @@ void add_fault_headline(struct text *text, const struct fault *fault);
 void add_activity(struct text *text, const struct group *group);
 void put_fault(struct output *output, const struct fault *fault, bool full);
 void put_fault_stack(struct output *output, const struct fault *fault, bool full);
-void put_kernel_line(struct output *output, const struct grid *grid);
+void put_kernel_line(struct output *output, const struct grid *grid, bool full);
 // "2026-07-06 12:40:31 UTC", or for programs in ISO 8601; empty when unknown.
 struct phrase dump_time(const struct core *core, bool for_programs);
 

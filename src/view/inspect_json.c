@@ -1,5 +1,7 @@
 #include "analysis/contents.h"
 #include "core/exception.h"
+#include "core/notes.h"
+#include "view/host.h"
 #include "view/inspect.h"
 #include "view/records.h"
 
@@ -12,8 +14,8 @@ static json *finished_text(struct text *text)
 
 static json *lane_record(const struct access *access, const struct lane_access *one)
 {
-    static const char *const flaw_names[] = {"null",         "misaligned", "past_end",
-                                             "wrong_window", "unmapped",   "peer_gone"};
+    static const char *const flaw_names[] = {"null",     "misaligned", "past_end",   "wrong_window",
+                                             "unmapped", "peer_gone",  "unallocated"};
     const struct judged_address *address = &one->address;
     bool known = access->confidence != CONFIDENCE_STALE;
     json *record = json_record(), *flaws = json_list();
@@ -30,7 +32,7 @@ static json *lane_record(const struct access *access, const struct lane_access *
     return record;
 }
 
-static json *access_record(const struct fault *fault)
+static json *access_record(struct program *program, const struct fault *fault)
 {
     const struct access *access = fault->access;
     json *record = json_record(), *lanes = json_list(), *findings = json_list(), *pattern = NULL;
@@ -54,6 +56,9 @@ static json *access_record(const struct fault *fault)
         json *finding = json_record();
         json_set(finding, "kind", json_text(fault->findings.items[i].kind));
         json_set(finding, "text", json_text(fault->findings.items[i].text));
+        json_set(
+            finding, "range",
+            allocation_record(program, core_recording(program->core), fault->findings.items[i].allocation));
         json_append(findings, finding);
     }
     json_set(record, "findings", findings);
@@ -90,7 +95,7 @@ static json *explained_exception(const struct fault *fault)
     return record;
 }
 
-static json *fault_record(const struct fault *fault)
+static json *fault_record(struct program *program, const struct fault *fault)
 {
     json *record = json_record(), *peers = json_list();
     const struct grid *grid = fault->focus.warp ? fault->focus.warp->block->grid : NULL;
@@ -114,7 +119,7 @@ static json *fault_record(const struct fault *fault)
     json_set(record, "frames", frames_record(fault->frames));
     json_set(record, "arguments", arguments_record(fault->arguments));
     json_set(record, "assertion", fault->kind == VERDICT_ASSERT ? assertion_record(&fault->assertion) : NULL);
-    json_set(record, "access", fault->access ? access_record(fault) : NULL);
+    json_set(record, "access", fault->access ? access_record(program, fault) : NULL);
     for (size_t i = 0; i < fault->peer_count; i++) {
         json *peer = json_record();
         json_set(peer, "block", json_xyz(fault->peers[i]));
@@ -122,6 +127,7 @@ static json *fault_record(const struct fault *fault)
         json_append(peers, peer);
     }
     json_set(record, "peers", peers);
+    json_set(record, "launch", launch_record(program, grid));
     return record;
 }
 
@@ -163,6 +169,7 @@ static json *absence_record(struct program *program, const struct absence *absen
         json_append(patterns, pattern);
     }
     json_set(record, "exited_warps", patterns);
+    json_set(record, "launch", launch_record(program, grid));
     return record;
 }
 
@@ -188,13 +195,15 @@ void inspect_json(struct output *output, const struct report *report)
     document_add(document, "summary", finished_text(&summary));
     document_add(document, "signature", NULL);
     document_add(document, "origin", origin_record(output->program->core));
+    document_add(document, "process", process_record(output->program->core));
+    document_add(document, "host_threads", host_threads_record(output));
     document_add(document, "threads", json_count(report->census.threads));
     document_begin_list(document, "not_dumped");
     for (unsigned left = report->omissions; left; left &= left - 1)
         document_add_item(document, json_text(omission_name(left & -left)));
     document_begin_list(document, "faults");
     for (size_t i = 0; i < report->faults.list.count; i++)
-        document_add_item(document, fault_record(report->faults.list.items[i]));
+        document_add_item(document, fault_record(output->program, report->faults.list.items[i]));
     document_begin_list(document, "groups");
     for (size_t i = 0; i < report->groups.count; i++)
         document_add_item(document, group_record(output->program, report->groups.items[i]));

@@ -2,6 +2,7 @@
 #include "analysis/contents.h"
 #include "analysis/library.h"
 #include "view/frame_text.h"
+#include "view/host.h"
 #include "view/inspect.h"
 
 enum {
@@ -205,11 +206,13 @@ void inspect_text(struct output *output, const struct report *report, bool full)
         put_groups(output, report, full);
     } else if (report->groups.count) {
         for (size_t i = 0; i < shown_of(report->absences.count, MOST_GRIDS, full); i++)
-            put_kernel_line(output, report->absences.items[i].grid);
+            put_kernel_line(output, report->absences.items[i].grid, full);
         put_groups(output, report, full);
         put_absences(output, report, full);
         page_break(page);
     }
+    put_host_threads(output, full);
+    put_process(output);
     put_device(page, report);
     put_contents(page, report);
     for (size_t i = 0; i < report->advice_count; i++) {

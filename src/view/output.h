@@ -6,12 +6,15 @@
 #include "view/json.h"
 #include "view/page.h"
 
+struct host_core;
+
 struct output {
     bool is_json;
     struct page page;
     struct document document;
     struct program *program;
     struct sources sources;
+    const struct host_core *host_core; // NULL without --host-core
 };
 
 #endif

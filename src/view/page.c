@@ -164,3 +164,17 @@ struct phrase ranges_phrase(uint64_t members)
     text_add_ranges(&text, members);
     return finish_phrase(&text);
 }
+
+void complain(const char *format, ...)
+{
+    struct page page = page_on(stderr);
+    struct text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    put(&page, "cudbg-core: %s", text_string(&message));
+    page_break(&page);
+    text_free(&message);
+}

@@ -29,6 +29,8 @@ void page_pad(struct page *page, size_t column);
 void page_break(struct page *page);
 // Starts a line with a label in the margin, which may be empty.
 void page_label(struct page *page, const char *label);
+// One line on stderr, after the command's name.
+void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
 // The length of the UTF-8 character at `bytes`, or 0 when it is invalid.
 size_t decode_character(const char *bytes, size_t length, uint32_t *character);

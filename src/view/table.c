@@ -2,7 +2,7 @@
 
 enum { BATCH_ROWS = 4096, GAP = 2 };
 
-static void flush(struct table *table)
+void table_flush(struct table *table)
 {
     const char *cell = text_string(&table->cells), *end = cell + table->cells.length;
     for (size_t i = 0, start = 0; cell < end; i++, cell += strlen(cell) + 1) {
@@ -44,11 +44,11 @@ void table_cell(struct table *table, const char *format, ...)
     *width = MAX(*width, table->cells.length - start);
     text_append(&table->cells, "", 1);
     if (table->cell_count == BATCH_ROWS * table->column_count)
-        flush(table);
+        table_flush(table);
 }
 
 void table_end(struct table *table)
 {
-    flush(table);
+    table_flush(table);
     text_free(&table->cells);
 }

@@ -19,6 +19,8 @@ struct table {
 void begin_listing(struct output *output, const char *name, struct table *table, const char *const *headings);
 // Rows end by themselves.
 void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+// Prints the rows so far, so that something else can follow them.
+void table_flush(struct table *table);
 void table_end(struct table *table);
 
 #endif

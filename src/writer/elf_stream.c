@@ -109,19 +109,14 @@ static failure *take_over_sections(struct elf_stream *stream, struct store *stor
     struct container container;
     Elf64_Shdr section, names;
     failure *error = container_read(store, &container);
-    if (error)
+    // In a cut core, what we append would be taken for the missing bytes.
+    if (error || (error = container_check_whole(store, &container)))
         return error;
-    if (container.section_count < container.declared_count || container.names_index == 0 ||
-        !container_section(store, &container, container.names_index, &names) ||
+    if (container.names_index == 0 || !container_section(store, &container, container.names_index, &names) ||
         !range_fits(names.sh_offset, names.sh_size, store_size(store)))
-        return fail(CUDBGCORE_DAMAGED, "its section table or section names are incomplete");
-    for (uint32_t i = 0; container_section(store, &container, i, &section); i++) {
-        // What we append would be taken for the missing bytes.
-        if (i && section.sh_size && section.sh_type != SHT_NOBITS &&
-            !range_fits(section.sh_offset, section.sh_size, store_size(store)))
-            return fail(CUDBGCORE_DAMAGED, "it is cut: section %" PRIu32 " reaches past its end", i);
+        return fail(CUDBGCORE_DAMAGED, "its section names are missing");
+    for (uint32_t i = 0; container_section(store, &container, i, &section); i++)
         put(stream, stream->headers, &section, sizeof section);
-    }
     for (uint64_t done = 0; done < names.sh_size; done += COPY_SIZE) {
         size_t size = MIN(names.sh_size - done, (uint64_t)COPY_SIZE);
         put(stream, stream->names, store_view(store, names.sh_offset + done, size), size);

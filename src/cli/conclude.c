@@ -1,0 +1,41 @@
+// How every answer ends.
+#include "cli/command.h"
+#include "view/records.h"
+
+static void print_warnings(const struct damage *log)
+{
+    for (size_t i = 0; i < log->count; i++)
+        complain("warning: %s", log->messages[i]);
+}
+
+static void add_failure(struct document *document, const failure *error, bool is_usage)
+{
+    static const char *const codes[] = {"",        "no_memory", "io",       "not_a_core",
+                                        "damaged", "invalid",   "not_found"};
+    json *record = json_record();
+    json_set(record, "code", json_text(is_usage ? "usage" : codes[error->code]));
+    json_set(record, "message", json_text(error->message));
+    document_add(document, "error", record);
+    document_end(document);
+}
+
+int request_conclude(struct request *request, failure *error, int failure_status)
+{
+    struct output *output = &request->output;
+    request->program.damage = &request->damage;
+    if (!error && output->is_json && !request->is_silent) {
+        document_add(&output->document, "complete", json_flag(request->damage.count == 0));
+        document_add(&output->document, "warnings", warnings_record(&request->program));
+        document_end(&output->document);
+    } else {
+        print_warnings(&request->damage);
+        print_warnings(&request->program.notices);
+    }
+    if (!error)
+        return request->status ? request->status : request->damage.count ? EXIT_PARTIAL : EXIT_COMPLETE;
+    if (output->is_json)
+        add_failure(&output->document, error, failure_status == EXIT_USAGE);
+    complain("%s", error->message);
+    failure_free(error);
+    return failure_status;
+}

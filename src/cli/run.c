@@ -1,0 +1,121 @@
+#include "cli/command.h"
+#include "launch/annotate.h"
+#include "launch/job.h"
+#include "view/inspect.h"
+
+#include <unistd.h>
+
+static void add_notes(const struct job_plan *plan, const struct arrival *arrival)
+{
+    (void)plan;
+    struct damage notices = {0};
+    failure *error = annotate(arrival, &notices);
+    for (size_t i = 0; i < notices.count; i++)
+        complain("warning: %s: %s", arrival->name, notices.messages[i]);
+    // The verdict says so when the core itself is at fault.
+    if (error && error->code != CUDBGCORE_DAMAGED && error->code != CUDBGCORE_NOT_A_CORE)
+        complain("warning: the core is kept as the driver wrote it, without our notes: %s", error->message);
+    failure_free(error);
+}
+
+static void announce(const struct job_plan *plan, const struct arrival *arrival)
+{
+    const struct options *options = plan->context;
+    static struct request request;
+    // In one write, so that the program's own output does not break into it.
+    static char buffer[1 << 16];
+    FILE *stream = fdopen(STDERR_FILENO, "w");
+    if (!stream)
+        return;
+    setvbuf(stream, buffer, _IOFBF, sizeof buffer);
+    request.output = (struct output){options->json, page_on(stream), {stream}};
+    struct report report = {0};
+    failure *error = request_open(&request, arrival->path, false);
+    if (!error && !(error = report_make(&request.program, &report)))
+        show_verdict(&request.output, &report, arrival->path);
+    request_conclude(&request, error, EXIT_NO_ANSWER);
+    fflush(stream);
+}
+
+static void print_settings(struct output *output, const struct settings *settings)
+{
+    json *record = json_record();
+    for (const struct setting *one = settings->items; one < settings->items + settings->count; one++) {
+        json_set(record, one->name, json_text(one->value));
+        if (output->is_json)
+            continue;
+        printf(one->value ? "export %s='" : "unset %s", one->name);
+        for (const char *at = one->value; at && *at; at++)
+            printf(*at == '\'' ? "'\\''" : "%c", *at);
+        puts(one->value ? "'" : "");
+    }
+    if (output->is_json)
+        document_add(&output->document, "environment", record);
+    else
+        json_object_put(record);
+}
+
+static failure *run_job(struct request *request, const char *folder, struct settings *settings)
+{
+    const struct options *options = &request->options;
+    struct spool spool = {0};
+    struct job_plan plan = {
+        (char *const *)options->operands, &spool, settings, options->timeout, add_notes, announce, options};
+    bool lives_on = false;
+    failure *error = spool_open(&spool, folder);
+    if (!error)
+        error = settings_arm_driver(settings, spool.path, options->full);
+    if (!error && !options->no_record)
+        error = settings_add_recorder(settings, spool.path);
+    if (!error)
+        error = job_run(&plan, &request->status, &lives_on);
+    if (lives_on)
+        complain("some of the job is still running; any cores that it writes will be in %s", spool.path);
+    spool_close(&spool, lives_on);
+    request->is_silent = !error;
+    return error;
+}
+
+static failure *check(struct request *request)
+{
+    const struct options *options = &request->options;
+    if (options->light && options->full)
+        return fail(CUDBGCORE_INVALID, "--light and --full exclude each other");
+    if (options->print_env && (options->operand_count || options->timeout != 0))
+        return fail(CUDBGCORE_INVALID, "--print-env runs nothing, so it takes no program and no --timeout");
+    if (!options->print_env && !options->operand_count)
+        return fail(CUDBGCORE_INVALID, "run needs a program, as in cudbg-core run -- python train.py");
+    return NULL;
+}
+
+static failure *run(struct request *request)
+{
+    const struct options *options = &request->options;
+    struct settings settings = {0};
+    char *folder = NULL;
+    failure *error = prepare_folder(options->output ? options->output : ".", &folder);
+    if (!error && !options->print_env)
+        error = run_job(request, folder, &settings);
+    else if (!error && !(error = settings_arm_driver(&settings, folder, options->full)))
+        print_settings(&request->output, &settings);
+    arena_free(&settings.arena);
+    free(folder);
+    return error;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "-- PROGRAM [ARGUMENT]...",
+    .summary = "run a program so that a GPU fault or hang leaves a core",
+    .details = "Run a program, and all that it starts, with GPU core dumps armed. Each core also says who\n"
+               "allocated and freed each buffer and who launched the kernel. Exits as the program does\n"
+               "(128 + N for signal N), with 124 on a timeout, and with 125 for a failure of its own.",
+    .options = TAKES(OUTPUT) | TAKES(LIGHT) | TAKES(FULL_CORE) | TAKES(TIMEOUT) | TAKES(NO_RECORD) |
+               TAKES(PRINT_ENV),
+    .input = READS_NOTHING,
+    .options_come_first = true,
+    .failure_status = EXIT_RUN_FAILED,
+    .most_operands = SIZE_MAX,
+    .check = check,
+    .run = run,
+};

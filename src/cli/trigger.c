@@ -1,0 +1,74 @@
+#include "launch/trigger.h"
+
+#include "cli/command.h"
+#include "launch/dump.h"
+
+static pid_t pid_in(const char *word)
+{
+    struct optional number;
+    return parse_number(word, &number) && number.value <= INT32_MAX ? (pid_t)number.value : 0;
+}
+
+static failure *check(struct request *request)
+{
+    for (size_t i = 0; i < request->options.operand_count; i++)
+        if (!pid_in(request->options.operands[i]))
+            return fail(CUDBGCORE_INVALID, "'%s' is not a process id", request->options.operands[i]);
+    return NULL;
+}
+
+static void show_target(struct output *output, const struct target *target)
+{
+    if (output->is_json) {
+        json *record = json_record();
+        json_set(record, "pid", json_count((uint64_t)target->pid));
+        json_set(record, "path", json_text(target->core));
+        json_set(record, "problem", json_text(target->problem));
+        document_add_item(&output->document, record);
+    } else if (target->core || !target->problem) {
+        put(&output->page, "%d: %s", target->pid,
+            target->core ? target->core : "sent to the command in CUDA_COREDUMP_FILE");
+        page_break(&output->page);
+    }
+}
+
+static failure *run(struct request *request)
+{
+    pid_list pids = {0};
+    target_list targets = {0};
+    for (size_t i = 0; i < request->options.operand_count; i++)
+        if (!pid_is_listed(&pids, pid_in(request->options.operands[i])))
+            ARRAY_ADD(&pids, pid_in(request->options.operands[i]));
+    failure *error = trigger_find(&pids, &targets);
+    if (!error) {
+        trigger_dumps(&targets, request->options.timeout != 0 ? request->options.timeout : DUMP_PATIENCE);
+        if (request->output.is_json)
+            document_begin_list(&request->output.document, "dumps");
+        size_t answered = 0;
+        for (const struct target *target = targets.items; target < targets.items + targets.count; target++) {
+            show_target(&request->output, target);
+            answered += target->core || !target->problem;
+            if (target->problem)
+                damage_note(&request->damage, "process %d: %s", target->pid, target->problem);
+        }
+        request->status = answered ? 0 : EXIT_NO_ANSWER;
+    }
+    trigger_free(&targets);
+    free(pids.items);
+    return error;
+}
+
+const struct command trigger_command = {
+    .name = "trigger",
+    .operands = "PID...",
+    .summary = "dump the CUDA processes of a job that hangs",
+    .details =
+        "Have the driver dump each CUDA process among these and their descendants, and wait for the\n"
+        "files. They must have been started by run, or with its settings. The driver then aborts them.",
+    .options = TAKES(PATIENCE),
+    .input = READS_NOTHING,
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .check = check,
+    .run = run,
+};

@@ -1,0 +1,97 @@
+#include "core/host_record.h"
+
+#include "base/cursor.h"
+
+void host_record_free(struct host_record *record)
+{
+#define FREE_TABLE(kind, member, type) free(record->member.items);
+    HOST_TABLES(FREE_TABLE)
+    *record = (struct host_record){0};
+}
+
+const char *host_string(const struct host_record *record, string_ref string)
+{
+    struct span strings = {(const uint8_t *)record->strings.items, record->strings.count};
+    return string ? span_string(strings, string) : NULL;
+}
+
+struct host_stack host_stack(const struct host_record *record, stack_ref stack)
+{
+    const struct stack_row *row =
+        stack && stack <= record->stacks.count ? &record->stacks.items[stack - 1] : NULL;
+    if (!row || !row->frame_count || !range_fits(row->first_frame, row->frame_count, record->frames.count))
+        return (struct host_stack){0};
+    return (struct host_stack){record->frames.items + row->first_frame, row->frame_count};
+}
+
+const struct host_module_row *host_module(const struct host_record *record, module_ref module)
+{
+    return module && module <= record->modules.count ? &record->modules.items[module - 1] : NULL;
+}
+
+string_ref host_next_word(const struct host_record *record, string_ref word)
+{
+    const char *text = host_string(record, word);
+    word = text ? word + (string_ref)strlen(text) + 1 : record->process.items->command;
+    return host_string(record, word) ? word : 0;
+}
+
+string_ref host_add_bytes(struct host_record *record, const char *bytes, size_t size)
+{
+    if (!bytes)
+        return 0;
+    if (record->strings.count == 0)
+        HOST_ADD(record, strings, {0});
+    size_t start = record->strings.count;
+    for (size_t i = 0; i < size; i++)
+        HOST_ADD(record, strings, {bytes[i]});
+    HOST_ADD(record, strings, {0});
+    return (string_ref)start;
+}
+
+string_ref host_add_string(struct host_record *record, const char *string)
+{
+    return host_add_bytes(record, string, string ? strlen(string) : 0);
+}
+
+const struct allocation_row *allocation_holding(const struct host_record *record, enum allocation_side side,
+                                                uint64_t address, bool freed)
+{
+    const struct allocation_row *latest = NULL;
+    for (size_t i = 0; i < record->allocations.count; i++) {
+        const struct allocation_row *row = &record->allocations.items[i];
+        uint64_t start = side == HOST_SIDE ? row->host_address : row->address;
+        if (start && address - start < row->size && (row->freed.call != 0) == freed &&
+            (!latest || row->made.call > latest->made.call))
+            latest = row;
+    }
+    return latest;
+}
+
+const struct mapping_row *mapping_holding(const struct host_record *record, uint64_t address)
+{
+    for (size_t i = 0; i < record->mappings.count; i++)
+        if (address - record->mappings.items[i].address < record->mappings.items[i].size)
+            return &record->mappings.items[i];
+    return NULL;
+}
+
+const char *allocation_kind_name(uint32_t kind)
+{
+    static const char *const names[] = {"unknown",    "device", "managed", "pinned",
+                                        "registered", "pooled", "mapped",  "imported"};
+    return names[kind < COUNT_OF(names) ? kind : 0];
+}
+
+const char *api_call_kind_name(uint32_t kind)
+{
+    static const char *const names[] = {"other",  "allocate",     "free", "copy", "fill", "load", "unload",
+                                        "launch", "launch_graph", "wait", "wait", "wait", "reset"};
+    return names[kind < COUNT_OF(names) ? kind : 0];
+}
+
+const char *mapping_kind_name(uint32_t kind)
+{
+    static const char *const names[] = {"unknown", "anonymous", "heap", "stack", "file"};
+    return names[kind < COUNT_OF(names) ? kind : 0];
+}

@@ -1,0 +1,89 @@
+#include "core/notes.h"
+
+#include "base/elf_note.h"
+
+// The body of the last note of that type. Notes of other owners are none of our business, damaged or not.
+static struct span find_note(struct core *core, enum note_type type)
+{
+    struct span found = {0};
+    for (size_t i = 0; i < core->notes.count; i++) {
+        const struct extent *section = &core->notes.items[i];
+        const uint8_t *bytes = store_pin(core->store, section->offset, section->size);
+        if (!bytes)
+            damage_note(core->damage, "a note section reaches past the end of the file");
+        struct cursor cursor = cursor_at((struct span){bytes, bytes ? section->size : 0}, 0);
+        for (struct elf_note note; cursor_note(&cursor, 4, &note);) {
+            if (note.type != type || !same_text(note.owner, NOTE_OWNER))
+                continue;
+            if (cursor.overrun)
+                damage_note(core->damage, "a note of ours reaches past the end of its section");
+            found = note.body;
+        }
+    }
+    return found;
+}
+
+// Rows only grow, so a longer one is from a later release.
+static void *copy_rows(struct core *core, struct span bytes, struct table_header table, size_t row_size,
+                       size_t *count)
+{
+    if (table.row_size < row_size) {
+        damage_note(core->damage, "table %" PRIu32 " of the host notes has rows that are too short",
+                    table.kind);
+        table.row_count = 0;
+    }
+    char *rows = damage_if_null(core->damage, calloc(table.row_count + (size_t)1, row_size));
+    *count = rows ? table.row_count : 0;
+    for (size_t i = 0; i < *count; i++)
+        memcpy(rows + i * row_size, bytes.bytes + i * table.row_size, row_size);
+    return rows;
+}
+
+static void read_table(struct core *core, struct host_record *record, struct table_header table,
+                       struct span bytes)
+{
+#define READ_TABLE(id, member, type)                 \
+    if (table.kind == (id) && !record->member.items) \
+        record->member.items = copy_rows(core, bytes, table, sizeof(type), &record->member.count);
+    HOST_TABLES(READ_TABLE)
+}
+
+static void read_host_note(struct core *core, struct span note, struct host_record *record)
+{
+    struct cursor cursor = cursor_at(note, 0);
+    uint32_t version = cursor_u32(&cursor), tables = cursor_u32(&cursor);
+    if (version != HOST_NOTE_VERSION) {
+        damage_note(core->damage, "the host notes have version %" PRIu32 ", which this release cannot read",
+                    version);
+        return;
+    }
+    for (; tables && !cursor.overrun; tables--) {
+        struct table_header table;
+        table.kind = cursor_u32(&cursor);
+        table.row_size = cursor_u32(&cursor);
+        table.row_count = cursor_u32(&cursor);
+        struct span bytes = cursor_take(&cursor, (uint64_t)table.row_size * table.row_count);
+        if (!cursor.overrun)
+            read_table(core, record, table, bytes);
+    }
+    if (cursor.overrun || record->process.count != 1)
+        damage_note(core->damage, "the host notes are damaged: %s",
+                    cursor.overrun ? "a table reaches past their end" : "they describe no single process");
+}
+
+const struct host_record *core_host_record(struct core *core)
+{
+    if (!core->host_is_read) {
+        core->host_is_read = true;
+        struct span note = find_note(core, NOTE_HOST);
+        if (note.size)
+            read_host_note(core, note, &core->host);
+    }
+    return core->host.process.count == 1 ? &core->host : NULL;
+}
+
+const struct host_record *core_recording(struct core *core)
+{
+    const struct host_record *record = core_host_record(core);
+    return record && record->process.items->is_recorded ? record : NULL;
+}

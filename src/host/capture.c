@@ -1,0 +1,192 @@
+// The program could have scribbled over its journal, so every count and reference in it is checked.
+#include "host/capture.h"
+
+#include "journal.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct reading {
+    const struct journal *journal;
+    struct host_record *record;
+    stack_ref *stacks; // ours, by the journal's
+};
+
+static module_ref module_of(const struct host_record *record, size_t known, uint64_t pc)
+{
+    size_t number = MIN(known, record->modules.count);
+    while (number &&
+           (pc <= record->modules.items[number - 1].start || pc > record->modules.items[number - 1].end))
+        number--;
+    return (module_ref)number;
+}
+
+static stack_ref keep_stack(struct reading *reading, stack_ref at)
+{
+    struct host_record *record = reading->record;
+    struct journal_stack header;
+    if (!at || at >= JOURNAL_STACK_WORDS)
+        return 0;
+    memcpy(&header, &reading->journal->stack_words[at], sizeof header);
+    if (!reading->stacks[at] && header.depth <= JOURNAL_STACK_DEPTH &&
+        header.depth < JOURNAL_STACK_WORDS - at) {
+        HOST_ADD(record, stacks, {(uint32_t)record->frames.count, header.depth});
+        for (size_t i = 1; i <= header.depth; i++) {
+            uint64_t pc = reading->journal->stack_words[at + i];
+            HOST_ADD(record, frames, {pc, module_of(record, header.module_count, pc)});
+        }
+        reading->stacks[at] = (stack_ref)record->stacks.count;
+    }
+    return reading->stacks[at];
+}
+
+// False when the row is empty, or was being replaced.
+static bool copy_row(void *row, const void *place, size_t size, const uint64_t *number)
+{
+    uint64_t before = __atomic_load_n(number, __ATOMIC_ACQUIRE);
+    memcpy(row, place, size);
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return before && before == __atomic_load_n(number, __ATOMIC_ACQUIRE);
+}
+
+static int compare_allocations(const void *left, const void *right)
+{
+    const struct allocation_row *a = left, *b = right;
+    return a->address != b->address ? COMPARE(a->address, b->address) : COMPARE(a->made.call, b->made.call);
+}
+
+static void read_allocations(struct reading *reading)
+{
+    struct host_record *record = reading->record;
+    const struct allocation_row *places = reading->journal->allocations;
+    struct allocation_row row;
+    for (size_t i = 0; i < JOURNAL_ALLOCATIONS; i++)
+        if (copy_row(&row, &places[i], sizeof row, &places[i].made.call))
+            HOST_ADD(record, allocations, row);
+    ARRAY_SORT(&record->allocations, compare_allocations);
+    size_t kept = 0, count = record->allocations.count;
+    for (size_t i = 0; i < count; i++) {
+        row = record->allocations.items[i];
+        // A freed range that was handed out again, whole, explains nothing any more.
+        const struct allocation_row *next = i + 1 < count ? &record->allocations.items[i + 1] : NULL;
+        if (row.freed.call && next && next->address == row.address && next->size >= row.size)
+            continue;
+        row.made.stack = keep_stack(reading, row.made.stack);
+        row.freed = row.freed.call ? row.freed : (struct allocation_event){0};
+        row.freed.stack = keep_stack(reading, row.freed.stack);
+        record->allocations.items[kept++] = row;
+    }
+    record->allocations.count = kept;
+}
+
+static void read_calls(struct reading *reading)
+{
+    const struct api_call_row *places = reading->journal->calls;
+    struct api_call_row row;
+    for (size_t i = 0; i < JOURNAL_CALLS; i++)
+        if (copy_row(&row, &places[i], sizeof row, &places[i].number)) {
+            row.stack = keep_stack(reading, row.stack);
+            HOST_ADD(reading->record, calls, row);
+        }
+    ARRAY_SORT(&reading->record->calls, compare_leading_u64);
+}
+
+// "55d0c3a00000-55d0c3a21000 rw-p 00000000 00:00 0    [heap]". Paths are not kept.
+static void add_mapping(struct host_record *record, const char *line)
+{
+    char *rest;
+    uint64_t start = strtoull(line, &rest, 16), end = strtoull(rest + (*rest == '-'), &rest, 16);
+    const char *name = rest + strcspn(rest, "/[");
+    // What cannot be read is address space that is merely reserved, as all device memory is.
+    if (end <= start || !starts_with(rest, " r") || starts_with(name, "/dev/nvidia"))
+        return;
+    HOST_ADD(record, mappings,
+             {start, end - start,
+              starts_with(name, "[heap]")   ? MAPPING_HEAP
+              : starts_with(name, "[stack") ? MAPPING_STACK
+              : *name == '/'                ? MAPPING_FILE
+                                            : MAPPING_ANONYMOUS});
+}
+
+static void read_mappings(struct host_record *record, struct span maps)
+{
+    const uint8_t *end;
+    for (size_t at = 0; at < maps.size && (end = memchr(maps.bytes + at, '\n', maps.size - at));
+         at = (size_t)(end - maps.bytes) + 1) {
+        char line[128] = "";
+        memcpy(line, maps.bytes + at, MIN((size_t)(end - maps.bytes) - at, sizeof line - 1));
+        add_mapping(record, line);
+    }
+}
+
+static void read_all(struct reading *reading, struct span maps)
+{
+    const struct journal *journal = reading->journal;
+    struct host_record *record = reading->record;
+    HOST_ADD(record, process, journal->process);
+    size_t modules = journal->module_count;
+    for (size_t i = 0; i < MIN(modules, JOURNAL_MODULES); i++)
+        HOST_ADD(record, modules, journal->modules[i]);
+    read_allocations(reading);
+    read_calls(reading);
+    // Last, so that they hold whatever the rows refer to. They keep their offsets.
+    size_t strings = journal->string_size, last_maps = journal->maps_size;
+    host_add_bytes(record, journal->strings + 1, MIN(MAX(strings, 1), JOURNAL_STRING_BYTES) - 1);
+    read_mappings(
+        record,
+        maps.size ? maps : (struct span){(const uint8_t *)journal->maps, MIN(last_maps, JOURNAL_MAPS_BYTES)});
+}
+
+failure *journal_read(const char *path, struct span maps, struct host_record *record)
+{
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return fail_errno("cannot open the recorder's journal");
+    struct journal *journal = fstat(descriptor, &status) == 0 && status.st_size == sizeof *journal
+                                  ? mmap(NULL, sizeof *journal, PROT_READ, MAP_SHARED, descriptor, 0)
+                                  : MAP_FAILED;
+    close(descriptor);
+    struct reading reading = {journal, record, calloc(JOURNAL_STACK_WORDS, sizeof(stack_ref))};
+    failure *error = NULL;
+    if (journal == MAP_FAILED || journal->magic != JOURNAL_MAGIC)
+        error = fail(CUDBGCORE_DAMAGED, "the recorder's journal is damaged, or from another release");
+    else if (!reading.stacks)
+        error = fail_memory();
+    else
+        read_all(&reading, maps);
+    free(reading.stacks);
+    if (journal != MAP_FAILED)
+        munmap(journal, sizeof *journal);
+    return error;
+}
+
+const char *environment_value(struct span environment, const char *name)
+{
+    for (struct cursor cursor = cursor_at(environment, 0); cursor_left(&cursor);) {
+        const char *entry = cursor_string(&cursor);
+        if (starts_with(entry, name) && entry[strlen(name)] == '=')
+            return entry + strlen(name) + 1;
+    }
+    return NULL;
+}
+
+static const char *read_variable(const void *environment, const char *name)
+{
+    return environment_value(*(const struct span *)environment, name);
+}
+
+void process_describe(uint32_t pid, const char *host, struct process_files files, struct host_record *record)
+{
+    struct process_row process = {.pid = pid, .host = host_add_string(record, host)};
+    process.rank_variable = host_add_string(record, read_rank(read_variable, &files.environment, &process));
+    for (struct cursor cursor = cursor_at(files.command, 0);
+         cursor_left(&cursor) && cursor.at < JOURNAL_COMMAND_BYTES;) {
+        string_ref word = host_add_string(record, cursor_string(&cursor));
+        process.command = process.word_count++ ? process.command : word;
+    }
+    HOST_ADD(record, process, process);
+    read_mappings(record, files.maps);
+}

@@ -1,0 +1,106 @@
+#include "launch/settings.h"
+
+#include "journal.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RECORDER_NAME "libcudbg-core-recorder.so"
+#define LIGHT_FLAGS                                                                                        \
+    "skip_nonrelocated_elf_images,skip_global_memory,skip_shared_memory,skip_local_memory,skip_constbank_" \
+    "memory"
+
+// The driver keeps 1023 bytes of a name, and ours add to the folder's.
+enum { LONGEST_FOLDER = 900 };
+
+failure *prepare_folder(const char *name, char **path)
+{
+    char *part = strdup(name);
+    for (char *slash = part; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(part, 0777);
+    }
+    free(part);
+    struct stat status;
+    if ((mkdir(name, 0700) != 0 && errno != EEXIST) || stat(name, &status) != 0)
+        return fail_errno("cannot create the folder %s", name);
+    if (!S_ISDIR(status.st_mode))
+        return fail(CUDBGCORE_IO, "%s is not a folder", name);
+    if (!(*path = realpath(name, NULL)) || access(name, W_OK | X_OK) != 0)
+        return fail_errno("cannot write to %s", name);
+    if (strchr(*path, '%') || strlen(*path) > LONGEST_FOLDER)
+        return fail(CUDBGCORE_INVALID, "the driver cannot write to %s: %s", *path,
+                    strchr(*path, '%') ? "it would expand the % sign" : "the path is too long");
+    return NULL;
+}
+
+static void set(struct settings *settings, const char *name, const char *value)
+{
+    settings->items[settings->count++] = (struct setting){name, value};
+}
+
+failure *settings_arm_driver(struct settings *settings, const char *folder, bool full)
+{
+    struct arena *arena = &settings->arena;
+    const char *given = getenv("CUDA_COREDUMP_GENERATION_FLAGS");
+    bool goes_on = given && strstr(given, "skip_abort");
+    set(settings, "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", "1");
+    set(settings, "CUDA_ENABLE_USER_TRIGGERED_COREDUMP", "1");
+    set(settings, "CUDA_COREDUMP_FILE", arena_printf(arena, "%s/" CORE_PREFIX "%%h-%%p-%%t.core", folder));
+    set(settings, "CUDA_COREDUMP_PIPE", arena_printf(arena, "%s/" PIPE_PREFIX "%%h-%%p", folder));
+    if (full)
+        set(settings, "CUDA_COREDUMP_GENERATION_FLAGS", goes_on ? "skip_abort" : NULL);
+    else
+        set(settings, "CUDA_COREDUMP_GENERATION_FLAGS", goes_on ? LIGHT_FLAGS ",skip_abort" : LIGHT_FLAGS);
+    set(settings, "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP", NULL);
+    return arena->exhausted ? fail_memory() : NULL;
+}
+
+// Beside the command in a build, or relative to it so that an install can be moved.
+static const char *find_recorder(struct arena *arena)
+{
+    char own[PATH_MAX] = "", found[PATH_MAX];
+    if (realpath("/proc/self/exe", own))
+        *strrchr(own, '/') = 0;
+    const char *const places[] = {arena_printf(arena, "%s/" RECORDER_NAME, own),
+                                  arena_printf(arena, "%s/../lib/cudbg-core/" RECORDER_NAME, own),
+                                  RECORDER_FOLDER "/" RECORDER_NAME};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (places[i] && realpath(places[i], found))
+            return arena_string(arena, found, strlen(found));
+    return NULL;
+}
+
+static void prepend(struct settings *settings, const char *name, const char *value)
+{
+    const char *given = getenv(name);
+    set(settings, name, given && *given ? arena_printf(&settings->arena, "%s:%s", value, given) : value);
+}
+
+failure *settings_add_recorder(struct settings *settings, const char *folder)
+{
+    const char *recorder = find_recorder(&settings->arena);
+    if (!recorder)
+        return fail(CUDBGCORE_NOT_FOUND, "the recorder is not in " RECORDER_FOLDER
+                                         " (it is built only for x86-64); --no-record does without");
+    if (strpbrk(recorder, " :"))
+        return fail(CUDBGCORE_INVALID,
+                    "%s cannot be preloaded, since its path has a space or a colon; --no-record does without",
+                    recorder);
+    set(settings, JOURNAL_FOLDER_VARIABLE, folder);
+    prepend(settings, "LD_PRELOAD", recorder);
+    // A program built with ASan refuses to start behind any preloaded library.
+    prepend(settings, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    return settings->arena.exhausted ? fail_memory() : NULL;
+}
+
+void settings_apply(const struct settings *settings)
+{
+    for (const struct setting *one = settings->items; one < settings->items + settings->count; one++)
+        if (one->value)
+            setenv(one->name, one->value, true);
+        else
+            unsetenv(one->name);
+}

@@ -1,0 +1,27 @@
+// The variables that arm the driver and the recorder.
+#ifndef LAUNCH_SETTINGS_H
+#define LAUNCH_SETTINGS_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+// Each is followed by the host's name, a hyphen and the pid.
+#define CORE_PREFIX "cuda-"
+#define PIPE_PREFIX "corepipe-"
+
+struct settings {
+    struct setting {
+        const char *name, *value; // a NULL value unsets it
+    } items[12];
+    size_t count;
+    struct arena arena;
+};
+
+// Creates the folder if need be, and gives its real path, to be freed.
+failure *prepare_folder(const char *name, char **path);
+// Zero the settings first, and free their arena whatever the result.
+failure *settings_arm_driver(struct settings *settings, const char *folder, bool full);
+failure *settings_add_recorder(struct settings *settings, const char *folder);
+void settings_apply(const struct settings *settings);
+
+#endif

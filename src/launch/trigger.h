@@ -1,0 +1,27 @@
+// Dumping processes that are already running, whoever armed them.
+#ifndef LAUNCH_TRIGGER_H
+#define LAUNCH_TRIGGER_H
+
+#include "base/error.h"
+#include "launch/processes.h"
+
+struct target {
+    pid_t pid;
+    char *pipe;
+    char *core;          // NULL unless one was written
+    const char *problem; // NULL when all went well
+    bool is_settled;
+
+    struct text pattern; // of its cores; empty when they go to a command
+    char *spool;         // of the `run` that moves them, or NULL
+    ARRAY(char *) older; // cores that matched before we asked
+};
+typedef ARRAY(struct target) target_list;
+
+// The armed CUDA processes among those and their descendants. Free the targets whatever the result.
+failure *trigger_find(pid_list *pids, target_list *targets);
+// Asks them all at once, and waits until each is settled or nothing has happened for `patience` seconds.
+void trigger_dumps(target_list *targets, double patience);
+void trigger_free(target_list *targets);
+
+#endif

@@ -1,0 +1,81 @@
+// The dlsym hook. cudart, static or shared, finds the driver with dlopen and dlsym, which no preloaded symbol
+// would catch.
+#include "recorder/recorder.h"
+
+#include <dlfcn.h>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names them
+extern const char __ehdr_start[] __attribute__((visibility("hidden"))),
+    __etext[] __attribute__((visibility("hidden")));
+
+bool is_own_code(const void *address)
+{
+    return (word)address - (word)__ehdr_start < (word)__etext - (word)__ehdr_start;
+}
+
+symbol_finder *real_dlsym(void)
+{
+    static symbol_finder *found;
+    if (!LOAD(&found))
+        STORE(&found, (symbol_finder *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
+    return LOAD(&found);
+}
+
+void *driver_symbol(const char *name)
+{
+    void *symbol = real_dlsym()(RTLD_NEXT, name);
+    if (symbol)
+        return symbol;
+    // A Python extension brings the driver in privately. The handle is kept, so that the result stays valid.
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    symbol = driver ? real_dlsym()(driver, name) : NULL;
+    dlerror();
+    return symbol;
+}
+
+// Our own exports must not make a program believe that it has a driver.
+static void *find_nothing(void *handle, const char *name)
+{
+    (void)handle;
+    void *volatile nothing = real_dlsym()(RTLD_NEXT, name); // no tail call: "next" is to mean after us
+    return nothing;
+}
+
+static void *find_and_hook(void *handle, const char *name)
+{
+    void *symbol = real_dlsym()(handle, name);
+    if (is_own_code(symbol))
+        return driver_symbol(name) ? symbol : find_nothing(handle, name);
+    return symbol ? hook_for(call_by_symbol(name), symbol) : NULL;
+}
+
+// Sanitizers call dlsym before their own strcmp works, hence the first two letters by hand.
+__attribute__((used)) static symbol_finder *choose_dlsym(void *handle, const char *name)
+{
+    if (!name || name[0] != 'c' || name[1] != 'u' || !call_by_symbol(name))
+        return real_dlsym();
+    if (handle != RTLD_NEXT && handle != RTLD_DEFAULT)
+        return find_and_hook;
+    return driver_symbol(name) ? real_dlsym() : find_nothing;
+}
+
+// The real dlsym takes its caller from the return address, so it has to be reached by a jump.
+__asm__(".pushsection .text\n"
+        ".globl dlsym\n"
+        ".type dlsym, @function\n"
+        "dlsym:\n"
+        "    .cfi_startproc\n"
+        "    endbr64\n"
+        "    sub $24, %rsp\n"
+        "    .cfi_adjust_cfa_offset 24\n"
+        "    mov %rdi, (%rsp)\n"
+        "    mov %rsi, 8(%rsp)\n"
+        "    call choose_dlsym\n"
+        "    mov (%rsp), %rdi\n"
+        "    mov 8(%rsp), %rsi\n"
+        "    add $24, %rsp\n"
+        "    .cfi_adjust_cfa_offset -24\n"
+        "    jmp *%rax\n"
+        "    .cfi_endproc\n"
+        ".size dlsym, . - dlsym\n"
+        ".popsection\n");

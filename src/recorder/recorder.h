@@ -1,0 +1,76 @@
+// What the recorder's files share. It lives in the user's process, so it never prints, fails or uses the
+// heap: what does not fit is counted and dropped.
+#ifndef RECORDER_RECORDER_H
+#define RECORDER_RECORDER_H
+
+#include "journal.h"
+#include "recorder/calls.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+#define LOAD(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
+
+static inline uint64_t mix(uint64_t value)
+{
+    value *= UINT64_C(0x9e3779b97f4a7c15);
+    return value ^ value >> 32;
+}
+
+// linker.c: symbols as the program would find them without us.
+typedef void *symbol_finder(void *handle, const char *name);
+symbol_finder *real_dlsym(void);
+// NULL when the driver is not loaded, or lacks it.
+void *driver_symbol(const char *name);
+bool is_own_code(const void *address);
+
+// hooks.c: a function that records and then calls `real`; or `real` itself, when no hook is left.
+void *hook_for(const struct call *call, void *real);
+
+// observe.c
+int observe(const struct call *call, driver_function *real, const word *arguments);
+
+// journal.c
+struct allocation_index;
+struct kernel_index;
+struct stack_index;
+struct recording {
+    struct journal *journal;
+    struct allocation_index *allocations;
+    struct kernel_index *kernels;
+    struct stack_index *stacks;
+    string_ref call_names[CALL_COUNT];
+};
+// This process's, started on first use. NULL when nothing is recorded.
+struct recording *recording_get(void);
+// Guards the journal's strings, stacks, modules and allocations. Never call the loader or the driver under
+// it.
+void recording_lock(void);
+void recording_unlock(void);
+// Needs the lock. 0 when there is no room.
+string_ref journal_add_bytes(struct journal *journal, const char *bytes, size_t size);
+uint32_t thread_id(void);
+
+// stacks.c
+extern const size_t stack_index_size;
+void stacks_load_unwinder(void);
+stack_ref stacks_record(struct recording *recording);
+
+// allocations.c. `key` is the address by which the program will free it.
+extern const size_t allocation_index_size;
+void allocations_add(struct recording *recording, const struct allocation_row *row, word key, word context);
+// Gives the size that was freed, or 0.
+uint64_t allocations_free(struct recording *recording, word key, bool is_registered,
+                          struct allocation_event event);
+void allocations_free_context(struct recording *recording, word context, struct allocation_event event);
+
+// kernels.c. `name` is NULL when `handle` is another handle of the kernel `original`.
+extern const size_t kernel_index_size;
+void kernels_learn(struct recording *recording, word handle, const char *name, word original,
+                   bool is_function);
+// After an unload, any handle may come to mean another kernel.
+void kernels_doubt(struct recording *recording);
+void kernels_describe_launch(struct recording *recording, word handle, void *const *parameters,
+                             struct api_call_row *row);
+
+#endif

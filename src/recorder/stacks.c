@@ -1,0 +1,157 @@
+// Host stacks, each stored once, and the modules that their PCs lie in.
+#include "recorder/recorder.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+// A stack takes at least two words, so this table is never more than half full.
+enum { SLOTS = JOURNAL_STACK_WORDS, OWN_FRAMES = 6, LONGEST_BUILD_ID = 64 };
+
+struct stack_index {
+    stack_ref slots[SLOTS];
+    unsigned long long loads_seen;
+};
+const size_t stack_index_size = sizeof(struct stack_index);
+
+typedef int backtrace_function(void **pcs, int most);
+static backtrace_function *unwind;
+
+// libunwind also exports _Unwind_*. Linked, or loaded globally, it would take over the program's exceptions.
+void stacks_load_unwinder(void)
+{
+    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    if (library)
+        STORE(&unwind, (backtrace_function *)real_dlsym()(library, "unw_backtrace"));
+    dlerror();
+}
+
+static void find_build_id(const char *notes, size_t size, size_t align, char *hex)
+{
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
+        size_t body = roundup(at + sizeof *note + note->n_namesz, align);
+        at = roundup(body + note->n_descsz, align);
+        if (at <= size && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(note + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
+            for (size_t i = 0; i < MIN(note->n_descsz, LONGEST_BUILD_ID); i++)
+                snprintf(hex + 2 * i, 3, "%02x", (uint8_t)notes[body + i]);
+    }
+}
+
+// The loader has no name for the program, and may have a relative one for a library.
+static const char *module_path(const char *name)
+{
+    static char path[PATH_MAX];
+    if (name[0] == '/')
+        return name;
+    return realpath(name[0] ? name : "/proc/self/exe", path) ? path : name;
+}
+
+static bool is_known(const struct journal *journal, const struct host_module_row *row, const char *build_id)
+{
+    for (uint32_t i = journal->module_count; i-- > 0;) {
+        const struct host_module_row *known = &journal->modules[i];
+        if (known->start < row->end && row->start < known->end)
+            return known->start == row->start && known->end == row->end &&
+                   strcmp(journal->strings + known->build_id, build_id) == 0;
+    }
+    return false;
+}
+
+struct survey {
+    struct recording *recording;
+    unsigned long long loads;
+};
+
+static int add_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct survey *survey = context;
+    struct journal *journal = survey->recording->journal;
+    survey->loads = module->dlpi_adds;
+    if (survey->loads == LOAD(&survey->recording->stacks->loads_seen))
+        return 1;
+    struct host_module_row row = {.start = UINT64_MAX, .bias = module->dlpi_addr};
+    char build_id[2 * LONGEST_BUILD_ID + 1] = "";
+    for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum; part++) {
+        word start = module->dlpi_addr + part->p_vaddr;
+        if (part->p_type == PT_NOTE)
+            find_build_id(word_pointer(start), part->p_filesz, part->p_align == 8 ? 8 : 4, build_id);
+        if (part->p_type == PT_LOAD) {
+            row.start = MIN(row.start, start);
+            row.end = MAX(row.end, start + part->p_memsz);
+        }
+    }
+    recording_lock();
+    if (journal->module_count < JOURNAL_MODULES && !is_known(journal, &row, build_id)) {
+        const char *path = module_path(module->dlpi_name);
+        row.path = journal_add_bytes(journal, path, strlen(path));
+        row.build_id = journal_add_bytes(journal, build_id, strlen(build_id));
+        journal->modules[journal->module_count] = row;
+        STORE(&journal->module_count, journal->module_count + 1);
+    }
+    recording_unlock();
+    return 0;
+}
+
+// 0 when it is new; `slot` then gets the place where it belongs. Needs no lock.
+static stack_ref find_stack(struct recording *recording, void *const *pcs, struct journal_stack wanted,
+                            size_t *slot)
+{
+    for (*slot = wanted.hash % SLOTS;; *slot = (*slot + 1) % SLOTS) {
+        stack_ref stack = LOAD(&recording->stacks->slots[*slot]);
+        if (!stack)
+            return 0;
+        const uint64_t *words = &recording->journal->stack_words[stack];
+        struct journal_stack header;
+        memcpy(&header, words, sizeof header);
+        if (header.hash == wanted.hash && header.depth == wanted.depth &&
+            memcmp(words + 1, pcs, wanted.depth * sizeof *pcs) == 0)
+            return stack;
+    }
+}
+
+static stack_ref add_stack(struct recording *recording, void *const *pcs, struct journal_stack header)
+{
+    struct journal *journal = recording->journal;
+    struct survey survey = {recording};
+    dl_iterate_phdr(add_module, &survey);
+    STORE(&recording->stacks->loads_seen, survey.loads);
+    recording_lock();
+    size_t slot;
+    stack_ref stack = find_stack(recording, pcs, header, &slot), at = journal->stack_word_count;
+    if (!stack && header.depth < JOURNAL_STACK_WORDS - at) {
+        header.module_count = (uint16_t)journal->module_count;
+        memcpy(&journal->stack_words[at], &header, sizeof header);
+        memcpy(&journal->stack_words[at + 1], pcs, header.depth * sizeof *pcs);
+        STORE(&journal->stack_word_count, at + 1 + header.depth);
+        STORE(&recording->stacks->slots[slot], at);
+        stack = at;
+    }
+    recording_unlock();
+    return stack;
+}
+
+stack_ref stacks_record(struct recording *recording)
+{
+    void *all[JOURNAL_STACK_DEPTH + OWN_FRAMES], **pcs = all;
+    int count = LOAD(&unwind) ? LOAD(&unwind)(all, JOURNAL_STACK_DEPTH + OWN_FRAMES) : 0;
+    for (; count > 0 && is_own_code(*pcs); count--)
+        pcs++;
+    struct journal_stack header = {.depth = (uint16_t)MIN(MAX(count, 0), JOURNAL_STACK_DEPTH)};
+    uint64_t hash = 0;
+    for (int i = 0; i < header.depth; i++)
+        hash = mix(hash + (word)pcs[i]);
+    header.hash = (uint32_t)hash;
+    stack_ref stack = header.depth ? find_stack(recording, pcs, header, &(size_t){0}) : 0;
+    if (!stack && header.depth)
+        stack = add_stack(recording, pcs, header);
+    if (!stack)
+        __atomic_add_fetch(&recording->journal->process.stacks_lost, 1, __ATOMIC_RELAXED);
+    return stack;
+}

@@ -1,0 +1,27 @@
+#include "writer/notes.h"
+
+#include "base/text.h"
+
+static void add_table(struct text *note, enum table_kind kind, const void *rows, size_t row_size,
+                      size_t count)
+{
+    struct table_header header = {kind, (uint32_t)row_size, (uint32_t)count};
+    text_append(note, (const char *)&header, sizeof header);
+    if (count)
+        text_append(note, rows, row_size * count);
+}
+
+failure *writer_add_host_record(struct cudbgcore_writer *writer, const struct host_record *record)
+{
+    struct text note = {0};
+    struct host_note_header header = {HOST_NOTE_VERSION, TABLE_KIND_END - 1};
+    text_append(&note, (const char *)&header, sizeof header);
+#define ADD_TABLE(kind, member, type) \
+    add_table(&note, kind, record->member.items, sizeof(type), record->member.count);
+    HOST_TABLES(ADD_TABLE)
+    failure *error = note.failed || record->out_of_memory
+                         ? fail_memory()
+                         : cudbgcore_writer_add_note(writer, NOTE_OWNER, NOTE_HOST, note.bytes, note.length);
+    text_free(&note);
+    return error;
+}
