@@ -110,10 +110,10 @@ check-local: all-am unit-tests
 check-peers: all
 	$(python_run) -m pytest $(srcdir)/tests/peers $(PYTEST_FLAGS)
 bench: all
-	$(python_run) -m bench
+	$(python_run) -m bench $(BENCH)
 stage: all
 	$(python_run) -m staging
 
 dist_doc_DATA = README
 EXTRA_DIST = $(recorder_files) include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/command \
-	tests/fixtures tests/kernels tests/peers tests/staging tests/support
+	tests/driver tests/fixtures tests/kernels tests/peers tests/staging tests/support

@@ -6,17 +6,20 @@ usage() {
     cat <<'END'
 Usage: samples/record.sh [-o DIR] [STAGE...]
 
-With a GPU (all four when no stage is named; none uses the network):
+With a GPU (all of them when no stage is named; none uses the network):
   build        compile each sample with -G, with -lineinfo and with neither
   light        record cores without memory
   full         record cores with memory
+  driver       try the driver's destinations, flags and trigger
+  capture      try cudbg-core run: faults, a hang, two ranks, a full GPU, PyTorch
   pack         put the cores and logs into at most four archives of 15 MiB
 
 Afterwards, with cuda-gdb and no GPU:
   transcripts  unpack the archives in DIR and write NAME.txt beside each NAME.core
 
 DIR defaults to $OUT, or else ./recording. Programs and unpacked cores are kept in
-$RECORD_WORK (default /tmp/cudbg-core-record). $RECORD_ARCH is nvcc's -arch (default native).
+$RECORD_WORK (default /tmp/cudbg-core-record). $RECORD_ARCH is nvcc's -arch (default native),
+$RECORD_SECONDS the limit of one run (default 18), and $CUDBG_CORE the command (default build/cudbg-core).
 END
 }
 
@@ -29,7 +32,7 @@ declare -A build_flags=([debug]=-G [lineinfo]=-lineinfo [bare]=-O3)
 light_flags=skip_nonrelocated_elf_images,skip_global_memory,skip_shared_memory,skip_local_memory
 light_flags+=,skip_constbank_memory
 # 21 runs of at most 18 + 2 seconds keep a stage under 8 minutes.
-run_seconds=18
+run_seconds=${RECORD_SECONDS:-18}
 archive_limit=$((15 * 1024 * 1024))
 failures=0
 
@@ -43,10 +46,10 @@ stage_build() {
     # Compiled from a copy, so that the debug information names no private folder.
     mkdir -p "$work/samples" "$work/bin"
     cp "$here"/*.cu "$here/sample.h" "$work/samples"
-    for sample in "${samples[@]}"; do
+    for sample in "${samples[@]}" buffers; do
         pids=()
         for build in "${builds[@]}"; do
-            (cd "$work/samples" && timeout 60 nvcc -arch="${RECORD_ARCH:-native}" \
+            (cd "$work/samples" && timeout 60 nvcc -g -arch="${RECORD_ARCH:-native}" \
                 "${build_flags[$build]}" -o "../bin/$sample-$build" "$sample.cu") &
             pids+=($!)
         done
@@ -156,14 +159,16 @@ while (($#)); do
     case $1 in
     -h | --help) usage; exit 0 ;;
     -o) out=${2:?-o needs a folder}; shift ;;
-    build | light | full | pack | transcripts) stages+=("$1") ;;
+    build | light | full | driver | capture | pack | transcripts) stages+=("$1") ;;
     *) usage >&2; exit 2 ;;
     esac
     shift
 done
-((${#stages[@]})) || stages=(build light full pack)
+((${#stages[@]})) || stages=(build light full driver capture pack)
 mkdir -p "$out" "$work/cores"
 work=$(cd "$work" && pwd)
+# shellcheck source=samples/record_capture.sh
+. "$here/record_capture.sh"
 for stage in "${stages[@]}"; do
     "stage_$stage"
 done

@@ -44,7 +44,9 @@ static void find_user(struct host_trace *trace, struct host_frame *frames)
     for (size_t i = 0; i < trace->count && (frames[i].is_library || (!frames[i].names && !frames[i].file));
          i++)
         if (is_runtime_call(&frames[i])) {
-            trace->runtime_call = frames[i].names->qualified;
+            // An inlined template from the headers is named with its arguments.
+            if (!strchr(frames[i].names->qualified, '<'))
+                trace->runtime_call = frames[i].names->qualified;
             inside = i;
         }
     for (size_t i = 0; i < inside; i++)

@@ -46,10 +46,23 @@ bool frame_is_library(const struct frame *frame)
 
 bool host_code_is_library(const char *module, const char *file, const struct names *names)
 {
-    static const char *const modules[] = {"libcuda.so*", "libcudart*", "libcublas*",   "libcudnn*",
-                                          "libcufft*",   "libcurand*", "libcusolver*", "libcusparse*",
-                                          "libnccl*",    "libc10*",    "libc.so*",     "libpthread*",
-                                          "libstdc++*",  "ld-linux*",  "\\[vdso]",     NULL};
+    static const char *const modules[] = {"libcuda.so*",
+                                          "libcudart*",
+                                          "libcublas*",
+                                          "libcudnn*",
+                                          "libcufft*",
+                                          "libcurand*",
+                                          "libcusolver*",
+                                          "libcusparse*",
+                                          "libnccl*",
+                                          "libc10*",
+                                          "libc.so*",
+                                          "libpthread*",
+                                          "libstdc++*",
+                                          "ld-linux*",
+                                          "libcudbg-core-recorder*",
+                                          "\\[vdso]",
+                                          NULL};
     static const char *const stubs[] = {"*__device_stub_*", "_start", NULL};
     static const char *const runtime[] = {"cuda[A-Z]*", "cudart::*", "libcudart_static_*", "std::*", NULL};
     if ((module && matches_any(basename(module), modules)) || (names && matches_any(names->qualified, stubs)))

@@ -131,3 +131,13 @@ void text_free(struct text *text)
     free(text->bytes);
     *text = (struct text){0};
 }
+
+void text_add_shell_word(struct text *text, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:@_";
+    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+    text_add(text, quote);
+    for (; *word; word++)
+        text_printf(text, *word == '\'' ? "'\\''" : "%c", *word);
+    text_add(text, quote);
+}

@@ -24,6 +24,8 @@ void text_add_counted(struct text *text, uint64_t count, const char *noun);
 void text_add_size(struct text *text, uint64_t bytes);
 // Members of a bit set as "0-3, 7".
 void text_add_ranges(struct text *text, uint64_t members);
+// Quoted, if a shell would take it for anything but one word.
+void text_add_shell_word(struct text *text, const char *word);
 // Borrowed until the text changes.
 const char *text_string(const struct text *text);
 void text_truncate(struct text *text, size_t length);

@@ -44,10 +44,11 @@ static void print_settings(struct output *output, const struct settings *setting
         json_set(record, one->name, json_text(one->value));
         if (output->is_json)
             continue;
-        printf(one->value ? "export %s='" : "unset %s", one->name);
-        for (const char *at = one->value; at && *at; at++)
-            printf(*at == '\'' ? "'\\''" : "%c", *at);
-        puts(one->value ? "'" : "");
+        struct text value = {0};
+        if (one->value)
+            text_add_shell_word(&value, one->value);
+        printf(one->value ? "export %s=%s\n" : "unset %s%s\n", one->name, text_string(&value));
+        text_free(&value);
     }
     if (output->is_json)
         document_add(&output->document, "environment", record);

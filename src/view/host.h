@@ -20,6 +20,7 @@ void show_host_threads(struct output *output);
 json *launch_record(struct program *program, const struct grid *grid);
 json *process_record(struct core *core);
 json *host_threads_record(struct output *output);
+json *pending_calls_record(struct program *program);
 json *allocation_record(struct program *program, const struct host_record *record,
                         const struct allocation_row *allocation);
 json *api_call_record(struct program *program, const struct host_record *record,

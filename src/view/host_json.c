@@ -179,3 +179,13 @@ json *host_threads_record(struct output *output)
     }
     return list;
 }
+
+json *pending_calls_record(struct program *program)
+{
+    const struct host_record *host = core_recording(program->core);
+    json *list = json_list();
+    for (size_t i = 0; host && i < host->calls.count; i++)
+        if (!host->calls.items[i].returned)
+            json_append(list, api_call_record(program, host, &host->calls.items[i]));
+    return list;
+}

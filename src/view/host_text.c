@@ -119,7 +119,8 @@ static void put_host_thread(struct page *page, size_t number, uint32_t id, const
 static const char *innermost_call(struct host_trace trace)
 {
     for (size_t i = trace.user; !trace.runtime_call && i-- > 0;)
-        if (trace.frames[i].names && (trace.user < trace.count || i == 0))
+        if (trace.frames[i].names && !(trace.frames[i].row->flags & FRAME_INLINED) &&
+            (trace.user < trace.count || i <= 1))
             return trace.frames[i].names->brief;
     return trace.runtime_call;
 }

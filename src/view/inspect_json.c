@@ -197,6 +197,7 @@ void inspect_json(struct output *output, const struct report *report)
     document_add(document, "origin", origin_record(output->program->core));
     document_add(document, "process", process_record(output->program->core));
     document_add(document, "host_threads", host_threads_record(output));
+    document_add(document, "pending_calls", pending_calls_record(output->program));
     document_add(document, "threads", json_count(report->census.threads));
     document_begin_list(document, "not_dumped");
     for (unsigned left = report->omissions; left; left &= left - 1)

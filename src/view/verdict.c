@@ -45,7 +45,10 @@ void show_verdict(struct output *output, const struct report *report, const char
         page_break(page);
         if (report->faults.list.count)
             put_cause(page, report->faults.list.items[0]);
-        put_detail(page, "for more: cudbg-core inspect ", path);
+        struct text quoted = {0};
+        text_add_shell_word(&quoted, path);
+        put_detail(page, "for more: cudbg-core inspect ", text_string(&quoted));
+        text_free(&quoted);
     }
     text_free(&headline);
 }

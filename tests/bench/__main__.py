@@ -1,46 +1,13 @@
-"""Times us beside cuda-gdb. Run it with `make bench`; the cores stay in the build folder."""
+"""Run it with `make bench`, or `make bench BENCH=PART`; the cores stay in the build folder."""
+import importlib
 import shutil
-import statistics
-import subprocess
 import sys
-import time
 
-from support.command import BUILD, PROGRAM
-from support.library import write_core
+from support.command import BUILD
 
-from .cores import VARIANTS, h100
-
-
-def measure(command, runs, expected):
-    """Median seconds and peak MB, with the file in the page cache."""
-    warm_up = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, errors="replace")
-    assert warm_up.returncode == 0 and expected in warm_up.stdout, warm_up
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-        times.append(time.perf_counter() - start)
-    return statistics.median(times), int(warm_up.stderr.split()[-1]) * 1024 / 1e6
-
-
-def main():
-    for tool in ("nvcc", "cuda-gdb", "/usr/bin/time"):
-        if not shutil.which(tool):
-            sys.exit(f"The benchmark needs {tool}; see docs/testing.md.")
-    (BUILD / "bench").mkdir(exist_ok=True)
-    print(f"{'core':7}{'command':10}{'time':>11}{'memory':>10}{'faster':>9}{'smaller':>9}")
-    for name, settings in VARIANTS.items():
-        core = BUILD / "bench" / f"{name}.core"
-        if not core.exists():
-            write_core(h100(**settings), core)
-        peer = measure(["cuda-gdb", "-q", "-nx", "-batch", "-ex", f"target cudacore {core}", "-ex", "bt",
-                        "-ex", "info locals", "-ex", "echo done"], 3, "Warp Illegal Address")
-        print(f"{name:7}{'cuda-gdb':10}{peer[0] * 1000:8,.0f} ms{peer[1]:7,.0f} MB")
-        for command, expected in (("inspect", "Warp illegal address"), ("stacks", "at fault"),
-                                  ("devices", "270,336")):
-            seconds, memory = measure([PROGRAM, command, core], 21, expected)
-            print(f"{'':7}{command:10}{seconds * 1000:8,.1f} ms{memory:7,.0f} MB{peer[0] / seconds:8.0f}x"
-                  f"{peer[1] / memory:8.0f}x", flush=True)
-
-
-main()
+for tool in ("nvcc", "cuda-gdb", "/usr/bin/time"):
+    if not shutil.which(tool):
+        sys.exit(f"The benchmark needs {tool}; see docs/testing.md.")
+(BUILD / "bench").mkdir(exist_ok=True)
+for part in sys.argv[1:] or ["reading", "recorder"]:
+    importlib.import_module(f"bench.{part}").main()

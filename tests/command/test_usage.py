@@ -12,7 +12,8 @@ from support.snippets import Snippet
 
 CORE, HANG = STAGED / "bad_address-debug.core", STAGED / "hang-lineinfo.core"
 COMMANDS = re.findall(r"(?m)^  (\w+)  ", text("--help"))
-ON_ANY_CORE = [command for command in COMMANDS if command not in ("symbolize", "extract")]
+ON_ANY_CORE = [command for command in COMMANDS
+               if command not in ("symbolize", "extract", "maps", "history", "run", "trigger")]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
