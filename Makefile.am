@@ -27,8 +27,7 @@ libfile_la_SOURCES = \
 	src/core/memory.c src/core/memory.h src/core/notes.c src/core/notes.h src/core/sections.c \
 	src/core/sections.h \
 	src/writer/elf_stream.c src/writer/elf_stream.h src/writer/launches.c src/writer/notes.c \
-	src/writer/notes.h src/writer/ranges.c src/writer/residents.c src/writer/writer.c \
-	src/writer/writer.h \
+	src/writer/notes.h src/writer/ranges.c src/writer/residents.c src/writer/writer.c src/writer/writer.h \
 	src/api/basics.c
 libreader_la_LIBADD = $(READER_LIBS) -lm
 libreader_la_SOURCES = \

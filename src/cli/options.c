@@ -8,13 +8,13 @@ enum { FIRST_LONG_ONLY = 256 };
 #define ALWAYS (TAKES(JSON) | TAKES(HELP))
 
 enum form { FLAG, NUMBER, STRING, STRINGS, DURATION, BLOCK, THREAD };
-#define SETS(form, member) form, offsetof(struct options, member)
+#define SETS(form, member) form, (uint16_t)offsetof(struct options, member)
 
 // Two options may share a name, if no command takes both.
 static const struct {
     const char *name, *value, *help;
     enum form form;
-    size_t offset;
+    uint16_t offset;
     char letter;
 } known[OPTION_COUNT] = {
     [OPTION_FULL] = {"full", NULL, "leave nothing out", SETS(FLAG, full)},

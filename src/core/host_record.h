@@ -18,6 +18,7 @@
 
 // Zero is an empty record. Allocations are in the order of their addresses, and calls of their numbers.
 struct host_record {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define DECLARE_TABLE(kind, member, type) ARRAY(type) member;
     HOST_TABLES(DECLARE_TABLE)
     bool out_of_memory; // something that was added is missing

@@ -26,7 +26,7 @@ bool to_generic(const struct lane *lane, struct address address, uint64_t *gener
 enum availability memory_read(struct core *core, const struct lane *lane, struct address address,
                               uint64_t size, void *buffer);
 
-enum availability global_read(struct core *core, uint64_t address, uint64_t size, void *buffer);
+enum availability global_read(struct core *core, uint64_t address, uint64_t size, void *bytes);
 // The dumped range that holds a global address, or NULL.
 const struct memory_range *range_holding(const struct core *core, uint64_t address);
 // NULL when the grid has no such bank.

@@ -33,7 +33,7 @@ static void *copy_rows(struct core *core, struct span bytes, struct table_header
         table.row_count = 0;
     }
     char *rows = damage_if_null(core->damage, calloc(table.row_count + (size_t)1, row_size));
-    *count = rows ? table.row_count : 0;
+    *count = rows && bytes.bytes ? table.row_count : 0;
     for (size_t i = 0; i < *count; i++)
         memcpy(rows + i * row_size, bytes.bytes + i * table.row_size, row_size);
     return rows;

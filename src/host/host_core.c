@@ -170,7 +170,7 @@ static failure *read_segments(struct host_core *core, const Elf64_Ehdr *header, 
 static uint64_t survey_image(struct host_core *core, struct host_image *image, char build_id[BUILD_ID_TEXT])
 {
     Elf64_Ehdr header;
-    Elf64_Phdr parts[MOST_IMAGE_HEADERS];
+    Elf64_Phdr parts[MOST_IMAGE_HEADERS] = {0};
     if (!host_core_read_mapped(core, image->start, sizeof header, &header) ||
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phnum > MOST_IMAGE_HEADERS ||
         !host_core_read_mapped(core, image->start + header.e_phoff, header.e_phnum * sizeof *parts, parts))

@@ -213,7 +213,9 @@ bool spool_take(struct spool *spool, bool is_over, struct arrival *arrival)
         memcpy(arrival->name, chosen->name, sizeof arrival->name);
         snprintf(arrival->journal, sizeof arrival->journal, "%s/" JOURNAL_PREFIX "%s-%d", spool->path,
                  chosen->host, chosen->pid);
-        ARRAY_ADD(&spool->taken, strdup(chosen->name));
+        char **taken = ARRAY_PUSH(&spool->taken);
+        if (taken)
+            *taken = strdup(chosen->name);
         fchmodat(spool->descriptor, chosen->name, 0600, 0);
     }
     free(entries.items);

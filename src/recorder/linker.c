@@ -4,9 +4,10 @@
 
 #include <dlfcn.h>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names them
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker names them
 extern const char __ehdr_start[] __attribute__((visibility("hidden"))),
     __etext[] __attribute__((visibility("hidden")));
+// NOLINTEND(bugprone-reserved-identifier)
 
 bool is_own_code(const void *address)
 {

@@ -21,9 +21,9 @@ json *launch_record(struct program *program, const struct grid *grid);
 json *process_record(struct core *core);
 json *host_threads_record(struct output *output);
 json *pending_calls_record(struct program *program);
-json *allocation_record(struct program *program, const struct host_record *record,
+json *allocation_record(struct program *program, const struct host_record *host,
                         const struct allocation_row *allocation);
-json *api_call_record(struct program *program, const struct host_record *record,
+json *api_call_record(struct program *program, const struct host_record *host,
                       const struct api_call_row *call);
 
 // maps.c and history.c

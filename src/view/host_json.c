@@ -22,7 +22,7 @@ static json *host_frame_record(const struct host_frame *frame)
     json_set(record, "mangled", frame->names ? json_text(frame->names->mangled) : NULL);
     json_set(record, "file", json_text(frame->file));
     json_set(record, "line", frame->row->line ? json_count(frame->row->line) : NULL);
-    json_set(record, "inlined", json_flag(frame->row->flags & FRAME_INLINED));
+    json_set(record, "inlined", json_flag((frame->row->flags & FRAME_INLINED) != 0));
     json_set(record, "library", json_flag(frame->is_library));
     json_set(record, "module", json_text(frame->module));
     json_set(record, "module_offset", frame->module ? json_address(frame->offset) : NULL);
