@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir)/format -I$(srcdir)/include \
-	-DRECORDER_FOLDER='"$(pkglibdir)"'
+	-DRECORDER_FOLDER='"$(pkglibdir)"' $(COLLECTOR_FLAGS)
 AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(WERROR)
 
@@ -17,10 +17,10 @@ EXTRA_libcudbg_core_la_DEPENDENCIES = include/cudbg-core.map
 
 noinst_LTLIBRARIES = libfile.la libreader.la
 libfile_la_SOURCES = \
-	src/base/arena.c src/base/arena.h src/base/array.c src/base/array.h src/base/cursor.h \
-	src/base/damage.c src/base/damage.h src/base/elf_note.h src/base/error.c src/base/error.h \
-	src/base/limits.h src/base/map.c src/base/map.h src/base/output_file.c src/base/output_file.h \
-	src/base/text.c src/base/text.h src/base/util.h \
+	src/base/arena.c src/base/arena.h src/base/array.c src/base/array.h src/base/clock.h \
+	src/base/cursor.h src/base/damage.c src/base/damage.h src/base/elf_note.h src/base/error.c \
+	src/base/error.h src/base/limits.h src/base/map.c src/base/map.h src/base/output_file.c \
+	src/base/output_file.h src/base/text.c src/base/text.h src/base/util.h \
 	src/store/store.c src/store/store.h \
 	src/core/container.c src/core/container.h src/core/core.c src/core/core.h src/core/exception.c \
 	src/core/exception.h src/core/host_record.c src/core/host_record.h src/core/lane.c src/core/lane.h \
@@ -56,7 +56,8 @@ libreader_la_SOURCES = \
 	src/analysis/groups.c src/analysis/groups.h src/analysis/host_trace.c src/analysis/host_trace.h \
 	src/analysis/launches.c src/analysis/launches.h src/analysis/library.c src/analysis/library.h \
 	src/analysis/lookup.c src/analysis/lookup.h src/analysis/report.c src/analysis/report.h \
-	src/analysis/selection.c src/analysis/selection.h src/analysis/sources.c src/analysis/sources.h
+	src/analysis/selection.c src/analysis/selection.h src/analysis/sources.c src/analysis/sources.h \
+	src/shrink/policy.h src/shrink/windows.c src/shrink/windows.h
 
 bin_PROGRAMS = cudbg-core
 cudbg_core_LDADD = libreader.la libfile.la $(COMMAND_LIBS)
@@ -68,25 +69,36 @@ cudbg_core_SOURCES = \
 	src/view/output.h src/view/page.c src/view/page.h src/view/records.c src/view/records.h \
 	src/view/residents.c src/view/stack_text.c src/view/table.c src/view/table.h src/view/thread.c \
 	src/view/thread.h src/view/verdict.c \
-	src/launch/annotate.c src/launch/annotate.h src/launch/dump.c src/launch/dump.h src/launch/job.c \
-	src/launch/job.h src/launch/nvdisasm.c src/launch/nvdisasm.h src/launch/processes.c \
-	src/launch/processes.h src/launch/settings.c src/launch/settings.h src/launch/spool.c \
-	src/launch/spool.h src/launch/trigger.c src/launch/trigger.h \
+	src/launch/annotate.c src/launch/annotate.h src/launch/collectors.c src/launch/collectors.h \
+	src/launch/dump.c src/launch/dump.h src/launch/job.c src/launch/job.h src/launch/nvdisasm.c \
+	src/launch/nvdisasm.h src/launch/processes.c src/launch/processes.h src/launch/settings.c \
+	src/launch/settings.h src/launch/spool.c src/launch/spool.h src/launch/trigger.c src/launch/trigger.h \
 	src/cli/command.h src/cli/conclude.c src/cli/disasm.c src/cli/extract.c src/cli/host.c \
 	src/cli/inspect.c src/cli/listings.c src/cli/main.c src/cli/options.c src/cli/options.h \
 	src/cli/request.c src/cli/run.c src/cli/symbolize.c src/cli/thread.c src/cli/trigger.c
 
+collector_files = \
+	src/collector/api.h src/collector/collection.c src/collector/collection.h src/collector/collector.c \
+	src/collector/collector.h src/collector/inventory.c src/collector/inventory.h \
+	src/collector/launches.c src/collector/memory.c src/collector/survey.c src/collector/warps.c \
+	src/attend/attendant.c src/attend/attendant.h src/attend/engine.c src/attend/engine.h \
+	src/attend/snapshot.c src/attend/snapshot.h src/attend/watchdog.c src/attend/watchdog.h
+if COLLECTOR
+cudbg_core_SOURCES += $(collector_files)
+cudbg_core_LDADD += -ldl
+endif
+
 # The recorder goes into other people's programs, so it links only libc and never a sanitizer. libtool would hide it in a folder.
 recorder_files = \
-	src/recorder/allocations.c src/recorder/calls.c src/recorder/calls.h src/recorder/hooks.c \
-	src/recorder/journal.c src/recorder/kernels.c src/recorder/linker.c src/recorder/observe.c \
-	src/recorder/recorder.h src/recorder/stacks.c
+	src/recorder/allocations.c src/recorder/calls.c src/recorder/calls.h src/recorder/handshake.c \
+	src/recorder/hooks.c src/recorder/journal.c src/recorder/kernels.c src/recorder/linker.c \
+	src/recorder/observe.c src/recorder/recorder.h src/recorder/stacks.c
 if RECORDER
 recorderdir = $(pkglibdir)
 recorder_DATA = libcudbg-core-recorder.so
 endif
 CLEANFILES = libcudbg-core-recorder.so
-libcudbg-core-recorder.so: $(recorder_files) format/journal.h format/our_notes.h
+libcudbg-core-recorder.so: $(recorder_files) format/handshake.h format/journal.h format/our_notes.h
 	$(AM_V_CCLD)sources=; for file in $(recorder_files); do \
 		case $$file in *.c) sources="$$sources $(srcdir)/$$file";; esac; done; \
 	$(CC) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -fno-sanitize=all -fno-lto -fvisibility=hidden \

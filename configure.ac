@@ -40,6 +40,31 @@ AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing. On Debian or Ub
 AC_SUBST([READER_LIBS])
 AC_SUBST([COMMAND_LIBS])
 
+dnl NVIDIA's header is optional. Later releases of it have renamed one call that we use.
+AC_ARG_WITH([cudadebugger], [AS_HELP_STRING([--with-cudadebugger=DIR],
+    [the folder of cudadebugger.h, for run --collector api (default: look in CUDA_HOME and /usr/local/cuda)])])
+AS_CASE([$with_cudadebugger], [no], [folders=], [yes|""], [folders=/usr/include
+    for home in $CUDA_HOME $CONDA_PREFIX /usr/local/cuda; do
+        folders="$home/extras/Debugger/include $home/include $home/targets/$host_cpu-linux/include $folders"
+    done], [folders=$with_cudadebugger])
+AC_MSG_CHECKING([for cudadebugger.h of CUDA 13])
+plain_flags=$CPPFLAGS debugger_folder=no
+for folder in $folders; do
+    for call in readRegisterRange readRegisterRange60; do
+        test $debugger_folder = no && test -f "$folder/cudadebugger.h" || continue
+        flags="-DHAVE_COLLECTOR -DREAD_REGISTERS=$call -idirafter $(cd "$folder" && pwd)"
+        CPPFLAGS="$plain_flags $flags -I$srcdir/src"
+        AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include "collector/api.h"]])],
+                          [debugger_folder=$folder COLLECTOR_FLAGS=$flags])
+    done
+done
+CPPFLAGS=$plain_flags
+AC_MSG_RESULT([$debugger_folder])
+AS_IF([test "$debugger_folder" = no && test "${with_cudadebugger:-no}" != no],
+      [AC_MSG_ERROR([no usable cudadebugger.h in $folders. conda-forge's cuda-gdb package has one.])])
+AC_SUBST([COLLECTOR_FLAGS])
+AM_CONDITIONAL([COLLECTOR], [test "$debugger_folder" != no])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

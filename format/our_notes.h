@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define NOTE_OWNER "cudbg-core"
-enum note_type { NOTE_HOST = 1 };
+enum note_type { NOTE_HOST = 1, NOTE_COVERAGE };
 
 enum { HOST_NOTE_VERSION = 1 };
 
@@ -131,6 +131,23 @@ enum mapping_kind { MAPPING_ANONYMOUS = 1, MAPPING_HEAP, MAPPING_STACK, MAPPING_
 struct mapping_row {
     uint64_t address, size;
     uint32_t kind, padding;
+};
+
+enum { COVERAGE_NOTE_VERSION = 1 };
+
+enum coverage_origin { ORIGIN_DRIVER, ORIGIN_COLLECTED, ORIGIN_SHRUNK };
+
+enum {
+    COVERS_SOME_MEMORY = 1,    // an address outside the dumped ranges may be a good one
+    COVERS_SOME_BLOCKS = 2,    // whole clusters were left out, but no kind of fault
+    COVERS_SOME_WARPS = 4,     // single warps were, none of them at fault
+    COVERAGE_LOST_THREADS = 8, // a fault may be among them
+};
+
+// Each gap that follows is a uint64_t count and two terminated strings.
+struct coverage_header {
+    uint32_t version, origin, flags, gap_count;
+    uint64_t original_threads; // 0 when unknown
 };
 
 _Static_assert(sizeof(struct process_row) == 64 && sizeof(struct allocation_row) == 64, "layout");

@@ -67,9 +67,9 @@ struct cudbgcore_error *cudbgcore_writer_add_metadata(struct cudbgcore_writer *w
 
 struct cudbgcore_device {
     size_t size;
-    const char *name; /* "NVIDIA H100 80GB HBM3" */
-    const char *chip; /* "GH100GL-A" */
-    uint32_t sm_major, sm_minor;
+    const char *name;            /* "NVIDIA H100 80GB HBM3" */
+    const char *chip;            /* "GH100GL-A" */
+    uint32_t sm_major, sm_minor; /* both 0 when unknown */
     uint32_t pci_bus, pci_device;
     uint32_t sms, warps_per_sm;
     uint32_t registers_per_lane, predicates_per_lane;
@@ -139,13 +139,15 @@ struct cudbgcore_sm_exception {
 struct cudbgcore_error *cudbgcore_writer_add_sm_exception(struct cudbgcore_writer *writer,
                                                           const struct cudbgcore_sm_exception *exception);
 
+#define CUDBGCORE_UNKNOWN_SIZE UINT32_MAX
+
 struct cudbgcore_block {
     size_t size;
     uint32_t device, sm;
     uint64_t grid;
     uint32_t index[3], cluster_index[3], cluster_dim[3];
-    uint32_t shared_size;
-    const void *shared; /* shared_size bytes; NULL when not dumped */
+    uint32_t shared_size; /* or CUDBGCORE_UNKNOWN_SIZE */
+    const void *shared;   /* shared_size bytes; NULL when not dumped */
 };
 struct cudbgcore_error *cudbgcore_writer_add_block(struct cudbgcore_writer *writer,
                                                    const struct cudbgcore_block *block);
@@ -154,6 +156,9 @@ struct cudbgcore_call {
     uint64_t return_address;
     uint64_t function_offset; /* the same place, from the start of the caller */
 };
+
+/* What could not be read. cuda-gdb refuses to focus on a lane that lacks either. */
+enum { CUDBGCORE_NO_REGISTERS = 1, CUDBGCORE_NO_PREDICATES = 2 };
 
 struct cudbgcore_lane {
     size_t size;
@@ -167,6 +172,7 @@ struct cudbgcore_lane {
     const struct cudbgcore_call *calls; /* call_depth of them, innermost first */
     const void *local;                  /* NULL when not dumped */
     uint32_t local_address, local_size;
+    uint32_t missing; /* CUDBGCORE_NO_REGISTERS, CUDBGCORE_NO_PREDICATES */
 };
 
 struct cudbgcore_warp {
@@ -182,10 +188,12 @@ struct cudbgcore_warp {
     uint32_t uniform_predicates;          /* bit n is UPn */
     const uint32_t *uniform_registers;    /* as many as the device has, or NULL for no uniform state */
     const uint32_t *convergence_barriers; /* as many as the device has, or NULL */
-    uint32_t barrier_scope;               /* NVIDIA's code, or 0 */
+    uint32_t barrier_scope;               /* NVIDIA's code: 0 for no barrier, all ones for unknown */
     const char *barrier_text;             /* optional */
     const struct cudbgcore_lane *lanes;   /* the live lanes, in any order */
     size_t lane_count;
+    uint32_t ready_lanes; /* active by the convergence barrier unit; 0 is written as active_lanes */
+    uint32_t missing;     /* the same flags as a lane's, for the uniform state */
 };
 struct cudbgcore_error *cudbgcore_writer_add_warp(struct cudbgcore_writer *writer,
                                                   const struct cudbgcore_warp *warp);

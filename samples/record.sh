@@ -12,6 +12,7 @@ With a GPU (all of them when no stage is named; none uses the network):
   full         record cores with memory
   driver       try the driver's destinations, flags and trigger
   capture      try cudbg-core run: faults, a hang, two ranks, a full GPU, PyTorch
+  collector    compare run --collector api with the driver's generateCoredump
   pack         put the cores and logs into at most four archives of 15 MiB
 
 Afterwards, with cuda-gdb and no GPU:
@@ -159,12 +160,12 @@ while (($#)); do
     case $1 in
     -h | --help) usage; exit 0 ;;
     -o) out=${2:?-o needs a folder}; shift ;;
-    build | light | full | driver | capture | pack | transcripts) stages+=("$1") ;;
+    build | light | full | driver | capture | collector | pack | transcripts) stages+=("$1") ;;
     *) usage >&2; exit 2 ;;
     esac
     shift
 done
-((${#stages[@]})) || stages=(build light full driver capture pack)
+((${#stages[@]})) || stages=(build light full driver capture collector pack)
 mkdir -p "$out" "$work/cores"
 work=$(cd "$work" && pwd)
 # shellcheck source=samples/record_capture.sh

@@ -112,3 +112,26 @@ stage_capture() {
             torchrun --nproc-per-node 2 --no-python sh -c "python3 -c '$torch_script'; sleep 60"
     fi
 }
+
+# compared NAME OPTION... -- PROGRAM...: ours and the driver's core of one stop, field by field.
+compared() {
+    local theirs folder=$work/compared
+    rm -rf "$folder"
+    time limited "$tool" run --collector both -o "$folder" "${@:2}" || echo "run: exit status $?"
+    theirs=$(echo "$folder"/*.driver.core)
+    "$tool" inspect "${theirs%.driver.core}.core" --full || true
+    python3 "$here/../tests/support/fields.py" "$theirs" "${theirs%.driver.core}.core" || true
+    [ "${keep:-}" = no ] || { mv "${theirs%.driver.core}.core" "$1.core" && mv "$theirs" "$1-driver.core"; }
+}
+
+stage_collector() {
+    local name
+    [ -x "$tool" ] || { fail "build cudbg-core first, or name it in CUDBG_CORE"; return; }
+    for name in bad_address deep_stack; do
+        experiment api-$name compared api-$name --memory all -- "$work/bin/$name-debug"
+    done
+    experiment api-assert compared api-assert --memory none -- "$work/bin/assert-lineinfo"
+    experiment api-timeout compared api-timeout --timeout $((run_seconds / 3)) -- "$buffers" spin
+    experiment api-referenced captured api-referenced --collector api -- "$buffers"
+    keep=no limit=180 experiment api-crowd captured api-crowd --collector api --deadline 150 -- "$buffers" crowd
+}

@@ -76,8 +76,9 @@ failure *absences_find(const struct core *core, const struct census *census, abs
         }
         struct absence *absence = absence_of(list, block->grid);
         // What could not be read has not exited.
-        ok = absence && (core->threads_lost || (count_exited(absence, block, live_warps, live_threads) &&
-                                                count_cluster(&clusters, absence, block)));
+        ok = absence &&
+             (!core_has_whole_clusters(core) || (count_exited(absence, block, live_warps, live_threads) &&
+                                                 count_cluster(&clusters, absence, block)));
     }
     map_free(&clusters, NULL);
     for (size_t i = 0; i < list->count; i++)

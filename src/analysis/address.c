@@ -59,7 +59,8 @@ static void split_rank(const struct core *core, const struct block *block, struc
     judged->resolved.offset %= WINDOW_SIZE;
     judged->rank = (uint32_t)rank;
     judged->is_remote = rank != block_cluster_rank(block);
-    if (judged->is_remote && !block_cluster_peer(core, block, judged->rank, index))
+    if (judged->is_remote && core_has_whole_clusters(core) &&
+        !block_cluster_peer(core, block, judged->rank, index))
         judged->flaws |= FLAW_PEER_GONE;
 }
 
@@ -85,7 +86,7 @@ static unsigned global_flaws(struct program *program, const struct grid *grid, u
         record ? allocation_holding(record, DEVICE_SIDE, address, false) : NULL;
     if (row && range_fits(address - row->address, size, row->size))
         return 0;
-    if (!(core_omissions(core) & OMITTED_GLOBAL))
+    if (core_has_all_memory(core))
         return range_holding(core, address) && range_holding(core, address + size - 1) ? 0 : FLAW_UNMAPPED;
     return record && !record->process.items->allocations_lost && !is_in_variable(program, grid, address)
                ? FLAW_UNALLOCATED
@@ -108,8 +109,11 @@ struct judged_address address_judge(struct program *program, const struct lane *
         return judged;
     }
     bool has_end = false;
+    const struct context *context = block->grid->context;
+    judged.is_unplaced = operand->space == SPACE_GENERIC && !(context && context->row.shared_window);
     if (space == SPACE_GLOBAL) {
-        judged.flaws |= global_flaws(program, block->grid, address, operand->size);
+        judged.flaws |= global_flaws(program, block->grid, address, operand->size) &
+                        (judged.is_unplaced ? FLAW_NULL : ~0U);
     } else if (space == SPACE_SHARED) {
         // Only a generic access can reach another block, so a plain offset is not taken for rank 0.
         if (operand->space == SPACE_GENERIC || address >= WINDOW_SIZE)

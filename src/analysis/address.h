@@ -18,6 +18,7 @@ enum flaw {
 struct judged_address {
     uint64_t value;          // in the instruction's space; a shared one is without its cluster rank
     struct address resolved; // never generic
+    bool is_unplaced;        // generic, in a core without the windows: taken for global, which it may not be
     bool is_remote;          // in the shared memory of the block with that rank
     uint32_t rank;
     uint64_t end; // of the shared memory, stack or bank; valid with FLAW_PAST_END

@@ -26,7 +26,9 @@ static void advise_on_build(struct report *report, struct frames frames)
         advise(report, "for source lines, rebuild with -lineinfo and give that cubin to --symbols");
     else if (has_code && !has_variables)
         advise(report, "build with -G to see variables");
-    if (lacks_memory && report->omissions & (OMITTED_LOCAL | OMITTED_SHARED))
+    if (lacks_memory && report->program->core->coverage.origin == ORIGIN_SHRUNK)
+        advise(report, "for all variables, ask for the core that this one was shrunk from");
+    else if (lacks_memory && report->omissions & (OMITTED_LOCAL | OMITTED_SHARED))
         advise(report,
                core_host_record(report->program->core)
                    ? "for all variables, give --full to cudbg-core run"

@@ -37,3 +37,14 @@ const char *omission_name(enum omission omission)
     static const char *const names[] = {"global", "shared", "local", "constant", "parameters"};
     return names[__builtin_ctz(omission)];
 }
+
+bool core_has_all_memory(const struct core *core)
+{
+    return !(core_omissions(core) & OMITTED_GLOBAL) && !(core->coverage.flags & COVERS_SOME_MEMORY);
+}
+
+const char *origin_name(const struct core *core)
+{
+    static const char *const names[] = {"driver", "collected", "shrunk"};
+    return core->coverage.origin < COUNT_OF(names) ? names[core->coverage.origin] : "other";
+}

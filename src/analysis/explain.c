@@ -24,6 +24,8 @@ static void find_peers(const struct core *core, struct fault *fault)
         for (uint32_t rank = 0; rank < MIN(volume_xyz(block_cluster_dim(block)), MOST_PEERS); rank++)
             fault->peer_count += !block_cluster_peer(core, block, rank, fault->peers[fault->peer_count]);
     }
+    if (!fault->peer_is_live && !core_has_whole_clusters(core))
+        fault->peer_count = 0;
 }
 
 // With no thread left, the kernel is known only if its own section holds the error PC.

@@ -314,7 +314,7 @@ struct findings findings_of(struct program *program, const struct access *access
         report_variable(&account);
     if (focus->address.resolved.space == SPACE_GLOBAL) {
         const struct host_record *record = core_recording(program->core);
-        bool has_ranges = !(core_omissions(program->core) & OMITTED_GLOBAL);
+        bool has_ranges = core_has_all_memory(program->core);
         if (record && report_recorded(&account, record, arguments))
             return account.findings;
         if (has_ranges && !(record && record->allocations.count))

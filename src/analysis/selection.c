@@ -55,6 +55,9 @@ static failure *explain_no_match(const struct core *core, bool some_warp_matched
     if (core->threads_lost)
         return fail(CUDBGCORE_NOT_FOUND,
                     "no such thread among those that could be read; the core is cut or damaged");
+    if (!core_has_all_threads(core))
+        return fail(CUDBGCORE_NOT_FOUND,
+                    "no such thread among those that this core kept; the threads command lists them");
     if (core->warps.count == 0)
         return fail(CUDBGCORE_NOT_FOUND, "no thread was live when this core was written");
     return fail(CUDBGCORE_NOT_FOUND, "no such thread: %s; the threads command lists the live ones",

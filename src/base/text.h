@@ -3,6 +3,7 @@
 #define BASE_TEXT_H
 
 #include "base/arena.h"
+#include "base/cursor.h"
 
 #include <stdarg.h>
 
@@ -32,5 +33,10 @@ void text_truncate(struct text *text, size_t length);
 // Moves the string into the arena and frees the text. Never NULL: a failure marks the arena exhausted.
 const char *text_finish(struct text *text, struct arena *arena);
 void text_free(struct text *text);
+
+static inline struct span text_span(const struct text *text)
+{
+    return (struct span){(const uint8_t *)text_string(text), text->length};
+}
 
 #endif

@@ -88,6 +88,9 @@ static int dispatch(struct request *request, int count, char **words)
         return perform(request, find_command(name), count - 1, words + 1);
     if (same_text(name, "--version")) {
         printf("cudbg-core %s\n", cudbgcore_version());
+#ifndef HAVE_COLLECTOR
+        puts("Built without run --collector api, which needs cudadebugger.h of CUDA 13.");
+#endif
     } else if (same_text(name, "help") && count > 2 && find_command(words[2])) {
         print_help(find_command(words[2]));
     } else if (!name || same_text(name, "help") || same_text(name, "--help") || same_text(name, "-h")) {

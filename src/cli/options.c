@@ -4,13 +4,14 @@
 #include <errno.h>
 #include <getopt.h>
 
-enum { FIRST_LONG_ONLY = 256 };
+enum { FIRST_LONG_ONLY = 256, HELP_COLUMN = 28 };
 #define ALWAYS (TAKES(JSON) | TAKES(HELP))
 
-enum form { FLAG, NUMBER, STRING, STRINGS, DURATION, BLOCK, THREAD };
+enum form { FLAG, NUMBER, STRING, STRINGS, DURATION, SIZE, CHOICE, BLOCK, THREAD };
 #define SETS(form, member) form, (uint16_t)offsetof(struct options, member)
 
-// Two options may share a name, if no command takes both.
+// Two options may share a name, if no command takes both. A CHOICE sets an enum to the place of its word,
+// from 1.
 static const struct {
     const char *name, *value, *help;
     enum form form;
@@ -28,6 +29,16 @@ static const struct {
     [OPTION_NO_RECORD] = {"no-record", NULL, "do not preload the recorder", SETS(FLAG, no_record)},
     [OPTION_PRINT_ENV] = {"print-env", NULL, "only print the driver's settings, for a job script",
                           SETS(FLAG, print_env)},
+    [OPTION_COLLECTOR] = {"collector", "driver|api|both",
+                          "who writes the core (default: driver). api and both are experimental",
+                          SETS(CHOICE, collector)},
+    [OPTION_MEMORY] = {"memory", "none|referenced|all", "what the api collector takes (default: referenced)",
+                       SETS(CHOICE, memory)},
+    [OPTION_MAX_SIZE] = {"max-size", "SIZE", "the most that the core may take: 500K, 64M, 2G",
+                         SETS(SIZE, max_size)},
+    [OPTION_DEADLINE] = {"deadline", "DURATION",
+                         "how long the api collector may take (default 1m; 30m for all)",
+                         SETS(DURATION, deadline)},
     [OPTION_ALL] = {"all", NULL, "list every one", SETS(FLAG, all)},
     [OPTION_CONTEXT] = {"context", "N", "instructions to show on each side (default 8)",
                         SETS(NUMBER, context)},
@@ -116,6 +127,38 @@ static bool parse_duration(const char *text, double *seconds)
     return *seconds > 0;
 }
 
+// "4096", "500K", "1.5 GiB", "64mb": all powers of 1024
+static bool parse_size(const char *text, uint64_t *bytes)
+{
+    static const char units[] = "kmgt";
+    char *end;
+    text = skip_spaces(text);
+    double size = strtod(text, &end);
+    if (end == text || (size_t)(end - text) != strspn(text, "0123456789."))
+        return false;
+    text = skip_spaces(end);
+    const char *unit = *text ? strchr(units, tolower((unsigned char)*text)) : NULL;
+    if (unit) {
+        size *= (double)(UINT64_C(1024) << 10 * (unit - units));
+        text += 1 + (tolower((unsigned char)text[1]) == 'i');
+    }
+    text += tolower((unsigned char)*text) == 'b';
+    *bytes = size < 0x1p63 ? (uint64_t)size : 0;
+    return *bytes && !*skip_spaces(text);
+}
+
+static bool parse_choice(const char *text, const char *choices, int *choice)
+{
+    text = skip_spaces(text);
+    for (*choice = 1; *choices; ++*choice) {
+        size_t length = strcspn(choices, "|");
+        if (strncasecmp(text, choices, length) == 0 && !*skip_spaces(text + length))
+            return true;
+        choices += length + (choices[length] != 0);
+    }
+    return false;
+}
+
 // False when the value is malformed.
 static bool set_option(struct options *options, enum option_id id, const char *value)
 {
@@ -128,6 +171,10 @@ static bool set_option(struct options *options, enum option_id id, const char *v
         return parse_number(value, member);
     case DURATION:
         return parse_duration(value, member);
+    case SIZE:
+        return parse_size(value, member);
+    case CHOICE:
+        return parse_choice(value, known[id].value, member);
     case BLOCK:
         return selection->has_block = parse_xyz(value, selection->block);
     case THREAD:
@@ -210,7 +257,10 @@ void options_print_help(FILE *stream, uint64_t accepted)
         int width =
             known[id].letter ? fprintf(stream, "  -%c, ", known[id].letter) : fprintf(stream, "      ");
         width += fprintf(stream, "--%s %s", known[id].name, known[id].value ? known[id].value : "");
-        fprintf(stream, "%*s%s\n", 28 - width, "", known[id].help);
+        if (width >= HELP_COLUMN)
+            fputc('\n', stream);
+        fprintf(stream, "%*s%s\n", width >= HELP_COLUMN ? HELP_COLUMN : HELP_COLUMN - width, "",
+                known[id].help);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/lookup.h"
 #include "analysis/selection.h"
+#include "shrink/policy.h"
 
 #include <stdio.h>
 
@@ -15,6 +16,10 @@ enum option_id {
     OPTION_PATIENCE,
     OPTION_NO_RECORD,
     OPTION_PRINT_ENV,
+    OPTION_COLLECTOR,
+    OPTION_MEMORY,
+    OPTION_MAX_SIZE,
+    OPTION_DEADLINE,
     OPTION_ALL,
     OPTION_CONTEXT,
     OPTION_OUTPUT,
@@ -44,7 +49,10 @@ typedef ARRAY(const char *) word_list;
 
 struct options {
     bool help, json, full, all, light, no_record, print_env;
-    double timeout; // seconds; 0 for none
+    double timeout, deadline; // seconds; 0 for none
+    uint64_t max_size;        // 0 when not given
+    enum { COLLECTOR_DEFAULT, COLLECTOR_DRIVER, COLLECTOR_API, COLLECTOR_BOTH } collector;
+    enum memory_policy memory;
     struct selection selection;
     struct optional frame, context, module;
     const char *symbols, *output, *host_core;

@@ -5,6 +5,12 @@
 
 #include <unistd.h>
 
+#ifdef HAVE_COLLECTOR
+#include "attend/attendant.h"
+#endif
+
+enum { SMALLEST_CORE = 256 << 10 };
+
 static void add_notes(const struct job_plan *plan, const struct arrival *arrival)
 {
     (void)plan;
@@ -56,16 +62,57 @@ static void print_settings(struct output *output, const struct settings *setting
         json_object_put(record);
 }
 
+static failure *arm_collector(const struct options *options, const char *spool, struct collectors *collectors,
+                              struct settings *settings)
+{
+#ifdef HAVE_COLLECTOR
+    static struct duty duty;
+    enum memory_policy memory = options->light    ? MEMORY_NONE
+                                : options->full   ? MEMORY_ALL
+                                : options->memory ? options->memory
+                                                  : MEMORY_REFERENCED;
+    duty = (struct duty){
+        .spool = spool,
+        .memory = memory,
+        .max_size = options->max_size      ? options->max_size
+                    : memory == MEMORY_ALL ? UINT64_MAX
+                                           : UINT64_C(1) << 30,
+        .deadline = options->deadline != 0 ? options->deadline
+                    : memory == MEMORY_ALL ? 1800
+                                           : 60,
+        .with_driver_core = options->collector == COLLECTOR_BOTH,
+    };
+    collectors->attend = attend;
+    collectors->context = &duty;
+    settings_arm_collector(settings, collectors->name);
+    failure *error = engine_load(&duty.engine);
+    return error ? error : collectors_listen(collectors);
+#else
+    (void)options, (void)spool, (void)collectors, (void)settings;
+    return fail(CUDBGCORE_NOT_FOUND,
+                "this build has no api collector: configure did not find cudadebugger.h of CUDA 13");
+#endif
+}
+
 static failure *run_job(struct request *request, const char *folder, struct settings *settings)
 {
     const struct options *options = &request->options;
     struct spool spool = {0};
-    struct job_plan plan = {
-        (char *const *)options->operands, &spool, settings, options->timeout, add_notes, announce, options};
+    struct collectors collectors = {.listener = -1};
+    struct job_plan plan = {(char *const *)options->operands,
+                            &spool,
+                            settings,
+                            &collectors,
+                            options->timeout,
+                            add_notes,
+                            announce,
+                            options};
     bool lives_on = false;
     failure *error = spool_open(&spool, folder);
     if (!error)
-        error = settings_arm_driver(settings, spool.path, options->full);
+        error = options->collector >= COLLECTOR_API
+                    ? arm_collector(options, spool.path, &collectors, settings)
+                    : settings_arm_driver(settings, spool.path, options->full);
     if (!error && !options->no_record)
         error = settings_add_recorder(settings, spool.path);
     if (!error)
@@ -73,6 +120,7 @@ static failure *run_job(struct request *request, const char *folder, struct sett
     if (lives_on)
         complain("some of the job is still running; any cores that it writes will be in %s", spool.path);
     spool_close(&spool, lives_on);
+    collectors_close(&collectors);
     request->is_silent = !error;
     return error;
 }
@@ -80,8 +128,18 @@ static failure *run_job(struct request *request, const char *folder, struct sett
 static failure *check(struct request *request)
 {
     const struct options *options = &request->options;
-    if (options->light && options->full)
-        return fail(CUDBGCORE_INVALID, "--light and --full exclude each other");
+    bool collects = options->collector >= COLLECTOR_API;
+    if (options->light + options->full + (options->memory != MEMORY_DEFAULT) > 1)
+        return fail(CUDBGCORE_INVALID, "--light, --full and --memory exclude each other");
+    if (!collects && (options->memory || options->max_size || options->deadline != 0))
+        return fail(CUDBGCORE_INVALID, "--memory, --max-size and --deadline need --collector api; the driver "
+                                       "knows only --light and --full");
+    if (collects && (options->no_record || options->print_env))
+        return fail(
+            CUDBGCORE_INVALID,
+            "the api collector works through the recorder, so it excludes --no-record and --print-env");
+    if (options->max_size && options->max_size < SMALLEST_CORE)
+        return fail(CUDBGCORE_INVALID, "--max-size must be at least 256K");
     if (options->print_env && (options->operand_count || options->timeout != 0))
         return fail(CUDBGCORE_INVALID, "--print-env runs nothing, so it takes no program and no --timeout");
     if (!options->print_env && !options->operand_count)
@@ -110,9 +168,11 @@ const struct command run_command = {
     .summary = "run a program so that a GPU fault or hang leaves a core",
     .details = "Run a program, and all that it starts, with GPU core dumps armed. Each core also says who\n"
                "allocated and freed each buffer and who launched the kernel. Exits as the program does\n"
-               "(128 + N for signal N), with 124 on a timeout, and with 125 for a failure of its own.",
+               "(128 + N for signal N), with 124 on a timeout, and with 125 for a failure of its own.\n\n"
+               "With --collector api, we read the GPU ourselves and keep only the memory that explains the\n"
+               "fault. That is experimental: its handshake, events and reads have never met a real driver.",
     .options = TAKES(OUTPUT) | TAKES(LIGHT) | TAKES(FULL_CORE) | TAKES(TIMEOUT) | TAKES(NO_RECORD) |
-               TAKES(PRINT_ENV),
+               TAKES(PRINT_ENV) | TAKES(COLLECTOR) | TAKES(MEMORY) | TAKES(MAX_SIZE) | TAKES(DEADLINE),
     .input = READS_NOTHING,
     .options_come_first = true,
     .failure_status = EXIT_RUN_FAILED,

@@ -2,6 +2,7 @@
 // growing by the time its children point into it.
 #include "core/core.h"
 
+#include "core/notes.h"
 #include "core/sections.h"
 
 enum { LONGEST_STRING = 4096 };
@@ -275,8 +276,10 @@ static void load_warps(struct loader *loader, size_t parent)
             break;
         read_row(loader, &table, row, &warp->row, sizeof warp->row);
         warp->block = block;
-        warp->has_shared_size = table.stride >= offsetof(struct warp_row, padding2);
-        warp->has_barrier_scope = table.stride >= offsetof(struct warp_row, padding3);
+        warp->has_shared_size = table.stride >= offsetof(struct warp_row, padding2) &&
+                                warp->row.shared_size != CUDBGCORE_UNKNOWN_SIZE;
+        warp->has_barrier_scope =
+            table.stride >= offsetof(struct warp_row, padding3) && warp->row.barrier_scope != UINT32_MAX;
         warp->barrier_text = warp->row.barrier_text ? read_string(loader, warp->row.barrier_text) : NULL;
         load_warp_sections(loader, warp, (struct origin){table.section, row});
         block->warp_count++;
@@ -358,6 +361,8 @@ static failure *load(struct core *core)
     error = sections_scan(core, &loader.index);
     if (!error)
         error = load_tables(&loader);
+    if (!error)
+        core_read_coverage(core);
     sections_free(&loader.index);
     free(loader.devices.items);
     free(loader.contexts.items);
@@ -397,6 +402,7 @@ void core_close(struct core *core)
     free(core->warps.items);
     free(core->ranges.items);
     free(core->notes.items);
+    free(core->coverage.gaps.items);
     host_record_free(&core->host);
     arena_free(&core->arena);
     free(core);

@@ -78,6 +78,19 @@ struct memory_range {
     bool managed;
 };
 
+// Something that our own writer of the core could not get, or had no room for.
+struct gap {
+    const char *what, *why; // `what` is a name that programs can rely on
+    uint64_t count;
+};
+
+// How much of the GPU's state a core holds. Zero, as for a driver's core, is all that its flags allow.
+struct coverage {
+    uint32_t origin, flags;
+    uint64_t original_threads;
+    ARRAY(struct gap) gaps;
+};
+
 // The process's own memory, where a host core has it.
 struct host_memory {
     bool (*read)(void *source, uint64_t address, uint64_t size, void *buffer);
@@ -104,6 +117,7 @@ struct core {
     ARRAY(struct memory_range) ranges; // by address
     ARRAY(struct extent) notes;
 
+    struct coverage coverage;
     struct host_record host; // through notes.h
     bool host_is_read;
     struct host_memory host_memory; // optional
@@ -117,6 +131,17 @@ struct core {
 failure *core_open(struct store *store, struct damage *damage, struct core **out);
 // Accepts NULL.
 void core_close(struct core *core);
+
+// Whether a warp or a cluster peer that is not in the core was not on the GPU either.
+static inline bool core_has_whole_clusters(const struct core *core)
+{
+    return !core->threads_lost && !(core->coverage.flags & COVERS_SOME_WARPS);
+}
+
+static inline bool core_has_all_threads(const struct core *core)
+{
+    return core_has_whole_clusters(core) && !(core->coverage.flags & COVERS_SOME_BLOCKS);
+}
 
 // 90 for sm_90.
 static inline unsigned device_sm(const struct device *device)

@@ -87,3 +87,32 @@ const struct host_record *core_recording(struct core *core)
     const struct host_record *record = core_host_record(core);
     return record && record->process.items->is_recorded ? record : NULL;
 }
+
+void core_read_coverage(struct core *core)
+{
+    struct coverage *coverage = &core->coverage;
+    struct cursor cursor = cursor_at(find_note(core, NOTE_COVERAGE), 0);
+    if (!cursor_left(&cursor))
+        return;
+    bool is_known = cursor_u32(&cursor) == COVERAGE_NOTE_VERSION;
+    coverage->origin = cursor_u32(&cursor);
+    coverage->flags = cursor_u32(&cursor);
+    uint32_t gaps = cursor_u32(&cursor);
+    coverage->original_threads = cursor_u64(&cursor);
+    for (; is_known && gaps && !cursor.overrun; gaps--) {
+        struct gap gap = {.count = cursor_u64(&cursor)};
+        gap.what = cursor_string(&cursor);
+        gap.why = cursor_string(&cursor);
+        if (!cursor.overrun)
+            ARRAY_ADD(&coverage->gaps, gap);
+    }
+    if (!is_known || cursor.overrun) {
+        damage_note(core->damage, "the note on what the core leaves out is damaged, or from a later release");
+        coverage->origin = ORIGIN_DRIVER;
+        coverage->flags = COVERS_SOME_MEMORY;
+        core->threads_lost = true;
+    } else if (coverage->flags & COVERAGE_LOST_THREADS) {
+        damage_note(core->damage, "some threads could not be read when the core was written");
+        core->threads_lost = true;
+    }
+}

@@ -10,4 +10,7 @@ const struct host_record *core_host_record(struct core *core);
 // The same, but NULL too when no recorder saw the process's calls.
 const struct host_record *core_recording(struct core *core);
 
+// For core_open.
+void core_read_coverage(struct core *core);
+
 #endif

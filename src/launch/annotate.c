@@ -1,13 +1,30 @@
 #include "launch/annotate.h"
 
+#include "core/notes.h"
 #include "host/capture.h"
 #include "host/symbolize.h"
 #include "writer/notes.h"
 
 #include <unistd.h>
 
+// As a collector's core does, unless its work was cut short.
+static bool has_notes(const char *path)
+{
+    struct damage damage = {0};
+    struct store *store = NULL;
+    struct core *core = NULL;
+    bool found = !damage_absorb(&damage, store_open(path, &store)) &&
+                 !damage_absorb(&damage, core_open(store, &damage, &core)) &&
+                 core->coverage.origin == ORIGIN_COLLECTED && core_host_record(core);
+    core_close(core);
+    store_close(store);
+    return found;
+}
+
 failure *annotate(const struct arrival *arrival, struct damage *notices)
 {
+    if (has_notes(arrival->path))
+        return NULL;
     const struct participant *process = arrival->process;
     struct process_files files = {text_span(&process->command), text_span(&process->environment),
                                   text_span(&process->maps)};

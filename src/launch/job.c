@@ -96,6 +96,7 @@ static void reap(struct job *job)
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        collectors_reap(job->plan->collectors, pid, status);
         if (pid == job->program) {
             job->program = 0;
             job->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
@@ -122,13 +123,15 @@ static void take_signal(struct job *job, const struct signalfd_siginfo *info)
 
 static void serve(struct job *job, double seconds)
 {
-    struct pollfd sources[] = {{job->signals, POLLIN}, {job->events, POLLIN}};
+    struct pollfd sources[] = {
+        {job->signals, POLLIN}, {job->events, POLLIN}, {job->plan->collectors->listener, POLLIN}};
     poll(sources, COUNT_OF(sources), (int)(MAX(MIN(seconds, look_interval), 0) * 1000) + 1);
     char events[4096];
     while (read(job->events, events, sizeof events) > 0)
         ;
     for (struct signalfd_siginfo info; read(job->signals, &info, sizeof info) == sizeof info;)
         take_signal(job, &info);
+    collectors_accept(job->plan->collectors);
     reap(job);
     advance(job);
 }
@@ -144,17 +147,19 @@ static void signal_all(const pid_list *pids, int number)
         kill(pids->items[i], number);
 }
 
-// Without ourselves and the worker.
+// Without ourselves, the worker and the collectors.
 static pid_list job_processes(const struct job *job)
 {
-    pid_list all = {0};
+    pid_list all = {0}, ours = collectors_processes(job->plan->collectors);
     ARRAY_ADD(&all, getpid());
     add_descendants(&all);
     size_t kept = 0;
     for (size_t i = 1; i < all.count; i++)
-        if (all.items[i] != job->worker && process_is_alive(all.items[i]))
+        if (all.items[i] != job->worker && !pid_is_listed(&ours, all.items[i]) &&
+            process_is_alive(all.items[i]))
             all.items[kept++] = all.items[i];
     all.count = kept;
+    free(ours.items);
     return all;
 }
 
@@ -222,7 +227,8 @@ static void watch(struct job *job)
     // A launcher may have ended before its ranks, and those may be in mid-dump.
     job->last_progress = seconds_now();
     while (
-        job->stage != IDLE || (is_patient(job) && job->plan->spool->in_progress) ||
+        job->stage != IDLE ||
+        (is_patient(job) && (job->plan->spool->in_progress || collectors_linger(job->plan->collectors))) ||
         (job->has_children && !job->is_interrupted && seconds_now() < job->last_progress + straggler_grace))
         serve(job, look_interval);
     job->is_over = true;
@@ -245,7 +251,7 @@ failure *job_run(const struct job_plan *plan, int *status, bool *lives_on)
                       inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
     if (job.signals < 0)
         return fail_errno("cannot watch signals");
-    inotify_add_watch(job.events, plan->spool->path, IN_CREATE | IN_CLOSE_WRITE);
+    inotify_add_watch(job.events, plan->spool->path, IN_CREATE | IN_CLOSE_WRITE | IN_MOVED_TO);
     // Orphans stay ours, so that a timeout finds them.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     failure *error = start_program(&job, &before, signal(SIGCHLD, SIG_DFL));

@@ -2,6 +2,7 @@
 #ifndef LAUNCH_JOB_H
 #define LAUNCH_JOB_H
 
+#include "launch/collectors.h"
 #include "launch/settings.h"
 #include "launch/spool.h"
 
@@ -11,6 +12,7 @@ struct job_plan {
     char *const *command;
     struct spool *spool;
     const struct settings *settings;
+    struct collectors *collectors;
     double timeout; // seconds; 0 for none
     // Each runs in a process of its own, so that a crash in it costs no core: one while the core is still in
     // the spool, and one when it has its final name.

@@ -142,10 +142,3 @@ const char *own_host_name(void)
         gethostname(name, sizeof name - 1);
     return name;
 }
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}

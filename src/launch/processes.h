@@ -3,7 +3,7 @@
 #define LAUNCH_PROCESSES_H
 
 #include "base/array.h"
-#include "base/cursor.h"
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <sys/types.h>
@@ -24,13 +24,6 @@ char *process_find_open(pid_t pid, const char *pattern);
 // `path` is a real path.
 bool is_open_anywhere(const char *path);
 const char *own_host_name(void);
-// Of a clock that never steps.
-double seconds_now(void);
-
-static inline struct span text_span(const struct text *text)
-{
-    return (struct span){(const uint8_t *)text_string(text), text->length};
-}
 
 // Adds a shell pattern that matches only `string`.
 void text_add_unglobbed(struct text *text, const char *string, size_t length);

@@ -1,5 +1,6 @@
 #include "launch/settings.h"
 
+#include "handshake.h"
 #include "journal.h"
 
 #include <errno.h>
@@ -41,11 +42,24 @@ static void set(struct settings *settings, const char *name, const char *value)
     settings->items[settings->count++] = (struct setting){name, value};
 }
 
+bool settings_skip_abort(void)
+{
+    const char *given = getenv("CUDA_COREDUMP_GENERATION_FLAGS");
+    return given && strstr(given, "skip_abort");
+}
+
+void settings_arm_collector(struct settings *settings, const char *socket_name)
+{
+    set(settings, "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", NULL);
+    set(settings, "CUDA_ENABLE_USER_TRIGGERED_COREDUMP", NULL);
+    set(settings, "CUDA_COREDUMP_PIPE", NULL);
+    set(settings, COLLECTOR_VARIABLE, socket_name);
+}
+
 failure *settings_arm_driver(struct settings *settings, const char *folder, bool full)
 {
     struct arena *arena = &settings->arena;
-    const char *given = getenv("CUDA_COREDUMP_GENERATION_FLAGS");
-    bool goes_on = given && strstr(given, "skip_abort");
+    bool goes_on = settings_skip_abort();
     set(settings, "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", "1");
     set(settings, "CUDA_ENABLE_USER_TRIGGERED_COREDUMP", "1");
     set(settings, "CUDA_COREDUMP_FILE", arena_printf(arena, "%s/" CORE_PREFIX "%%h-%%p-%%t.core", folder));

@@ -8,6 +8,8 @@
 // Each is followed by the host's name, a hyphen and the pid.
 #define CORE_PREFIX "cuda-"
 #define PIPE_PREFIX "corepipe-"
+// A core that a collector is still writing.
+#define DRAFT_PREFIX "draft-"
 
 struct settings {
     struct setting {
@@ -21,7 +23,12 @@ struct settings {
 failure *prepare_folder(const char *name, char **path);
 // Zero the settings first, and free their arena whatever the result.
 failure *settings_arm_driver(struct settings *settings, const char *folder, bool full);
+// Disarms the driver, whose own dump would compete with ours.
+void settings_arm_collector(struct settings *settings, const char *socket_name);
 failure *settings_add_recorder(struct settings *settings, const char *folder);
 void settings_apply(const struct settings *settings);
+
+// Whether the user wants a process to go on after its dump.
+bool settings_skip_abort(void);
 
 #endif

@@ -197,6 +197,10 @@ bool spool_take(struct spool *spool, bool is_over, struct arrival *arrival)
     const struct entry *chosen = NULL;
     spool->in_progress = spool->bytes_written = 0;
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        struct stat status;
+        if (starts_with(entry->name, DRAFT_PREFIX) &&
+            fstatat(spool->descriptor, entry->name, &status, 0) == 0)
+            spool->bytes_written += (uint64_t)status.st_size;
         if ((entry->kind != ENTRY_CORE && entry->kind != ENTRY_PIPE) || !meet(spool, entry))
             continue;
         if (entry->kind != ENTRY_CORE || !arrival || chosen || is_taken(spool, entry->name))

@@ -202,6 +202,8 @@ int observe(const struct call *call, driver_function *real, const word *argument
         describe(recording, call, arguments, &row);
         begin(recording->journal, &row);
     }
+    if (call == &calls[CALL_cuInit])
+        meet_collector();
     errno = saved_errno;
     int result = pass_on(real, arguments);
     saved_errno = errno;

@@ -27,6 +27,9 @@ bool is_own_code(const void *address);
 // hooks.c: a function that records and then calls `real`; or `real` itself, when no hook is left.
 void *hook_for(const struct call *call, void *real);
 
+// handshake.c: waits for a collector, if `run` offers one. Only the first call does anything.
+void meet_collector(void);
+
 // observe.c
 int observe(const struct call *call, driver_function *real, const word *arguments);
 

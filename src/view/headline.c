@@ -17,7 +17,8 @@ static void add_access(struct text *text, const struct memory_operand *operand, 
 
 static enum space space_reached(const struct access *access)
 {
-    bool resolves = access->operand.space == SPACE_GENERIC && access->confidence != CONFIDENCE_STALE;
+    bool resolves = access->operand.space == SPACE_GENERIC && access->confidence != CONFIDENCE_STALE &&
+                    !access->lanes[access->focus].address.is_unplaced;
     return resolves ? access->lanes[access->focus].address.resolved.space : access->operand.space;
 }
 

@@ -186,6 +186,26 @@ static json *origin_record(const struct core *core)
     return record;
 }
 
+static json *coverage_record(const struct core *core)
+{
+    const struct coverage *coverage = &core->coverage;
+    json *record = json_record(), *gaps = json_list();
+    json_set(record, "origin", json_text(origin_name(core)));
+    json_set(record, "all_threads", json_flag(core_has_all_threads(core)));
+    json_set(record, "all_memory", json_flag(core_has_all_memory(core)));
+    json_set(record, "original_threads",
+             coverage->original_threads ? json_count(coverage->original_threads) : NULL);
+    for (size_t i = 0; i < coverage->gaps.count; i++) {
+        json *gap = json_record();
+        json_set(gap, "what", json_text(coverage->gaps.items[i].what));
+        json_set(gap, "count", json_count(coverage->gaps.items[i].count));
+        json_set(gap, "why", json_text(coverage->gaps.items[i].why));
+        json_append(gaps, gap);
+    }
+    json_set(record, "gaps", gaps);
+    return record;
+}
+
 void inspect_json(struct output *output, const struct report *report)
 {
     struct document *document = &output->document;
@@ -195,6 +215,7 @@ void inspect_json(struct output *output, const struct report *report)
     document_add(document, "summary", finished_text(&summary));
     document_add(document, "signature", NULL);
     document_add(document, "origin", origin_record(output->program->core));
+    document_add(document, "coverage", coverage_record(output->program->core));
     document_add(document, "process", process_record(output->program->core));
     document_add(document, "host_threads", host_threads_record(output));
     document_add(document, "pending_calls", pending_calls_record(output->program));

@@ -10,6 +10,7 @@ enum {
     MOST_OTHER_GROUPS = 3,
     MOST_HANG_GROUPS = 8,
     MOST_GRIDS = 3,
+    MOST_GAPS = 3,
     MOST_PATTERNS = 2
 };
 
@@ -138,9 +139,12 @@ static void put_absences(struct output *output, const struct report *report, boo
         page_label(page, i ? "" : "Blocks");
         if (report->absences.count > 1)
             put(page, "grid %" PRIu64 ": ", grid->row.id);
-        put(page, "%s of %s remain%s", count_phrase(grid->live_blocks).text, count_phrase(blocks).text,
-            grid->live_blocks == 1 ? "s" : "");
-        if (grid->live_blocks < blocks && !report->program->core->threads_lost)
+        bool has_all = core_has_all_threads(report->program->core);
+        put(page, "%s of %s %s", count_phrase(grid->live_blocks).text, count_phrase(blocks).text,
+            !has_all                 ? "in this core"
+            : grid->live_blocks == 1 ? "remains"
+                                     : "remain");
+        if (grid->live_blocks < blocks && has_all)
             put(page, "; the rest have finished, or not started");
         page_break(page);
         for (size_t j = 0; j < shown_of(absence->exited.count, MOST_PATTERNS, full); j++)
@@ -171,6 +175,35 @@ static void put_device(struct page *page, const struct report *report)
     if (core->metadata.time)
         put(page, ", dumped %s", dump_time(core, false).text);
     page_break(page);
+}
+
+static void put_coverage(struct page *page, const struct report *report, bool full)
+{
+    const struct core *core = report->program->core;
+    const struct coverage *coverage = &core->coverage;
+    if (coverage->origin != ORIGIN_DRIVER) {
+        page_label(page, "");
+        put(page, "%s by cudbg-core", origin_name(core));
+        if (!core_has_all_threads(core) && coverage->original_threads)
+            put(page, ": %s of %s", count_phrase(report->census.threads).text,
+                counted(coverage->original_threads, "thread").text);
+        if (coverage->flags & COVERS_SOME_MEMORY && !(report->omissions & OMITTED_GLOBAL))
+            put(page, ", with only part of the memory");
+        page_break(page);
+    }
+    size_t shown = shown_of(coverage->gaps.count, MOST_GAPS, full);
+    for (size_t i = 0; i < shown; i++) {
+        const struct gap *gap = &coverage->gaps.items[i];
+        page_label(page, i ? "" : "Missing");
+        put_wrapped(page, LABEL_WIDTH, "%.40s (%s): %.200s", gap->what, count_phrase(gap->count).text,
+                    gap->why);
+        page_break(page);
+    }
+    if (shown < coverage->gaps.count) {
+        page_label(page, "");
+        put(page, "and %zu more; --full shows all", coverage->gaps.count - shown);
+        page_break(page);
+    }
 }
 
 static void put_contents(struct page *page, const struct report *report)
@@ -215,6 +248,7 @@ void inspect_text(struct output *output, const struct report *report, bool full)
     put_process(output);
     put_device(page, report);
     put_contents(page, report);
+    put_coverage(page, report, full);
     for (size_t i = 0; i < report->advice_count; i++) {
         page_label(page, i ? "" : "Next");
         put_wrapped(page, LABEL_WIDTH, "%s", report->advice[i]);

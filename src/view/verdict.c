@@ -1,4 +1,5 @@
 // What `run` says about each core, in a few lines among the program's own output.
+#include "analysis/library.h"
 #include "core/notes.h"
 #include "view/frame_text.h"
 #include "view/host.h"
@@ -15,10 +16,10 @@ static void put_detail(struct page *page, const char *before, const char *text)
 
 static void put_cause(struct page *page, const struct fault *fault)
 {
-    struct frames frames = fault->location.count ? fault->location : fault->site_frames;
+    struct frames frames = fault->location.count ? fault->location : fault->frames;
     if (frames.count) {
         struct text place = {0};
-        add_place(&place, &frames.items[lay_out_frames(frames, false).user_frame]);
+        add_place(&place, &frames.items[first_user_frame(frames) % frames.count]);
         put_detail(page, "in ", text_string(&place));
         text_free(&place);
     }

@@ -38,7 +38,7 @@ failure *cudbgcore_writer_add_metadata(struct cudbgcore_writer *writer,
 
 static failure *check_device(const struct cudbgcore_device *device)
 {
-    if (!device->name || device->sm_major == 0 || device->sm_minor > 9)
+    if (!device->name || device->sm_minor > (device->sm_major ? 9 : 0))
         return REFUSE("a device needs a name and a compute capability");
     if (device->sms == 0 || device->sms > MOST_SMS || device->warps_per_sm == 0 ||
         device->warps_per_sm > SM_WARPS)
@@ -132,6 +132,17 @@ failure *cudbgcore_writer_add_context(struct cudbgcore_writer *writer,
     added->self = table_add_row(device->contexts, &row, &device->self, "ctx");
     added->modules = writer_table(writer, SECTION_MODULES, &added->self);
     return added->modules ? writer_status(writer) : fail_memory();
+}
+
+void writer_set_windows(struct cudbgcore_writer *writer, const struct context_row *source)
+{
+    const struct written_context *context =
+        map_get(&writer->contexts, &source->handle, sizeof source->handle);
+    const struct text *rows = context ? &writer->devices.items[context->device].contexts->rows : NULL;
+    size_t first = offsetof(struct context_row, shared_window), end = offsetof(struct context_row, device);
+    if (rows && !rows->failed)
+        memcpy(rows->bytes + context->self.row * sizeof *source + first, (const char *)source + first,
+               end - first);
 }
 
 failure *cudbgcore_writer_add_module(struct cudbgcore_writer *writer, const struct cudbgcore_module *module)

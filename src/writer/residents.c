@@ -64,6 +64,8 @@ failure *cudbgcore_writer_add_block(struct cudbgcore_writer *writer, const struc
                       block->grid);
     if (!inside(block->index, grid->grid_dim) || map_get(&writer->blocks, &key, sizeof key))
         return REFUSE("block " XYZ_FORMAT " is outside its grid, or was already added", XYZ(block->index));
+    if (block->shared && block->shared_size == CUDBGCORE_UNKNOWN_SIZE)
+        return REFUSE("block " XYZ_FORMAT ": its shared memory has bytes but no size", XYZ(block->index));
     struct written_block *added = map_put_new(&writer->blocks, &key, sizeof key, sizeof *added);
     if (!added)
         return fail_memory();
@@ -94,7 +96,7 @@ static const char *lane_problem(const struct cudbgcore_lane *lane, const struct 
         return "its id is over 31, or is repeated";
     if (!inside(lane->thread, grid->block_dim))
         return "its thread is outside the block";
-    if (!lane->registers)
+    if (!lane->registers && !(lane->missing & CUDBGCORE_NO_REGISTERS))
         return "it has no registers";
     if (lane->call_depth > LIMIT_CALL_DEPTH || lane->syscall_depth > lane->call_depth ||
         (lane->call_depth && !lane->calls))
@@ -157,9 +159,11 @@ static failure *write_lane(struct cudbgcore_writer *writer, const struct parent_
         writer_section(writer, SECTION_LOCAL, self,
                        &(Elf64_Shdr){.sh_addr = lane->local_address, .sh_size = lane->local_size},
                        lane->local);
-    write_words(writer, SECTION_REGISTERS, self, lane->registers, warp->register_count);
-    write_predicates(writer, SECTION_PREDICATES, self, lane->predicates,
-                     writer->devices.items[warp->device].row.predicates_per_lane);
+    if (!(lane->missing & CUDBGCORE_NO_REGISTERS))
+        write_words(writer, SECTION_REGISTERS, self, lane->registers, warp->register_count);
+    if (!(lane->missing & CUDBGCORE_NO_PREDICATES))
+        write_predicates(writer, SECTION_PREDICATES, self, lane->predicates,
+                         writer->devices.items[warp->device].row.predicates_per_lane);
     writer_section(writer, SECTION_CALL_STACK, self,
                    &(Elf64_Shdr){.sh_size = lane->call_depth * sizeof *calls}, calls);
     free(calls);
@@ -225,16 +229,18 @@ failure *cudbgcore_writer_add_warp(struct cudbgcore_writer *writer, const struct
         .registers = warp->register_count,
         .shared_size = block->shared_size,
         .syscall_lanes = warp->syscall_lanes,
-        .ready_lanes = warp->active_lanes,
+        .ready_lanes = warp->ready_lanes ? warp->ready_lanes : warp->active_lanes,
         .exited_lanes = warp->exited_lanes,
         .collective_lanes = warp->collective_lanes,
         .barrier_scope = warp->barrier_scope,
         .barrier_text = writer_string(writer, warp->barrier_text),
     };
     struct parent_row self = table_add_row(block->warps, &row, &block->self, "wp");
-    write_words(writer, SECTION_UNIFORM_REGISTERS, &self, warp->uniform_registers,
-                device->row.uniform_registers);
-    if (warp->uniform_registers)
+    if (!(warp->missing & CUDBGCORE_NO_REGISTERS))
+        write_words(writer, SECTION_UNIFORM_REGISTERS, &self, warp->uniform_registers,
+                    device->row.uniform_registers);
+    if (warp->uniform_registers && !(warp->missing & CUDBGCORE_NO_PREDICATES))
+
         write_predicates(writer, SECTION_UNIFORM_PREDICATES, &self, warp->uniform_predicates,
                          device->row.uniform_predicates);
     write_words(writer, SECTION_CONVERGENCE_BARRIERS, &self, warp->convergence_barriers,

@@ -160,6 +160,16 @@ failure *cudbgcore_writer_add_note(struct cudbgcore_writer *writer, const char *
     return writer_status(writer);
 }
 
+uint64_t writer_size(const struct cudbgcore_writer *writer)
+{
+    const struct elf_stream *stream = &writer->stream;
+    uint64_t size = stream->end + stream->names_size + stream->section_count * sizeof(Elf64_Shdr) +
+                    writer->strings.length;
+    for (size_t i = 0; i < writer->tables.count; i++)
+        size += writer->tables.items[i]->rows.length;
+    return size;
+}
+
 static failure *write_tables(struct cudbgcore_writer *writer)
 {
     if (writer->devices.count == 0)

@@ -78,6 +78,10 @@ struct parent_row table_add_row(struct open_table *table, const void *row, const
                                 const char *label);
 struct parent_row child_row(const struct parent_row *parent, uint32_t section, uint32_t row,
                             const char *label);
+// For a context that was added before its windows were known.
+void writer_set_windows(struct cudbgcore_writer *writer, const struct context_row *source);
+// Of the file, if it were finished now.
+uint64_t writer_size(const struct cudbgcore_writer *writer);
 // NULL when there is none.
 const struct grid_row *writer_find_grid(const struct cudbgcore_writer *writer, uint32_t device, uint64_t id);
 

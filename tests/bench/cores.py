@@ -3,8 +3,9 @@ import random
 
 from peers.sweep import call_paths
 from support import model, toolkit
-from support.command import ROOT
+from support.command import BUILD, ROOT
 from support.cubin import CODE_BASE, Cubin
+from support.library import write_core
 
 SMS, BLOCKS_PER_SM, WARPS_PER_BLOCK, REGISTERS, STACK_BYTES = 132, 8, 8, 64, 512
 FAULTING_BLOCK = 700
@@ -62,3 +63,10 @@ VARIANTS = {
     "hard": dict(source="tests/bench/large.cu", stacks=2000, diverged=True),
     "huge": dict(images=2128, sparse_bytes=90 * 10**9),
 }
+
+
+def saved(name):
+    path = BUILD / "bench" / f"{name}.core"
+    if not path.exists():
+        write_core(h100(**VARIANTS[name]), path)
+    return path

@@ -3,10 +3,9 @@ import statistics
 import subprocess
 import time
 
-from support.command import BUILD, PROGRAM
-from support.library import write_core
+from support.command import PROGRAM
 
-from .cores import VARIANTS, h100
+from .cores import VARIANTS, saved
 
 
 def measure(command, runs, expected):
@@ -23,10 +22,8 @@ def measure(command, runs, expected):
 
 def main():
     print(f"{'core':7}{'command':10}{'time':>11}{'memory':>10}{'faster':>9}{'smaller':>9}")
-    for name, settings in VARIANTS.items():
-        core = BUILD / "bench" / f"{name}.core"
-        if not core.exists():
-            write_core(h100(**settings), core)
+    for name in VARIANTS:
+        core = saved(name)
         peer = measure(["cuda-gdb", "-q", "-nx", "-batch", "-ex", f"target cudacore {core}", "-ex", "bt",
                         "-ex", "info locals", "-ex", "echo done"], 3, "Warp Illegal Address")
         print(f"{name:7}{'cuda-gdb':10}{peer[0] * 1000:8,.0f} ms{peer[1]:7,.0f} MB")

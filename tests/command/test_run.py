@@ -12,7 +12,7 @@ import time
 import pytest
 
 from support import stand_in
-from support.command import PROGRAM, answer, run, text
+from support.command import PROGRAM, STAGED, answer, run, text
 from support.stand_in import capture, environment, program
 
 
@@ -267,3 +267,25 @@ def test_journals_of_ended_processes_are_cleared_away(tmp_path):
     wait_until(lambda: not list(tmp_path.glob("*/*")))
     job.terminate()
     job.communicate()
+
+
+def test_the_collector_without_a_driver(tmp_path):
+    (tmp_path / "libcuda.so.1").write_text("")
+    result = run("run", "--collector", "API ", "-o", tmp_path / "cores", "echo", "started", status=125,
+                 env=environment(LD_LIBRARY_PATH=str(tmp_path)))
+    is_left_out = "without run --collector api" in text("--version")
+    assert ("no api collector" if is_left_out else "needs NVIDIA's driver") in result.stderr
+    assert not result.stdout and not list((tmp_path / "cores").iterdir())
+
+
+@pytest.mark.parametrize("options", [
+    "--memory all", "--max-size 1G", "--collector ours", "--collector api --no-record", "--collector api --max-size 5",
+    "--collector api --max-size 1,5G", "--collector api --full --memory none"])
+def test_wrong_usage_of_the_collector(options):
+    assert not run("run", *options.split(), "echo", "started", status=2).stdout
+
+
+def test_the_verdict_on_a_trap(tmp_path):
+    result = run("run", "-o", tmp_path, program(), "train", status=134,
+                 env=environment(STAND_IN_CORE=str(STAGED / "trap-debug.core")))
+    assert "in check_header at trap.cu:8" in result.stderr

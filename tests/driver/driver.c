@@ -91,6 +91,8 @@ int cuCtxSynchronize(void)
 int cuModuleLoadData(handle *module, const void *image)
 {
     *module = 0x30d;
+    if (engine_tell)
+        engine_tell(ENGINE_LOAD);
     return 0;
 }
 

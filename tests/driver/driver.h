@@ -2,6 +2,7 @@
 #ifndef DRIVER_H
 #define DRIVER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -69,6 +70,13 @@ void dumps_arm(void);
 void dumps_note_launch(void *const *parameters);
 // Does not return from a fault or a hang, unless the flags say skip_abort.
 int dumps_wait_for_kernel(void);
+
+// engine.c, where it is built in. False unless a debugger has shaken hands.
+enum { ENGINE_LOAD = 'L', ENGINE_FAULT = 'F', ENGINE_BREAK = 'B' };
+__attribute__((weak)) bool engine_tell(char what);
+// A page of device addresses that lies in the host's memory, and where.
+#define HOST_RESIDENT UINT64_C(0x7e6000000000)
+#define HOST_RESIDENT_ALIAS UINT64_C(0x10000000)
 
 #ifdef __cplusplus
 }

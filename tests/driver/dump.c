@@ -1,6 +1,6 @@
 // Core dumps as NVIDIA documents them: the variables, the templates, the trigger pipe, a sequential write and
 // the abort. The core itself is the file in STAND_IN_CORE, in which marks become this launch's values.
-//   STAND_IN_KERNEL   fault or hang; else kernels succeed
+//   STAND_IN_KERNEL   fault, hang, or break for a failure of the debugger engine; else kernels succeed
 //   STAND_IN_OFFSET   from the first parameter to the address that faults
 //   STAND_IN_HALFWAY  a shell command to run in the middle of the dump
 #include "driver.h"
@@ -105,8 +105,12 @@ int dumps_wait_for_kernel(void)
     const char *outcome = is_launched ? setting("STAND_IN_KERNEL", "") : "";
     while (strcmp(outcome, "hang") == 0)
         pause();
+    if (engine_tell && strcmp(outcome, "break") == 0)
+        engine_tell(ENGINE_BREAK);
     if (strcmp(outcome, "fault") != 0)
         return 0;
+    if (engine_tell)
+        engine_tell(ENGINE_FAULT);
     if (getenv("CUDA_ENABLE_COREDUMP_ON_EXCEPTION"))
         dump();
     return ILLEGAL_ADDRESS;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -147,6 +148,23 @@ static void flood(void)
         check(cuMemAlloc_v2(&address, 16));
 }
 
+static void map_host_page(void)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the engine knows this address
+    char *page = mmap((void *)HOST_RESIDENT_ALIAS, 4096, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    memcpy(page, "resident", sizeof "resident");
+    check(cuMemMap(HOST_RESIDENT, 4096, 0, 1, 0));
+}
+
+// "ADDRESS:SIZE"
+static void map_range(char *word)
+{
+    device_pointer address = strtoull(word, &word, 0);
+    if (*word == ':')
+        check(cuMemMap(address, strtoull(word + 1, NULL, 0), 0, 1, 0));
+}
+
 static void reset(void)
 {
     check(cuDevicePrimaryCtxReset_v2(0));
@@ -189,6 +207,7 @@ int main(int count, char **words)
                  {"threads", threads},
                  {"flood", flood},
                  {"reset", reset},
+                 {"host-page", map_host_page},
                  {"loader", start_loader},
                  {"warm-up", warm_up}};
     handle context, module;
@@ -199,6 +218,8 @@ int main(int count, char **words)
     check(cuModuleGetFunction(&kernel, module, KERNEL));
     check(cuModuleGetFunction(&other_kernel, module, "other"));
     make_model(); // main
+    for (int i = 1; i < count; i++)
+        map_range(words[i]);
     for (int i = 1; i < count; i++)
         for (size_t j = 0; j < sizeof steps / sizeof *steps; j++)
             if (strcmp(words[i], steps[j].name) == 0)

@@ -41,13 +41,13 @@ Block = description((U32, "device sm"), (U64, "grid"), (XYZ, "index cluster_inde
                     (U32, "shared_size"), (BYTES, "shared"))
 Lane = description(
     (U32, "id"), (XYZ, "thread"), (U64, "pc function_offset"), (U32, "exception state"), (BYTES, "registers"),
-    (U32, "predicates call_depth syscall_depth"), (BYTES, "calls local"), (U32, "local_address local_size"))
+    (U32, "predicates call_depth syscall_depth"), (BYTES, "calls local"), (U32, "local_address local_size missing"))
 Warp = description(
     (U32, "device id"), (U64, "grid"), (XYZ, "block"),
     (U32, "active_lanes syscall_lanes exited_lanes collective_lanes"), (c_bool, "broken has_error_pc"),
     (U64, "error_pc"), (U32, "register_count uniform_predicates"),
     (BYTES, "uniform_registers convergence_barriers"), (U32, "barrier_scope"), (c_char_p, "barrier_text"),
-    (POINTER(Lane), "lanes"), (c_size_t, "lane_count"))
+    (POINTER(Lane), "lanes"), (c_size_t, "lane_count"), (U32, "ready_lanes missing"))
 
 
 class Refused(Exception):

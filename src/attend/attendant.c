@@ -1,0 +1,178 @@
+#include "attend/attendant.h"
+
+#include "attend/snapshot.h"
+#include "attend/watchdog.h"
+#include "handshake.h"
+#include "launch/settings.h"
+#include "view/page.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+enum { CALL_SECONDS = 60, LOOK_MILLISECONDS = 500 };
+
+struct attendant {
+    const struct assignment *assignment;
+    struct duty duty;
+    struct inventory inventory;
+    struct snapshot snapshot;
+    int wakeup, requests;
+    bool is_suspended, has_faulted, has_dumped_fault;
+    CUDBGResult internal_error;
+};
+
+static void report(const struct attendant *attendant, const char *outcome, failure *error)
+{
+    if (error)
+        complain("warning: process %d %s: %s", attendant->assignment->target, outcome, error->message);
+    failure_free(error);
+}
+
+static void rescue(void *context, const char *what_happened)
+{
+    struct attendant *attendant = context;
+    complain("warning: the collector of process %d %s", attendant->assignment->target, what_happened);
+    report(attendant, "left no core", snapshot_rescue(&attendant->snapshot, what_happened));
+}
+
+// Opened under another name, so that `trigger` does not take us for the process that is to be dumped.
+static failure *open_requests(struct attendant *attendant, char *path, size_t room)
+{
+    char own[PATH_MAX];
+    snprintf(own, sizeof own, "%s/requests-%d", attendant->duty.spool, getpid());
+    snprintf(path, room, "%s/" PIPE_PREFIX "%s-%d", attendant->duty.spool, own_host_name(),
+             attendant->assignment->target);
+    unlink(path);
+    bool is_open = mkfifo(own, 0600) == 0 &&
+                   (attendant->requests = open(own, O_RDWR | O_NONBLOCK | O_CLOEXEC)) >= 0 &&
+                   link(own, path) == 0;
+    failure *error = is_open ? NULL : fail_errno("cannot create %s", path);
+    unlink(own);
+    return error;
+}
+
+static failure *shake_hands(struct attendant *attendant)
+{
+    const struct assignment *assignment = attendant->assignment;
+    struct offer offer = {(uint32_t)getpid(), attendant->duty.engine.revision, ENGINE_CAPABILITIES};
+    failure *error = open_requests(attendant, offer.pipe, sizeof offer.pipe);
+    if (error)
+        return error;
+    if (send(assignment->connection, &offer, sizeof offer, MSG_NOSIGNAL) != sizeof offer ||
+        recv(assignment->connection, &(char){0}, 1, 0) != 1)
+        return fail(CUDBGCORE_IO, "it has ended, or its libcuda lacks the debugger's variables");
+    error = engine_start(&attendant->duty.engine, &attendant->wakeup, &offer.capabilities);
+    if (error)
+        return error;
+    *assignment->is_needed = true;
+    if (send(assignment->connection, &offer.capabilities, sizeof offer.capabilities, MSG_NOSIGNAL) > 0)
+        return NULL;
+    *assignment->is_needed = false;
+    return fail(CUDBGCORE_IO, "it did not wait");
+}
+
+// Returns whether there were any.
+static bool drain(struct attendant *attendant, CUDBGEventQueueType queue)
+{
+    CUDBGEvent event;
+    bool any = false;
+    while (!attendant->internal_error &&
+           API_CALL(attendant->duty.engine.api, getNextEvent, queue, &event) == CUDBG_SUCCESS &&
+           event.kind != CUDBG_EVENT_INVALID) {
+        any = true;
+        inventory_follow(&attendant->inventory, &event);
+        if (event.kind == CUDBG_EVENT_INTERNAL_ERROR)
+            attendant->internal_error = event.cases.internalError.errorType
+                                            ? event.cases.internalError.errorType
+                                            : CUDBG_ERROR_INTERNAL;
+        if (event.kind == CUDBG_EVENT_ALL_DEVICES_SUSPENDED) {
+            attendant->is_suspended = true;
+            attendant->has_faulted |= event.cases.allDevicesSuspended.brokenDevicesMask ||
+                                      event.cases.allDevicesSuspended.faultedDevicesMask;
+        }
+    }
+    return any;
+}
+
+// Their results do not matter: a device may be in that state already, and one that is not shows in the core.
+static void set_suspended(struct attendant *attendant, bool suspended)
+{
+    CUDBGAPI api = attendant->duty.engine.api;
+    uint64_t done = 0;
+    for (size_t i = 0; i < attendant->inventory.contexts.count; i++) {
+        uint32_t device = attendant->inventory.contexts.items[i].device % CUDBG_MAX_DEVICES;
+        if (!(done >> device & 1))
+            (void)(suspended ? API_CALL(api, suspendDevice, device) : API_CALL(api, resumeDevice, device));
+        done |= UINT64_C(1) << device;
+    }
+    attendant->is_suspended = suspended;
+}
+
+// As the driver does, we then abort the process.
+static void dump(struct attendant *attendant)
+{
+    set_suspended(attendant, true);
+    report(attendant, "could not be dumped",
+           snapshot_take(&attendant->snapshot, &attendant->duty, &attendant->inventory));
+    watchdog_allow(CALL_SECONDS);
+    if (!settings_skip_abort())
+        kill(attendant->assignment->target, SIGABRT);
+}
+
+static failure *serve(struct attendant *attendant)
+{
+    char bytes[4096];
+    bool is_asked = false;
+    while (read(attendant->requests, bytes, sizeof bytes) > 0)
+        is_asked = true;
+    eventfd_read(attendant->wakeup, &(eventfd_t){0});
+    bool must_acknowledge = drain(attendant, CUDBG_EVENT_QUEUE_TYPE_SYNC);
+    drain(attendant, CUDBG_EVENT_QUEUE_TYPE_ASYNC);
+    if (attendant->internal_error)
+        return fail(CUDBGCORE_IO, "the driver's debugger failed with %s",
+                    cudbgGetErrorString(attendant->internal_error));
+    if (must_acknowledge)
+        API_CALL(attendant->duty.engine.api, acknowledgeSyncEvents);
+    if (is_asked || (attendant->has_faulted && !attendant->has_dumped_fault))
+        dump(attendant);
+    attendant->has_dumped_fault = attendant->has_faulted;
+    if (attendant->is_suspended)
+        set_suspended(attendant, false);
+    return NULL;
+}
+
+void attend(const struct assignment *assignment, const void *duty)
+{
+    struct attendant attendant = {assignment, *(const struct duty *)duty,
+                                  .snapshot.target = assignment->target};
+    failure *error = watchdog_start(rescue, &attendant);
+    watchdog_allow(HANDSHAKE_SECONDS - 1);
+    if (!error)
+        error = shake_hands(&attendant);
+    if (error) {
+        report(&attendant, "goes on without a collector, and will leave no core", error);
+        return;
+    }
+    close(assignment->connection);
+    // Where the kernel has no pidfd, looking does as well.
+    struct pollfd sources[] = {{attendant.wakeup, POLLIN},
+                               {attendant.requests, POLLIN},
+                               {(int)syscall(SYS_pidfd_open, assignment->target, 0), POLLIN}};
+    while (!error && !sources[2].revents && process_is_alive(assignment->target)) {
+        watchdog_allow(CALL_SECONDS);
+        error = serve(&attendant);
+        watchdog_allow(0);
+        if (!error)
+            poll(sources, COUNT_OF(sources), LOOK_MILLISECONDS);
+    }
+    watchdog_allow(CALL_SECONDS);
+    *assignment->is_needed = error != NULL;
+    if (!error)
+        API_CALL(attendant.duty.engine.api, finalize);
+    report(&attendant, "has lost its collector", error);
+    inventory_free(&attendant.inventory);
+}

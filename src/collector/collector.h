@@ -1,0 +1,34 @@
+// From a table of the Debugger API, with the devices suspended, to a core.
+#ifndef COLLECTOR_COLLECTOR_H
+#define COLLECTOR_COLLECTOR_H
+
+#include "collector/inventory.h"
+#include "core/core.h"
+#include "shrink/policy.h"
+
+struct collection_plan {
+    CUDBGAPI api;
+    const struct inventory *inventory;
+    struct host_record *record;     // may be empty. It gets the host aliases, and goes into the core
+    struct host_memory host_memory; // optional
+    const char *path;
+    const char *scratch_path; // for a light core of the driver's, which alone knows the windows
+    enum memory_policy memory;
+    uint64_t max_size; // without our notes
+    double deadline;   // seconds
+    uint32_t cuda_major, cuda_minor;
+};
+
+struct collection;
+
+// The plan must outlive the collection.
+failure *collection_create(const struct collection_plan *plan, struct collection **out);
+// Fails only when the core cannot be written: what cannot be read is noted in it.
+failure *collection_run(struct collection *collection);
+// For another thread, when a call has hung or crashed: finishes the core with what it has. collection_run
+// then never returns.
+failure *collection_abandon(struct collection *collection, const char *what_happened);
+// Accepts NULL.
+void collection_free(struct collection *collection);
+
+#endif
