@@ -15,17 +15,20 @@ libcudbg_core_la_LIBADD = libfile.la
 libcudbg_core_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/include/cudbg-core.map
 EXTRA_libcudbg_core_la_DEPENDENCIES = include/cudbg-core.map
 
-noinst_LTLIBRARIES = libfile.la libreader.la
+noinst_LTLIBRARIES = libfile.la libreader.la libview.la
+libfile_la_LIBADD = $(FILE_LIBS)
 libfile_la_SOURCES = \
 	src/base/arena.c src/base/arena.h src/base/array.c src/base/array.h src/base/clock.h \
 	src/base/cursor.h src/base/damage.c src/base/damage.h src/base/elf_note.h src/base/error.c \
 	src/base/error.h src/base/limits.h src/base/map.c src/base/map.h src/base/output_file.c \
-	src/base/output_file.h src/base/text.c src/base/text.h src/base/util.h \
-	src/store/store.c src/store/store.h \
+	src/base/output_file.h src/base/processors.h src/base/progress.h src/base/text.c src/base/text.h \
+	src/base/util.h \
+	src/store/blocks.c src/store/blocks.h src/store/pack.c src/store/pack.h src/store/store.c \
+	src/store/store.h src/store/unwrap.c src/store/unwrap.h \
 	src/core/container.c src/core/container.h src/core/core.c src/core/core.h src/core/exception.c \
 	src/core/exception.h src/core/host_record.c src/core/host_record.h src/core/lane.c src/core/lane.h \
-	src/core/memory.c src/core/memory.h src/core/notes.c src/core/notes.h src/core/sections.c \
-	src/core/sections.h \
+	src/core/memory.c src/core/memory.h src/core/notes.c src/core/notes.h src/core/salvage.c \
+	src/core/salvage.h src/core/sections.c src/core/sections.h \
 	src/writer/elf_stream.c src/writer/elf_stream.h src/writer/launches.c src/writer/notes.c \
 	src/writer/notes.h src/writer/ranges.c src/writer/residents.c src/writer/writer.c src/writer/writer.h \
 	src/api/basics.c
@@ -57,25 +60,31 @@ libreader_la_SOURCES = \
 	src/analysis/launches.c src/analysis/launches.h src/analysis/library.c src/analysis/library.h \
 	src/analysis/lookup.c src/analysis/lookup.h src/analysis/report.c src/analysis/report.h \
 	src/analysis/selection.c src/analysis/selection.h src/analysis/sources.c src/analysis/sources.h \
-	src/shrink/policy.h src/shrink/windows.c src/shrink/windows.h
+	src/shrink/copy.c src/shrink/copy.h src/shrink/policy.h src/shrink/shrink.c src/shrink/shrink.h \
+	src/shrink/windows.c src/shrink/windows.h
 
-bin_PROGRAMS = cudbg-core
-cudbg_core_LDADD = libreader.la libfile.la $(COMMAND_LIBS)
-cudbg_core_SOURCES = \
+libview_la_LIBADD = $(COMMAND_LIBS)
+libview_la_SOURCES = \
 	src/view/disassembly.c src/view/disassembly.h src/view/fault_text.c src/view/frame_text.c \
 	src/view/frame_text.h src/view/headline.c src/view/history.c src/view/host.h src/view/host_json.c \
 	src/view/host_text.c src/view/inspect.h src/view/inspect_json.c src/view/inspect_text.c \
 	src/view/inventory.c src/view/json.c src/view/json.h src/view/listings.h src/view/maps.c \
-	src/view/output.h src/view/page.c src/view/page.h src/view/records.c src/view/records.h \
-	src/view/residents.c src/view/stack_text.c src/view/table.c src/view/table.h src/view/thread.c \
-	src/view/thread.h src/view/verdict.c \
+	src/view/output.h src/view/page.c src/view/page.h src/view/progress.c src/view/progress.h \
+	src/view/records.c src/view/records.h src/view/residents.c src/view/shrunk.c src/view/shrunk.h \
+	src/view/stack_text.c src/view/table.c src/view/table.h src/view/thread.c src/view/thread.h \
+	src/view/verdict.c
+
+bin_PROGRAMS = cudbg-core
+cudbg_core_LDADD = libview.la libreader.la libfile.la
+cudbg_core_SOURCES = \
 	src/launch/annotate.c src/launch/annotate.h src/launch/collectors.c src/launch/collectors.h \
 	src/launch/dump.c src/launch/dump.h src/launch/job.c src/launch/job.h src/launch/nvdisasm.c \
 	src/launch/nvdisasm.h src/launch/processes.c src/launch/processes.h src/launch/settings.c \
 	src/launch/settings.h src/launch/spool.c src/launch/spool.h src/launch/trigger.c src/launch/trigger.h \
-	src/cli/command.h src/cli/conclude.c src/cli/disasm.c src/cli/extract.c src/cli/host.c \
-	src/cli/inspect.c src/cli/listings.c src/cli/main.c src/cli/options.c src/cli/options.h \
-	src/cli/request.c src/cli/run.c src/cli/symbolize.c src/cli/thread.c src/cli/trigger.c
+	src/cli/command.h src/cli/conclude.c src/cli/destination.c src/cli/destination.h src/cli/disasm.c \
+	src/cli/extract.c src/cli/host.c src/cli/inspect.c src/cli/listings.c src/cli/main.c \
+	src/cli/options.c src/cli/options.h src/cli/pack.c src/cli/request.c src/cli/run.c src/cli/shrink.c \
+	src/cli/symbolize.c src/cli/thread.c src/cli/trigger.c
 
 collector_files = \
 	src/collector/api.h src/collector/collection.c src/collector/collection.h src/collector/collector.c \
@@ -109,6 +118,12 @@ unit_tests_SOURCES = tests/unit/main.c tests/unit/lines.c tests/unit/names.c tes
 	tests/unit/unit.h
 unit_tests_LDADD = libreader.la libfile.la -lcmocka
 
+# For a build with clang and -fsanitize=fuzzer-no-link; see docs/testing.md.
+EXTRA_PROGRAMS = fuzzer
+fuzzer_SOURCES = tests/fuzz/code.c tests/fuzz/files.c tests/fuzz/fuzz.h tests/fuzz/main.c
+fuzzer_LDADD = libview.la libreader.la libfile.la
+fuzzer_LDFLAGS = -fsanitize=fuzzer
+
 # Debian's packages install pytest for this interpreter, whichever python3 comes first on PATH.
 python = /usr/bin/python3
 python_run = CUDBG_CORE_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests PYTHONDONTWRITEBYTECODE=1 $(python)
@@ -117,7 +132,7 @@ check-local: all-am unit-tests
 	$(python_run) -m pytest $(srcdir)/tests/command $(PYTEST_FLAGS)
 
 # These three need NVIDIA's tools; see docs/testing.md.
-.PHONY: check-peers bench stage
+.PHONY: check-peers bench stage fuzz
 check-peers: all
 	$(python_run) -m pytest $(srcdir)/tests/peers $(PYTEST_FLAGS)
 bench: all
@@ -125,6 +140,9 @@ bench: all
 stage: all
 	$(python_run) -m staging
 
+fuzz: cudbg-core fuzzer
+	$(python_run) -m fuzz $(FUZZ)
+
 dist_doc_DATA = README
 EXTRA_DIST = $(recorder_files) include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/command \
-	tests/driver tests/fixtures tests/kernels tests/peers tests/staging tests/support
+	tests/driver tests/fixtures tests/fuzz tests/kernels tests/peers tests/staging tests/support

@@ -28,6 +28,8 @@ AS_IF([$PKG_CONFIG --exists libdwarf],
 
 NEED([uthash-dev], [uthash.h])
 NEED([libxxhash-dev], [xxhash.h])
+NEED([liblz4-dev], [lz4.h], [lz4], [LZ4_decompress_safe], [FILE_LIBS])
+NEED([libarchive-dev], [archive.h], [archive], [archive_read_support_filter_zstd], [FILE_LIBS])
 NEED([libelf-dev], [gelf.h], [elf], [elf_memory], [READER_LIBS])
 NEED([libdwarf-dev], [libdwarf.h], [dwarf], [dwarf_object_init_b], [READER_LIBS])
 NEED([libiberty-dev], [libiberty/demangle.h], [iberty], [cplus_demangle_v3_callback], [READER_LIBS])
@@ -37,6 +39,7 @@ NEED([libunwind-dev], [libunwind.h], [unwind-generic], [main], [READER_LIBS])
 NEED([libjson-c-dev], [json-c/json.h], [json-c], [json_object_new_uint64], [COMMAND_LIBS])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing. On Debian or Ubuntu:
     sudo apt-get install$missing])])
+AC_SUBST([FILE_LIBS])
 AC_SUBST([READER_LIBS])
 AC_SUBST([COMMAND_LIBS])
 

@@ -139,15 +139,20 @@ enum coverage_origin { ORIGIN_DRIVER, ORIGIN_COLLECTED, ORIGIN_SHRUNK };
 
 enum {
     COVERS_SOME_MEMORY = 1,    // an address outside the dumped ranges may be a good one
-    COVERS_SOME_BLOCKS = 2,    // whole clusters were left out, but no kind of fault
-    COVERS_SOME_WARPS = 4,     // single warps were, none of them at fault
+    COVERS_SOME_BLOCKS = 2,    // whole clusters were left out
+    COVERS_SOME_WARPS = 4,     // single warps were
     COVERAGE_LOST_THREADS = 8, // a fault may be among them
 };
 
-// Each gap that follows is a uint64_t count and two terminated strings.
+// The gaps follow, each a uint64_t count and two terminated strings; and then the ranges.
 struct coverage_header {
     uint32_t version, origin, flags, gap_count;
     uint64_t original_threads; // 0 when unknown
+    uint64_t range_count;
+};
+
+struct coverage_range {
+    uint64_t address, size, is_managed;
 };
 
 _Static_assert(sizeof(struct process_row) == 64 && sizeof(struct allocation_row) == 64, "layout");

@@ -86,8 +86,10 @@ static unsigned global_flaws(struct program *program, const struct grid *grid, u
         record ? allocation_holding(record, DEVICE_SIDE, address, false) : NULL;
     if (row && range_fits(address - row->address, size, row->size))
         return 0;
-    if (core_has_all_memory(core))
-        return range_holding(core, address) && range_holding(core, address + size - 1) ? 0 : FLAW_UNMAPPED;
+    const range_list *layout = core_layout(core);
+    if (layout)
+        return range_holding(layout, address) && range_holding(layout, address + size - 1) ? 0
+                                                                                           : FLAW_UNMAPPED;
     return record && !record->process.items->allocations_lost && !is_in_variable(program, grid, address)
                ? FLAW_UNALLOCATED
                : 0;

@@ -1,20 +1,22 @@
 #include "analysis/address_map.h"
 
+#include "analysis/contents.h"
 #include "core/notes.h"
 
 struct address_map address_map_of(struct program *program)
 {
     static const struct host_record empty;
-    const struct core *core = program->core;
+    const range_list *ranges =
+        core_layout(program->core) ? core_layout(program->core) : &program->core->ranges;
     if (core_recording(program->core))
         return (struct address_map){core_recording(program->core), true};
     struct host_record *record = ARENA_NEW(&program->arena, struct host_record, 1);
-    struct allocation_row *rows = ARENA_NEW(&program->arena, struct allocation_row, core->ranges.count);
+    struct allocation_row *rows = ARENA_NEW(&program->arena, struct allocation_row, ranges->count);
     if (!record || !rows)
         return (struct address_map){&empty};
     record->allocations.items = rows;
-    for (size_t i = 0; i < core->ranges.count; i++) {
-        const struct memory_range *range = &core->ranges.items[i];
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct memory_range *range = &ranges->items[i];
         // Managed memory may be repeated as global memory.
         if (i == 0 || range[-1].address != range->address || range[-1].size != range->size)
             rows[record->allocations.count++] =

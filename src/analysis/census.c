@@ -1,7 +1,8 @@
 #include "analysis/census.h"
 
+#include "base/processors.h"
+
 #include <pthread.h>
-#include <sched.h>
 
 // The time goes on page faults, since the call stacks are spread over the whole file, and threads share that
 // well.
@@ -122,9 +123,7 @@ static bool merge_pass(struct core *core, struct census *census, struct pass *pa
 
 static size_t pass_count(const struct core *core)
 {
-    cpu_set_t processors;
-    size_t available =
-        sched_getaffinity(0, sizeof processors, &processors) == 0 ? (size_t)CPU_COUNT(&processors) : 1;
+    size_t available = processor_count();
     return MIN(MIN(available, MOST_PASSES), core->warps.count / WARPS_PER_PASS + 1);
 }
 
@@ -137,7 +136,7 @@ failure *census_take(struct core *core, struct census *census)
     for (size_t i = 0; i < count; i++) {
         struct pass *pass = &passes[i];
         pass->core = *core;
-        pass->core.store = store_share(core->store);
+        pass->core.store = store_share(core->store, &pass->damage);
         pass->core.damage = &pass->damage;
         pass->first_warp = core->warps.count * i / count;
         pass->end_warp = core->warps.count * (i + 1) / count;

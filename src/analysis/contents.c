@@ -6,7 +6,7 @@ static bool has_constant_bank(const struct core *core)
 {
     for (size_t i = 0; i < core->grids.count; i++)
         for (size_t j = 0; j < core->grids.items[i]->bank_count; j++)
-            if (range_holding(core, core->grids.items[i]->banks[j].address))
+            if (range_holding(&core->ranges, core->grids.items[i]->banks[j].address))
                 return true;
     return false;
 }
@@ -41,6 +41,13 @@ const char *omission_name(enum omission omission)
 bool core_has_all_memory(const struct core *core)
 {
     return !(core_omissions(core) & OMITTED_GLOBAL) && !(core->coverage.flags & COVERS_SOME_MEMORY);
+}
+
+const range_list *core_layout(const struct core *core)
+{
+    return core_has_all_memory(core)     ? &core->ranges
+           : core->coverage.ranges.count ? &core->coverage.ranges
+                                         : NULL;
 }
 
 const char *origin_name(const struct core *core)

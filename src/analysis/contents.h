@@ -16,8 +16,9 @@ unsigned core_omissions(const struct core *core);
 // "global", "parameters"
 const char *omission_name(enum omission omission);
 
-// Whether an address outside the dumped ranges was outside all global memory.
 bool core_has_all_memory(const struct core *core);
+// Where all global memory lay, whether or not its bytes are here. NULL when that is not known.
+const range_list *core_layout(const struct core *core);
 // "driver", "collected", "shrunk"
 const char *origin_name(const struct core *core);
 

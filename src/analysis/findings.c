@@ -157,11 +157,11 @@ static void report_variable(struct account *account)
 
 static void report_range(struct account *account)
 {
-    const struct core *core = account->program->core;
+    const range_list *layout = core_layout(account->program->core);
     uint64_t address = account->address->value;
-    const struct memory_range *best = range_holding(core, address);
-    for (size_t i = 0; !range_holding(core, address) && i < core->ranges.count; i++) {
-        const struct memory_range *range = &core->ranges.items[i];
+    const struct memory_range *holder = range_holding(layout, address), *best = holder;
+    for (size_t i = 0; !holder && i < layout->count; i++) {
+        const struct memory_range *range = &layout->items[i];
         if (!best ||
             distance(address, range->address, range->size) < distance(address, best->address, best->size))
             best = range;
@@ -314,7 +314,7 @@ struct findings findings_of(struct program *program, const struct access *access
         report_variable(&account);
     if (focus->address.resolved.space == SPACE_GLOBAL) {
         const struct host_record *record = core_recording(program->core);
-        bool has_ranges = core_has_all_memory(program->core);
+        bool has_ranges = core_layout(program->core) != NULL;
         if (record && report_recorded(&account, record, arguments))
             return account.findings;
         if (has_ranges && !(record && record->allocations.count))

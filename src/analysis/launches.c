@@ -121,7 +121,8 @@ struct launch launch_find(struct program *program, const struct grid *grid)
         return (struct launch){LAUNCH_NOT_FOUND};
     search.kernel = place_names(grid_kernel(program, grid));
     search.parameter_size = MIN(grid->parameters.size, KEPT_PARAMETER_BYTES);
-    store_read(program->core->store, grid->parameters.offset, search.parameter_size, search.parameters);
+    if (!store_read(program->core->store, grid->parameters.offset, search.parameter_size, search.parameters))
+        search.parameter_size = 0;
     note_waits(&search);
     struct launch launch = gather_sites(&search, true);
     if (launch.site_count == 0)

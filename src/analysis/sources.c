@@ -11,7 +11,7 @@ struct loaded_file {
 static struct span file_text(struct store *store)
 {
     static const uint8_t mark[] = {0xef, 0xbb, 0xbf};
-    struct span text = {store_pin(store, 0, store_size(store)), store_size(store)};
+    struct span text = store_whole(store);
     if (text.size >= sizeof mark && memcmp(text.bytes, mark, sizeof mark) == 0)
         return (struct span){text.bytes + sizeof mark, text.size - sizeof mark};
     return text;

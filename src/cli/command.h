@@ -37,10 +37,12 @@ struct command {
 
 extern const struct command inspect_command, bt_command, locals_command, regs_command, devices_command,
     kernels_command, warps_command, threads_command, modules_command, stacks_command, symbolize_command,
-    disasm_command, extract_command, maps_command, history_command, run_command, trigger_command;
+    disasm_command, extract_command, maps_command, history_command, run_command, trigger_command,
+    pack_command, unpack_command, shrink_command;
 
 // A check that fills in `wheres`.
 failure *request_read_wheres(struct request *request);
+struct unwrapping request_unwrapping(struct request *request);
 // Opens the file, and what the options name to go with it.
 failure *request_open(struct request *request, const char *path, bool may_be_cubin);
 // Ends the answer with its warnings, or with the error, which it consumes. Gives the status to exit with.

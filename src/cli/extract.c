@@ -1,6 +1,6 @@
 #include "base/array.h"
-#include "base/output_file.h"
 #include "cli/command.h"
+#include "cli/destination.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -44,15 +44,16 @@ static failure *write_image(struct store *store, const struct extraction *one)
 {
     struct output_file file;
     failure *error = output_file_open(&file, one->path);
+    destination_watch(file.temporary_path);
     for (uint64_t done = 0; !error && done < one->bytes->size; done += COPY_SIZE) {
         size_t size = MIN(one->bytes->size - done, (uint64_t)COPY_SIZE);
-        if (fwrite(store_view(store, one->bytes->offset + done, size), 1, size, file.stream) != size)
+        const uint8_t *bytes = store_view(store, one->bytes->offset + done, size);
+        if (!bytes)
+            error = fail(CUDBGCORE_DAMAGED, "module %zu is damaged; --module chooses another", one->module);
+        else if (fwrite(bytes, 1, size, file.stream) != size)
             error = fail_errno("cannot write %s", one->path);
     }
-    if (!error)
-        error = output_file_commit(&file);
-    output_file_close(&file);
-    return error;
+    return destination_close(&file, error);
 }
 
 static void show(struct output *output, const struct extraction *one)

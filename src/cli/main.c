@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <malloc.h>
+#include <signal.h>
 
 enum { HEAP_STEP = 32 << 20 };
 
@@ -10,7 +11,7 @@ static const struct command *const commands[] = {
     &inspect_command, &bt_command,      &locals_command,    &regs_command,    &stacks_command,
     &threads_command, &warps_command,   &kernels_command,   &devices_command, &modules_command,
     &maps_command,    &history_command, &symbolize_command, &disasm_command,  &extract_command,
-    &run_command,     &trigger_command,
+    &pack_command,    &unpack_command,  &shrink_command,    &run_command,     &trigger_command,
 };
 
 static void print_overview(FILE *stream)
@@ -20,10 +21,16 @@ static void print_overview(FILE *stream)
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nEach command takes --help and --json; --version prints the release.\n"
+    fputs("\nA core may be compressed, in a tar or zip, or - for standard input.\n"
+          "Each command takes --help and --json; --version prints the release.\n"
           "Exit status: 0 answered, whatever the verdict; 1 no answer; 2 wrong usage;\n"
           "3 a partial answer from a cut or damaged core.\n",
           stream);
+}
+
+static uint64_t options_of(const struct command *command)
+{
+    return command->options | (command->input == READS_NOTHING ? 0 : TAKES_WRAPPING);
 }
 
 static void print_help(const struct command *command)
@@ -31,7 +38,7 @@ static void print_help(const struct command *command)
     printf(command->options_come_first ? "Usage: cudbg-core %s [OPTION]... %s\n%s\n\n"
                                        : "Usage: cudbg-core %s %s [OPTION]...\n%s\n\n",
            command->name, command->operands, command->details);
-    options_print_help(stdout, command->options);
+    options_print_help(stdout, options_of(command));
 }
 
 static failure *check_operands(struct request *request, const struct command *command)
@@ -50,7 +57,7 @@ static failure *check_operands(struct request *request, const struct command *co
 static int perform(struct request *request, const struct command *command, int count, char **words)
 {
     failure *error =
-        options_parse(count, words, command->options, command->options_come_first, &request->options);
+        options_parse(count, words, options_of(command), command->options_come_first, &request->options);
     request->output.is_json = request->options.json;
     if (request->options.help) {
         failure_free(error);
@@ -59,6 +66,10 @@ static int perform(struct request *request, const struct command *command, int c
     }
     if (error || (error = check_operands(request, command)))
         return request_conclude(request, error, EXIT_USAGE);
+    // A limit on the size of files is then an error like a full disk. Programs that we start must not inherit
+    // this.
+    if (!command->options_come_first)
+        signal(SIGXFSZ, SIG_IGN);
     if (command->input != READS_NOTHING)
         error = request_open(request, request->options.operands[0], command->input == READS_CORE_OR_CUBIN);
     if (!error)

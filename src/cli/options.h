@@ -23,6 +23,12 @@ enum option_id {
     OPTION_ALL,
     OPTION_CONTEXT,
     OPTION_OUTPUT,
+    OPTION_OUTPUT_FILE,
+    OPTION_FORCE,
+    OPTION_PACK,
+    OPTION_BUDGET,
+    OPTION_NO_MEMORY,
+    OPTION_NO_NOTES,
     OPTION_MODULE,
     OPTION_BLOCK,
     OPTION_THREAD,
@@ -35,6 +41,8 @@ enum option_id {
     OPTION_SOURCE_DIR,
     OPTION_SYMBOLS,
     OPTION_HOST_CORE,
+    OPTION_ENTRY,
+    OPTION_MAX_UNPACKED,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_COUNT
@@ -43,19 +51,20 @@ enum option_id {
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)
 #define TAKES_WARP (TAKES(BLOCK) | TAKES(GRID) | TAKES(DEVICE) | TAKES(SM) | TAKES(WARP))
 #define TAKES_THREAD (TAKES_WARP | TAKES(THREAD) | TAKES(LANE))
+#define TAKES_WRAPPING (TAKES(ENTRY) | TAKES(MAX_UNPACKED))
 #define TAKES_SOURCE (TAKES(SOURCE_DIR) | TAKES(SYMBOLS))
 
 typedef ARRAY(const char *) word_list;
 
 struct options {
-    bool help, json, full, all, light, no_record, print_env;
-    double timeout, deadline; // seconds; 0 for none
-    uint64_t max_size;        // 0 when not given
+    bool help, json, full, all, light, no_record, print_env, force, pack, no_memory, no_notes;
+    double timeout, deadline;        // seconds; 0 for none
+    uint64_t max_size, max_unpacked; // 0 when not given
     enum { COLLECTOR_DEFAULT, COLLECTOR_DRIVER, COLLECTOR_API, COLLECTOR_BOTH } collector;
     enum memory_policy memory;
     struct selection selection;
     struct optional frame, context, module;
-    const char *symbols, *output, *host_core;
+    const char *symbols, *output, *host_core, *entry;
     word_list source_folders;
     const char *const *operands; // the file first
     size_t operand_count;

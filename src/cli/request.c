@@ -1,41 +1,54 @@
 #include "cli/command.h"
 #include "host/pair.h"
+#include "view/progress.h"
 
 #include <sys/stat.h>
 
-static struct span whole_file(struct store *store)
+struct unwrapping request_unwrapping(struct request *request)
 {
-    return (struct span){store_pin(store, 0, store_size(store)), store_size(store)};
+    return (struct unwrapping){is_gpu_core, request->options.entry, request->options.max_unpacked,
+                               show_progress, &request->damage};
+}
+
+static bool holds_cubin(struct store *store)
+{
+    const uint8_t *start = store_view(store, 0, sizeof(Elf64_Ehdr));
+    return start && is_cubin((struct span){start, sizeof(Elf64_Ehdr)});
 }
 
 static failure *open_file(struct request *request, const char *path, bool may_be_cubin)
 {
-    failure *error = store_open(path, &request->store);
+    struct unwrapping how = request_unwrapping(request);
+    failure *error = unwrap_store(path, &how, &request->store);
     if (error)
         return error;
-    if (may_be_cubin && is_cubin(whole_file(request->store)))
-        return program_from_cubin(&request->program, whole_file(request->store), &request->damage);
-    error = core_open(request->store, &request->damage, &request->core);
+    if (may_be_cubin && holds_cubin(request->store))
+        return program_from_cubin(&request->program, store_whole(request->store), &request->damage);
+    error = core_open(request->store, &request->damage, show_progress, &request->core);
     return error ? error : program_from_core(&request->program, request->core);
 }
 
 static failure *open_symbols(struct request *request)
 {
     const char *path = request->options.symbols;
-    failure *error = fail_within(store_open(path, &request->symbols_store), path);
+    struct unwrapping how = request_unwrapping(request);
+    how.is_wanted = is_cubin;
+    how.chosen = NULL;
+    failure *error = fail_within(unwrap_store(path, &how, &request->symbols_store), path);
     if (error)
         return error;
-    if (!is_cubin(whole_file(request->symbols_store)))
+    if (!holds_cubin(request->symbols_store))
         return fail(CUDBGCORE_INVALID,
                     "%s: --symbols takes a cubin; nvcc -cubin makes one, and cuobjdump -xelf takes them out "
                     "of a program or library",
                     path);
-    return program_add_symbols(&request->program, whole_file(request->symbols_store), basename(path));
+    return program_add_symbols(&request->program, store_whole(request->symbols_store), basename(path));
 }
 
 static failure *open_host_core(struct request *request)
 {
-    failure *error = host_core_pair(request->options.host_core, request->core, &request->host_core);
+    failure *error = host_core_pair(request->options.host_core, request_unwrapping(request), request->core,
+                                    &request->host_core);
     if (!error)
         request->output.host_core = &request->host_core;
     return error;
@@ -71,7 +84,10 @@ failure *request_open(struct request *request, const char *path, bool may_be_cub
     failure *error = fail_within(open_file(request, path, may_be_cubin), path);
     if (!error && options->host_core)
         error = open_host_core(request);
-    return error || !options->symbols ? error : open_symbols(request);
+    if (!error && options->symbols)
+        error = open_symbols(request);
+    clear_progress();
+    return error;
 }
 
 void request_close(struct request *request)

@@ -11,9 +11,9 @@
 
 enum { SMALLEST_CORE = 256 << 10 };
 
-static void add_notes(const struct job_plan *plan, const struct arrival *arrival)
+static void prepare(const struct job_plan *plan, const struct arrival *arrival)
 {
-    (void)plan;
+    const struct options *options = plan->context;
     struct damage notices = {0};
     failure *error = annotate(arrival, &notices);
     for (size_t i = 0; i < notices.count; i++)
@@ -21,6 +21,10 @@ static void add_notes(const struct job_plan *plan, const struct arrival *arrival
     // The verdict says so when the core itself is at fault.
     if (error && error->code != CUDBGCORE_DAMAGED && error->code != CUDBGCORE_NOT_A_CORE)
         complain("warning: the core is kept as the driver wrote it, without our notes: %s", error->message);
+    failure_free(error);
+    error = options->pack ? pack_arrival(arrival) : NULL;
+    if (error)
+        complain("warning: the core is kept unpacked: %s", error->message);
     failure_free(error);
 }
 
@@ -104,7 +108,7 @@ static failure *run_job(struct request *request, const char *folder, struct sett
                             settings,
                             &collectors,
                             options->timeout,
-                            add_notes,
+                            prepare,
                             announce,
                             options};
     bool lives_on = false;
@@ -140,8 +144,9 @@ static failure *check(struct request *request)
             "the api collector works through the recorder, so it excludes --no-record and --print-env");
     if (options->max_size && options->max_size < SMALLEST_CORE)
         return fail(CUDBGCORE_INVALID, "--max-size must be at least 256K");
-    if (options->print_env && (options->operand_count || options->timeout != 0))
-        return fail(CUDBGCORE_INVALID, "--print-env runs nothing, so it takes no program and no --timeout");
+    if (options->print_env && (options->operand_count || options->timeout != 0 || options->pack))
+        return fail(CUDBGCORE_INVALID,
+                    "--print-env runs nothing, so it takes no program, --timeout or --pack");
     if (!options->print_env && !options->operand_count)
         return fail(CUDBGCORE_INVALID, "run needs a program, as in cudbg-core run -- python train.py");
     return NULL;
@@ -172,7 +177,8 @@ const struct command run_command = {
                "With --collector api, we read the GPU ourselves and keep only the memory that explains the\n"
                "fault. That is experimental: its handshake, events and reads have never met a real driver.",
     .options = TAKES(OUTPUT) | TAKES(LIGHT) | TAKES(FULL_CORE) | TAKES(TIMEOUT) | TAKES(NO_RECORD) |
-               TAKES(PRINT_ENV) | TAKES(COLLECTOR) | TAKES(MEMORY) | TAKES(MAX_SIZE) | TAKES(DEADLINE),
+               TAKES(PACK) | TAKES(PRINT_ENV) | TAKES(COLLECTOR) | TAKES(MEMORY) | TAKES(MAX_SIZE) |
+               TAKES(DEADLINE),
     .input = READS_NOTHING,
     .options_come_first = true,
     .failure_status = EXIT_RUN_FAILED,

@@ -6,19 +6,6 @@
 // The second is for the tables' ends and the note that lists the gaps.
 enum { MOST_GAPS = 64, SIZE_MARGIN = 16 << 10 };
 
-void call_begins(struct collection *collection, const char *name)
-{
-    collection->call = name;
-    pthread_mutex_unlock(&collection->busy);
-}
-
-bool call_ends(struct collection *collection, CUDBGResult result)
-{
-    pthread_mutex_lock(&collection->busy);
-    collection->result = result;
-    return result == CUDBG_SUCCESS;
-}
-
 bool note_gap(struct collection *collection, const char *what, const char *why)
 {
     struct coverage *coverage = &collection->coverage;

@@ -59,7 +59,7 @@ struct collection {
      call_ends(collection, API_CALL((collection)->plan->api, name, __VA_ARGS__)))
 // The same, noting a failure as a gap.
 #define NEED(collection, what, name, ...) \
-    (TRY(collection, name, __VA_ARGS__) || note_failed_call(collection, what))
+    (TRY(collection, name, __VA_ARGS__) || (note_failed_call(collection, what), false))
 // For a name that is a macro.
 #define TRY_EXPANDED(...) TRY(__VA_ARGS__)
 #define AT(warp) (warp)->device, (warp)->sm, (warp)->id
@@ -68,9 +68,20 @@ struct collection {
         (dim).x, (dim).y, (dim).z \
     }
 
+static inline void call_begins(struct collection *collection, const char *name)
+{
+    collection->call = name;
+    pthread_mutex_unlock(&collection->busy);
+}
+
+static inline bool call_ends(struct collection *collection, CUDBGResult result)
+{
+    pthread_mutex_lock(&collection->busy);
+    collection->result = result;
+    return result == CUDBG_SUCCESS;
+}
+
 // collection.c
-void call_begins(struct collection *collection, const char *name);
-bool call_ends(struct collection *collection, CUDBGResult result);
 // These give false.
 bool note_gap(struct collection *collection, const char *what, const char *why);
 bool note_failed_call(struct collection *collection, const char *what);

@@ -95,12 +95,6 @@ static void *fetch_image(struct collection *collection, const struct live_module
 static const struct known_module *collect_module(struct collection *collection,
                                                  const struct live_module *live, bool is_running)
 {
-    static const Elf64_Ehdr empty = {
-        {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-        ET_EXEC,
-        GPU_MACHINE,
-        EV_CURRENT,
-        .e_ehsize = sizeof empty};
     bool is_new;
     struct known_module *known = remember(collection, &collection->modules, &live->handle,
                                           sizeof live->handle, sizeof *known, &is_new);
@@ -115,8 +109,8 @@ static const struct known_module *collect_module(struct collection *collection,
     struct cudbgcore_module module = {sizeof module,
                                       live->handle,
                                       live->context,
-                                      known->bytes ? known->bytes : &empty,
-                                      known->bytes ? live->size : sizeof empty,
+                                      known->bytes ? known->bytes : empty_cubin().bytes,
+                                      known->bytes ? live->size : empty_cubin().size,
                                       plain,
                                       plain ? live->size : 0};
     if (known->bytes || is_running)
@@ -276,7 +270,7 @@ void collect_windows(struct collection *collection)
     if (may_add(collection, "windows", 0) &&
         NEED(collection, "windows", generateCoredump, path, CUDBG_COREDUMP_LIGHTWEIGHT_FLAGS) &&
         !(error = store_open(path, &store)))
-        error = core_open(store, &damage, &core);
+        error = core_open(store, &damage, NULL, &core);
     unlink(path);
     if (error)
         note_gap(collection, "windows", error->message);

@@ -1,6 +1,9 @@
 #include "core/container.h"
 
+#include "base/text.h"
 #include "gpu_core.h"
+
+enum { LONGEST_SECTION_HEADER = 1024 };
 
 static failure *not_a_core(const char *what)
 {
@@ -10,25 +13,18 @@ static failure *not_a_core(const char *what)
 static const char *describe_other_format(const uint8_t *start, size_t size)
 {
     static const struct {
-        size_t offset;
         const char *magic, *what;
     } formats[] = {
-        {0, "\x1f\x8b", "compressed with gzip; unpack it first"},
-        {0, "\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
-        {0, "\xfd\x37\x7a\x58\x5a", "compressed with xz; unpack it first"},
-        {0, "\x04\x22\x4d\x18", "compressed with lz4; unpack it first"},
-        {0, "BZh", "compressed with bzip2; unpack it first"},
-        {0, "PK\x03\x04", "a zip archive; unpack it first"},
-        {257, "ustar", "a tar archive; unpack it first"},
-        {0, "\x50\xed\x55\xba", "a CUDA fat binary; cuobjdump -xelf takes the cubins out of it"},
-        {0, "version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
+        {"7z\xbc\xaf", "a 7z archive; unpack it first"},
+        {"Rar!", "a RAR archive; unpack it first"},
+        {"<!DOCTYPE", "a web page; the download may have needed a login"},
+        {"\x50\xed\x55\xba", "a CUDA fat binary; cuobjdump -xelf takes the cubins out of it"},
+        {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
     };
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        size_t length = strlen(formats[i].magic);
-        if (range_fits(formats[i].offset, length, size) &&
-            memcmp(start + formats[i].offset, formats[i].magic, length) == 0)
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strlen(formats[i].magic) <= size &&
+            memcmp(start, formats[i].magic, strlen(formats[i].magic)) == 0)
             return formats[i].what;
-    }
     return "not an ELF file";
 }
 
@@ -58,38 +54,115 @@ bool is_cubin(struct span bytes)
            header.e_type != ET_CORE;
 }
 
+struct span empty_cubin(void)
+{
+    static const Elf64_Ehdr header = {
+        {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        ET_EXEC,
+        GPU_MACHINE,
+        EV_CURRENT,
+        .e_ehsize = sizeof header};
+    return (struct span){(const uint8_t *)&header, sizeof header};
+}
+
+bool is_gpu_core(struct span start)
+{
+    failure *error = container_identify(start);
+    failure_free(error);
+    return !error;
+}
+
+static const char *likely_cause(uint64_t size)
+{
+    return size % (1 << 20) == 0 || size % 1000000 == 0
+               ? "a limit on file or upload size, since it ends at a round number"
+           : size % 4096 == 0 ? "a full disk, or a kill during the dump, since it ends at a page's end"
+                              : "a kill during the dump, or an interrupted copy";
+}
+
+// `end` is how long the file should be, or is at least.
+static failure *cut_short(uint64_t size, uint64_t end, bool is_exact, const char *lost)
+{
+    struct text amounts = {0};
+    text_add(&amounts, is_exact ? "" : "at least ");
+    text_add_size(&amounts, end - size);
+    text_add(&amounts, " of ");
+    text_add_size(&amounts, end);
+    failure *error = fail(
+        CUDBGCORE_DAMAGED, "the core is cut: %s (%.0f%%) are missing, and with them %s. Likely cause: %s",
+        text_string(&amounts), 100.0 * (double)(end - size) / (double)end, lost, likely_cause(size));
+    text_free(&amounts);
+    return error;
+}
+
 static failure *locate_sections(struct store *store, struct container *container)
 {
     const Elf64_Ehdr *header = &container->header;
+    uint64_t size = store_size(store), stride = header->e_shentsize;
     if (header->e_shoff == 0)
-        return fail(CUDBGCORE_DAMAGED, "the core has no section table: its dump was never finished");
-    if (header->e_shentsize < sizeof(Elf64_Shdr))
-        return fail(CUDBGCORE_DAMAGED, "the core's section headers are %u bytes long, not 64",
-                    header->e_shentsize);
-    Elf64_Shdr first;
-    if (!store_read(store, header->e_shoff, sizeof first, &first))
+        return fail(CUDBGCORE_DAMAGED, "the core has no section table, and nothing says how much is missing: "
+                                       "its dump was never finished");
+    if (stride < sizeof(Elf64_Shdr) || stride > LONGEST_SECTION_HEADER || header->e_shoff > INT64_MAX)
         return fail(CUDBGCORE_DAMAGED,
-                    "the core is cut: it has %" PRIu64 " bytes, and its section table starts at byte %" PRIu64
-                    " (the disk was full, or the process was killed during the dump)",
-                    store_size(store), header->e_shoff);
-    uint64_t room = (store_size(store) - header->e_shoff) / header->e_shentsize;
+                    "the core's ELF header is damaged, so its section table cannot be found");
+    Elf64_Shdr first;
+    if (!range_fits(header->e_shoff, stride, size))
+        return cut_short(size, header->e_shoff + MAX(header->e_shnum, 1) * stride, header->e_shnum,
+                         "its section table");
+    if (!store_read(store, header->e_shoff, sizeof first, &first))
+        return fail(CUDBGCORE_DAMAGED, "the start of the core's section table is unreadable");
+    uint64_t room = (size - header->e_shoff) / stride;
     container->declared_count = header->e_shnum ? header->e_shnum : first.sh_size;
-    container->section_count = (uint32_t)MIN(MIN(container->declared_count, room), UINT32_MAX);
+    if (MIN(container->declared_count, room) > LIMIT_SECTIONS)
+        return fail(CUDBGCORE_INVALID,
+                    "the core has more than %d sections, the limit; a full H100 has 1.1 million",
+                    LIMIT_SECTIONS);
+    container->section_count = (uint32_t)MIN(container->declared_count, room);
     container->names_index = header->e_shstrndx == SHN_XINDEX ? first.sh_link : header->e_shstrndx;
     return NULL;
 }
 
+failure *container_identify(struct span start)
+{
+    Elf64_Ehdr header;
+    if (start.size == 0)
+        return fail(CUDBGCORE_NOT_A_CORE, "it is empty: the dump never started");
+    if (start.size < SELFMAG || memcmp(start.bytes, ELFMAG, SELFMAG) != 0)
+        return not_a_core(describe_other_format(start.bytes, start.size));
+    if (start.size < sizeof header)
+        return fail(CUDBGCORE_DAMAGED, "the file is cut: it ends inside its ELF header, after %zu bytes",
+                    start.size);
+    memcpy(&header, start.bytes, sizeof header);
+    const char *other = describe_other_elf(&header);
+    return other ? not_a_core(other) : NULL;
+}
+
 failure *container_read(struct store *store, struct container *container)
 {
-    size_t size = MIN(store_size(store), 512);
+    size_t size = MIN(store_size(store), sizeof container->header);
+    *container = (struct container){0};
     const uint8_t *start = store_view(store, 0, size);
-    if (size < SELFMAG || memcmp(start, ELFMAG, SELFMAG) != 0)
-        return not_a_core(describe_other_format(start, size));
-    if (!store_read(store, 0, sizeof container->header, &container->header))
-        return fail(CUDBGCORE_DAMAGED, "the file is cut: it ends inside its ELF header, after %zu bytes",
-                    size);
-    const char *other = describe_other_elf(&container->header);
-    return other ? not_a_core(other) : locate_sections(store, container);
+    failure *error = start ? container_identify((struct span){start, size})
+                           : fail(CUDBGCORE_DAMAGED, "its first bytes are unreadable");
+    if (error)
+        return error;
+    memcpy(&container->header, start, size);
+    return locate_sections(store, container);
+}
+
+failure *container_check_table(const struct store *store, const struct container *container)
+{
+    const Elf64_Ehdr *header = &container->header;
+    if (container->section_count == container->declared_count)
+        return NULL;
+    return cut_short(store_size(store),
+                     header->e_shoff + MIN(container->declared_count, UINT32_MAX) * header->e_shentsize, true,
+                     "part of its section table");
+}
+
+failure *container_check_end(const struct store *store, uint64_t end)
+{
+    return end > store_size(store) ? cut_short(store_size(store), end, true, "its last sections") : NULL;
 }
 
 bool container_section(struct store *store, const struct container *container, uint64_t index,
@@ -103,8 +176,9 @@ bool container_section(struct store *store, const struct container *container, u
 failure *container_check_whole(struct store *store, const struct container *container)
 {
     Elf64_Shdr section;
-    if (container->section_count < container->declared_count)
-        return fail(CUDBGCORE_DAMAGED, "it is cut: its section table is incomplete");
+    failure *error = container_check_table(store, container);
+    if (error)
+        return error;
     for (uint32_t i = 1; container_section(store, container, i, &section); i++)
         if (section.sh_size && section.sh_type != SHT_NOBITS &&
             !range_fits(section.sh_offset, section.sh_size, store_size(store)))

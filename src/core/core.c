@@ -3,6 +3,7 @@
 #include "core/core.h"
 
 #include "core/notes.h"
+#include "core/salvage.h"
 #include "core/sections.h"
 
 enum { LONGEST_STRING = 4096 };
@@ -18,7 +19,7 @@ struct loader {
     struct section_index index;
     origins devices, contexts, sms, blocks;
     struct map contexts_by_handle, modules_by_handle, grids_by_id;
-    uint64_t table_bytes;
+    uint64_t table_bytes, image_bytes;
     bool out_of_memory;
 };
 
@@ -61,13 +62,22 @@ static struct table open_table(struct loader *loader, enum section_kind kind, st
 static void read_row(struct loader *loader, const struct table *table, uint32_t number, void *row,
                      size_t size)
 {
-    store_read(loader->core->store, table->offset + (uint64_t)number * table->stride,
-               MIN(size, table->stride), row);
+    loader->core->threads_lost |= !store_read(
+        loader->core->store, table->offset + (uint64_t)number * table->stride, MIN(size, table->stride), row);
 }
 
 static struct extent claim_bytes(struct loader *loader, enum section_kind kind, struct origin parent)
 {
-    return section_extent(loader->core, sections_claim(&loader->index, kind, parent.section, parent.row));
+    struct extent extent =
+        section_extent(loader->core, sections_claim(&loader->index, kind, parent.section, parent.row));
+    if (kind != SECTION_RELOCATED_IMAGE && kind != SECTION_PLAIN_IMAGE)
+        return extent;
+    // One image under a million names would be opened a million times.
+    loader->image_bytes += extent.size;
+    if (loader->image_bytes <= store_size(loader->core->store))
+        return extent;
+    damage_note(loader->core->damage, "some images overlap others, and were skipped");
+    return (struct extent){.presence = DAMAGED};
 }
 
 static bool allocated(struct loader *loader, const void *allocation)
@@ -110,7 +120,7 @@ static const char *read_string(struct loader *loader, uint64_t offset)
     }
     uint64_t size = MIN(strings->size - offset, (uint64_t)LONGEST_STRING);
     const char *text = (const char *)store_view(loader->core->store, strings->offset + offset, size);
-    return *text ? arena_string(&loader->core->arena, text, strnlen(text, size)) : NULL;
+    return text && *text ? arena_string(&loader->core->arena, text, strnlen(text, size)) : NULL;
 }
 
 static void load_metadata(struct loader *loader)
@@ -282,9 +292,22 @@ static void load_warps(struct loader *loader, size_t parent)
             table.stride >= offsetof(struct warp_row, padding3) && warp->row.barrier_scope != UINT32_MAX;
         warp->barrier_text = warp->row.barrier_text ? read_string(loader, warp->row.barrier_text) : NULL;
         load_warp_sections(loader, warp, (struct origin){table.section, row});
+        if (warp->lane_table.size && memcmp(&warp->row, &(struct warp_row){0}, sizeof warp->row) == 0) {
+            damage_note(core->damage,
+                        "some warps have lanes, but their rows are all zeros: the file has holes");
+            core->threads_lost = true;
+        }
         block->warp_count++;
         block->grid->live_threads += (size_t)__builtin_popcount(warp->row.valid_lanes);
     }
+}
+
+void ranges_index(range_list *ranges)
+{
+    ARRAY_SORT(ranges, compare_leading_u64);
+    uint64_t reach = 0;
+    for (size_t i = 0; i < ranges->count; i++)
+        ranges->items[i].reach = reach = MAX(reach, ranges->items[i].address + ranges->items[i].size);
 }
 
 static void load_ranges(struct loader *loader)
@@ -306,12 +329,7 @@ static void load_ranges(struct loader *loader)
         *range = (struct memory_range){section->address, section->size, 0, section_extent(core, section),
                                        section->kind == SECTION_MANAGED};
     }
-    ARRAY_SORT(&core->ranges, compare_leading_u64);
-    uint64_t reach = 0;
-    for (size_t i = 0; i < core->ranges.count; i++) {
-        struct memory_range *range = &core->ranges.items[i];
-        range->reach = reach = MAX(reach, range->address + range->size);
-    }
+    ranges_index(&core->ranges);
 }
 
 static void load_children(struct loader *loader, const origins *parents,
@@ -340,8 +358,7 @@ static failure *load_tables(struct loader *loader)
     if (loader->out_of_memory || core->arena.exhausted)
         return fail_memory();
     if (core->devices.count == 0)
-        return fail(CUDBGCORE_DAMAGED, "the core has no readable device table%s%s",
-                    core->damage->count ? ": " : "", core->damage->count ? core->damage->messages[0] : "");
+        return fail(CUDBGCORE_DAMAGED, "the core has no readable device table, so no thread can be found");
     sections_report_orphans(core, &loader->index);
     return NULL;
 }
@@ -351,12 +368,7 @@ static failure *load(struct core *core)
     failure *error = container_read(core->store, &core->container);
     if (error)
         return error;
-    if (core->container.section_count < core->container.declared_count) {
-        damage_note(core->damage,
-                    "the core is cut: only %" PRIu32 " of its %" PRIu64 " section headers are in the file",
-                    core->container.section_count, core->container.declared_count);
-        core->threads_lost = true;
-    }
+    core->threads_lost = damage_absorb(core->damage, container_check_table(core->store, &core->container));
     struct loader loader = {.core = core};
     error = sections_scan(core, &loader.index);
     if (!error)
@@ -374,14 +386,19 @@ static failure *load(struct core *core)
     return error;
 }
 
-failure *core_open(struct store *store, struct damage *damage, struct core **out)
+failure *core_open(struct store *store, struct damage *damage, progress_report *progress, struct core **out)
 {
     struct core *core = calloc(1, sizeof *core);
     if (!core)
         return fail_memory();
     core->store = store;
     core->damage = damage;
+    store_log_to(store, damage);
     failure *error = load(core);
+    if (error && error->code == CUDBGCORE_DAMAGED && core->container.header.e_machine) {
+        damage_absorb(damage, error);
+        error = core_salvage(core, progress);
+    }
     if (error)
         core_close(core);
     else
@@ -403,6 +420,7 @@ void core_close(struct core *core)
     free(core->ranges.items);
     free(core->notes.items);
     free(core->coverage.gaps.items);
+    free(core->coverage.ranges.items);
     host_record_free(&core->host);
     arena_free(&core->arena);
     free(core);

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/damage.h"
+#include "base/progress.h"
 #include "core/container.h"
 #include "core/host_record.h"
 #include "gpu_core.h"
@@ -77,6 +78,7 @@ struct memory_range {
     struct extent bytes;
     bool managed;
 };
+typedef ARRAY(struct memory_range) range_list; // by address
 
 // Something that our own writer of the core could not get, or had no room for.
 struct gap {
@@ -89,12 +91,19 @@ struct coverage {
     uint32_t origin, flags;
     uint64_t original_threads;
     ARRAY(struct gap) gaps;
+    range_list ranges; // all that the original had, without their bytes; empty when unknown
 };
 
 // The process's own memory, where a host core has it.
 struct host_memory {
     bool (*read)(void *source, uint64_t address, uint64_t size, void *buffer);
     void *source;
+};
+
+// Is told of each read of global memory.
+struct read_observer {
+    void (*observe)(void *context, uint64_t address, uint64_t size);
+    void *context;
 };
 
 struct core {
@@ -113,22 +122,24 @@ struct core {
     ARRAY(struct grid *) grids;
     ARRAY(struct sm) sms;
     ARRAY(struct block) blocks;
-    ARRAY(struct warp) warps;          // in the file's order; a block's warps are adjacent
-    ARRAY(struct memory_range) ranges; // by address
+    ARRAY(struct warp) warps; // in the file's order; a block's warps are adjacent
+    range_list ranges;
     ARRAY(struct extent) notes;
 
     struct coverage coverage;
     struct host_record host; // through notes.h
     bool host_is_read;
-    struct host_memory host_memory; // optional
+    struct host_memory host_memory;     // optional
+    struct read_observer read_observer; // optional
 
     size_t section_counts[SECTION_KIND_END]; // of sections that are not empty
     size_t unknown_sections;
     bool threads_lost; // a fault may be among the threads that could not be read
 };
 
-// The store and the log must outlive the core.
-failure *core_open(struct store *store, struct damage *damage, struct core **out);
+// The store and the log must outlive the core. One whose tables are lost has no devices, and as its modules
+// the images that a search finds.
+failure *core_open(struct store *store, struct damage *damage, progress_report *progress, struct core **out);
 // Accepts NULL.
 void core_close(struct core *core);
 
@@ -149,6 +160,8 @@ static inline unsigned device_sm(const struct device *device)
     return device->row.sm_major * 10 + device->row.sm_minor;
 }
 
+// Sorts them, and sets their reach.
+void ranges_index(range_list *ranges);
 // By device, grid and block index.
 int compare_blocks(const struct block *a, const struct block *b);
 

@@ -23,7 +23,7 @@ unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane
     uint32_t unseen = warp->row.valid_lanes;
     unsigned count = 0;
     bool in_order = true;
-    for (uint64_t row = 0; row < rows; row++) {
+    for (uint64_t row = 0; bytes && row < rows; row++) {
         struct lane *lane = &lanes[count];
         lane->row.state = UINT32_MAX;
         memcpy(&lane->row, bytes + row * stride, ROW_BASE_LANE);
@@ -63,7 +63,7 @@ size_t lane_read_stack(struct core *core, const struct lane *lane, uint64_t *pcs
     for (size_t level = 0; level < depth; level++)
         pcs[1 + level] = 0;
     // Rows go by their level, not their place; those past the depth are leftovers.
-    for (size_t i = 0; depth && i < sections->call_count; i++) {
+    for (size_t i = 0; rows && depth && i < sections->call_count; i++) {
         struct call_row row;
         memcpy(&row, rows + i * stride, sizeof row);
         if (row.level < depth && pcs[1 + row.level] == 0)
@@ -83,7 +83,7 @@ static struct extent lane_section(struct core *core, enum section_kind kind, uin
     Elf64_Shdr header;
     *address = 0;
     if (index == 0 || !container_section(core->store, &core->container, index, &header))
-        return (struct extent){0};
+        return (struct extent){.presence = index ? DAMAGED : ABSENT};
     *address = header.sh_addr;
     return section_extent(
         core, &(struct section){.kind = kind, .offset = header.sh_offset, .size = header.sh_size});
@@ -114,7 +114,10 @@ void lane_read_bank(struct core *core, const struct lane *lane, enum bank_kind k
     struct extent extent = bank_extent(core, lane, kind);
     bank->count = (unsigned)MIN(extent.size / sizeof(uint32_t), most[kind]);
     bank->rest = missing_because(&extent);
-    store_read(core->store, extent.offset, bank->count * sizeof(uint32_t), bank->words);
+    if (!store_read(core->store, extent.offset, bank->count * sizeof(uint32_t), bank->words)) {
+        bank->count = 0;
+        bank->rest = UNREADABLE;
+    }
 }
 
 struct extent lane_local_memory(struct core *core, const struct lane *lane, uint64_t *address)

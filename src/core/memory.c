@@ -42,13 +42,12 @@ bool to_generic(const struct lane *lane, struct address address, uint64_t *gener
     return base || address.space == SPACE_GLOBAL || address.space == SPACE_GENERIC;
 }
 
-const struct memory_range *range_holding(const struct core *core, uint64_t address)
+const struct memory_range *range_holding(const range_list *ranges, uint64_t address)
 {
     // Ranges may overlap: managed memory can be repeated as global memory, for cuda-gdb's sake.
-    for (size_t i = ARRAY_RANK(&core->ranges, address, address);
-         i-- > 0 && core->ranges.items[i].reach > address;)
-        if (address - core->ranges.items[i].address < core->ranges.items[i].size)
-            return &core->ranges.items[i];
+    for (size_t i = ARRAY_RANK(ranges, address, address); i-- > 0 && ranges->items[i].reach > address;)
+        if (address - ranges->items[i].address < ranges->items[i].size)
+            return &ranges->items[i];
     return NULL;
 }
 
@@ -113,8 +112,10 @@ static enum availability read_from_host(struct core *core, uint64_t address, uin
 enum availability global_read(struct core *core, uint64_t address, uint64_t size, void *bytes)
 {
     uint8_t *buffer = bytes;
+    if (core->read_observer.observe)
+        core->read_observer.observe(core->read_observer.context, address, size);
     while (size) {
-        const struct memory_range *range = range_holding(core, address);
+        const struct memory_range *range = range_holding(&core->ranges, address);
         if (!range)
             return read_from_host(core, address, size, buffer);
         uint64_t part = MIN(size, range->size - (address - range->address));

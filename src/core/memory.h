@@ -27,8 +27,8 @@ enum availability memory_read(struct core *core, const struct lane *lane, struct
                               uint64_t size, void *buffer);
 
 enum availability global_read(struct core *core, uint64_t address, uint64_t size, void *bytes);
-// The dumped range that holds a global address, or NULL.
-const struct memory_range *range_holding(const struct core *core, uint64_t address);
+// The one that holds a global address, or NULL.
+const struct memory_range *range_holding(const range_list *ranges, uint64_t address);
 // NULL when the grid has no such bank.
 const struct bank_row *grid_bank(const struct grid *grid, uint64_t id);
 // From sm_90, bits 24 and up of a shared address are the owning block's rank in its cluster.

@@ -10,7 +10,7 @@ static struct span find_note(struct core *core, enum note_type type)
         const struct extent *section = &core->notes.items[i];
         const uint8_t *bytes = store_pin(core->store, section->offset, section->size);
         if (!bytes)
-            damage_note(core->damage, "a note section reaches past the end of the file");
+            damage_note(core->damage, "a note section is cut or unreadable");
         struct cursor cursor = cursor_at((struct span){bytes, bytes ? section->size : 0}, 0);
         for (struct elf_note note; cursor_note(&cursor, 4, &note);) {
             if (note.type != type || !same_text(note.owner, NOTE_OWNER))
@@ -99,6 +99,7 @@ void core_read_coverage(struct core *core)
     coverage->flags = cursor_u32(&cursor);
     uint32_t gaps = cursor_u32(&cursor);
     coverage->original_threads = cursor_u64(&cursor);
+    uint64_t ranges = cursor_u64(&cursor);
     for (; is_known && gaps && !cursor.overrun; gaps--) {
         struct gap gap = {.count = cursor_u64(&cursor)};
         gap.what = cursor_string(&cursor);
@@ -106,10 +107,18 @@ void core_read_coverage(struct core *core)
         if (!cursor.overrun)
             ARRAY_ADD(&coverage->gaps, gap);
     }
+    for (; is_known && ranges && !cursor.overrun; ranges--) {
+        struct memory_range range = {.address = cursor_u64(&cursor)};
+        range.size = cursor_u64(&cursor);
+        range.managed = cursor_u64(&cursor);
+        ARRAY_ADD(&coverage->ranges, range);
+    }
+    ranges_index(&coverage->ranges);
     if (!is_known || cursor.overrun) {
         damage_note(core->damage, "the note on what the core leaves out is damaged, or from a later release");
         coverage->origin = ORIGIN_DRIVER;
         coverage->flags = COVERS_SOME_MEMORY;
+        coverage->ranges.count = 0;
         core->threads_lost = true;
     } else if (coverage->flags & COVERAGE_LOST_THREADS) {
         damage_note(core->damage, "some threads could not be read when the core was written");

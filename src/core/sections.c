@@ -53,7 +53,8 @@ struct extent section_extent(struct core *core, const struct section *section)
 struct scan {
     struct core *core;
     struct section_index *index;
-    uint64_t file_size;
+    uint64_t file_size, listed_bytes;
+    uint64_t end, lost_bytes; // of the sections that are not all in the file
     uint32_t lane_table;
     struct lane_sections *lanes; // those of lane_table
 };
@@ -81,6 +82,15 @@ static void file_call_stack(struct lane_sections *lane, const Elf64_Shdr *header
     lane->call_count = (uint16_t)MIN(rows, LIMIT_CALL_DEPTH);
 }
 
+// Sections that are read one and all must not share their bytes, or the work would outgrow the file.
+static bool is_apart(struct scan *scan, const char *what, const Elf64_Shdr *header)
+{
+    scan->listed_bytes += header->sh_size <= scan->file_size ? header->sh_size : 0;
+    if (scan->listed_bytes > scan->file_size)
+        damage_note(scan->core->damage, "some %s sections overlap others, and were skipped", what);
+    return scan->listed_bytes <= scan->file_size;
+}
+
 static bool file_lane_section(struct scan *scan, uint32_t number, enum section_kind kind,
                               const Elf64_Shdr *header)
 {
@@ -100,7 +110,7 @@ static bool file_lane_section(struct scan *scan, uint32_t number, enum section_k
         lane->predicates = number;
     else if (kind == SECTION_LOCAL)
         lane->local = number;
-    else if (in_file)
+    else if (in_file && is_apart(scan, "call stack", header))
         file_call_stack(lane, header);
     return true;
 }
@@ -112,15 +122,28 @@ static bool file_section(struct scan *scan, uint32_t number, const Elf64_Shdr *h
     if (header->sh_type == SHT_STRTAB) {
         kind = 0;
     } else if (header->sh_type == SHT_NOTE) {
+        if (!is_apart(scan, "note", header))
+            return true;
         struct extent *note = ARRAY_PUSH(&scan->core->notes);
         if (note)
             *note = (struct extent){header->sh_offset, header->sh_size, PRESENT};
         return note != NULL;
     } else if (kind == 0 || kind >= SECTION_KIND_END) {
         scan->core->unknown_sections += header->sh_type != SHT_NULL;
+        if (memcmp(header, &(Elf64_Shdr){0}, sizeof *header) == 0) {
+            damage_note(
+                scan->core->damage,
+                "part of the section table is all zeros: the file has holes, or its writer was stopped");
+            scan->core->threads_lost = true;
+        }
         return true;
     }
     scan->core->section_counts[kind] += header->sh_size != 0;
+    if (header->sh_size && !range_fits(header->sh_offset, header->sh_size, scan->file_size)) {
+        // After a cut, the lost sections follow each other; a damaged header points anywhere.
+        scan->lost_bytes += MIN(header->sh_size, LIMIT_UNPACKED_SIZE);
+        scan->end = MAX(scan->end, header->sh_offset + header->sh_size);
+    }
     if (kind == SECTION_REGISTERS || kind == SECTION_PREDICATES || kind == SECTION_LOCAL ||
         kind == SECTION_CALL_STACK)
         return file_lane_section(scan, number, kind, header);
@@ -208,7 +231,8 @@ failure *sections_scan(struct core *core, struct section_index *index)
         uint64_t count = MIN((uint64_t)HEADERS_PER_VIEW, container->section_count - first);
         const uint8_t *bytes =
             store_view(core->store, container->header.e_shoff + first * stride, count * stride);
-        for (uint64_t i = 0; i < count; i++) {
+        core->threads_lost |= !bytes;
+        for (uint64_t i = 0; bytes && i < count; i++) {
             Elf64_Shdr header;
             // The processor's own prefetching stops at each page's end.
             __builtin_prefetch(bytes + MIN(i + HEADERS_AHEAD, count - 1) * stride);
@@ -217,6 +241,9 @@ failure *sections_scan(struct core *core, struct section_index *index)
                 return fail_memory();
         }
     }
+    if (scan.end > scan.file_size && (scan.end - scan.file_size) / 2 <= scan.lost_bytes &&
+        scan.end < LIMIT_UNPACKED_SIZE)
+        damage_absorb(core->damage, container_check_end(core->store, scan.end));
     if (!sort_sections(index))
         return fail_memory();
     find_strings(core, index);

@@ -69,6 +69,12 @@ enum debug_level image_debug_level(const struct image *image)
                                                    : DEBUG_NONE;
 }
 
+const char *debug_level_name(enum debug_level level)
+{
+    static const char *const names[] = {"none", "lines", "full"};
+    return names[level];
+}
+
 struct code function_code(const struct image *image, const struct symbol *function)
 {
     return (struct code){function->section->data, function->section->address, image->sm};

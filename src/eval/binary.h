@@ -8,7 +8,10 @@
 #include "dwarf/scopes.h"
 #include "sass/instruction.h"
 
+struct module;
+
 struct binary {
+    const struct module *module; // NULL for a cubin of its own
     struct image *image;
     struct line_table *lines;
     struct cfi *cfi;
@@ -32,6 +35,8 @@ struct register_map *binary_registers(struct binary *binary);
 struct scopes *binary_scopes(struct binary *binary);
 
 enum debug_level image_debug_level(const struct image *image);
+// "none", "lines", "full"
+const char *debug_level_name(enum debug_level level);
 // The whole section that holds a function.
 struct code function_code(const struct image *image, const struct symbol *function);
 // The function of `other` with the same name and code. Otherwise NULL, and `difference` says why, unless

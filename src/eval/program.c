@@ -47,7 +47,9 @@ struct binary *program_binary(struct program *program, const struct module *modu
         struct span bytes = {
             store_pin(program->core->store, module->relocated.offset, module->relocated.size),
             module->relocated.size};
-        damage_absorb(program->damage, binary_open(bytes, label, false, program->damage, &code->binary));
+        if (bytes.bytes &&
+            !damage_absorb(program->damage, binary_open(bytes, label, false, program->damage, &code->binary)))
+            code->binary->module = module;
     }
     code->opened = true;
     return code->binary;
@@ -72,9 +74,11 @@ static void span_module(struct store *store, const struct extent *image, struct 
         header.e_shnum == 0 || header.e_shentsize != sizeof section ||
         !range_fits(header.e_shoff, header.e_shnum * sizeof section, image->size))
         return;
+    const uint8_t *table = store_view(store, image->offset + header.e_shoff, header.e_shnum * sizeof section);
+    if (!table)
+        return;
     code->low = UINT64_MAX;
     code->high = 0;
-    const uint8_t *table = store_view(store, image->offset + header.e_shoff, header.e_shnum * sizeof section);
     for (size_t i = 0; i < header.e_shnum; i++) {
         memcpy(&section, table + i * sizeof section, sizeof section);
         if (section.sh_flags & SHF_EXECINSTR && section.sh_addr) {

@@ -207,11 +207,19 @@ static void open_image(struct host_core *core, struct host_image *image, const s
         host_file_close(&image->file);
 }
 
-failure *host_core_open(const char *path, const struct host_record *known, struct damage *damage,
-                        struct host_core *core)
+static bool is_host_core(struct span start)
+{
+    struct cursor header = cursor_at(start, offsetof(Elf64_Ehdr, e_type));
+    return cursor_u16(&header) == ET_CORE && cursor_u16(&header) == EM_X86_64;
+}
+
+failure *host_core_open(const char *path, struct unwrapping how, const struct host_record *known,
+                        struct damage *damage, struct host_core *core)
 {
     Elf64_Ehdr header;
-    failure *error = store_open(path, &core->store);
+    how.is_wanted = is_host_core;
+    how.chosen = NULL;
+    failure *error = unwrap_store(path, &how, &core->store);
     if (!error)
         error = check_header(core->store, &header);
     if (!error)

@@ -5,7 +5,7 @@
 #include "base/damage.h"
 #include "core/host_record.h"
 #include "host/file.h"
-#include "store/store.h"
+#include "store/unwrap.h"
 
 enum { HOST_REGISTERS = 17 };
 
@@ -40,8 +40,8 @@ struct host_core {
 
 // Zero the core first, and close it whatever the result. `known` has build ids for a core without them, or is
 // NULL.
-failure *host_core_open(const char *path, const struct host_record *known, struct damage *damage,
-                        struct host_core *core);
+failure *host_core_open(const char *path, struct unwrapping how, const struct host_record *known,
+                        struct damage *damage, struct host_core *core);
 void host_core_close(struct host_core *core);
 // Only what the core itself holds.
 bool host_core_read(void *core, uint64_t address, uint64_t size, void *buffer);

@@ -37,10 +37,10 @@ static failure *check_process(const struct host_record *notes, const struct host
     return NULL;
 }
 
-failure *host_core_pair(const char *path, struct core *core, struct host_core *host)
+failure *host_core_pair(const char *path, struct unwrapping how, struct core *core, struct host_core *host)
 {
     const struct host_record *notes = core_host_record(core);
-    failure *error = host_core_open(path, notes, core->damage, host);
+    failure *error = host_core_open(path, how, notes, core->damage, host);
     if (!error)
         error = notes ? check_process(notes, host) : check_threads(core, host);
     if (!error)

@@ -7,6 +7,6 @@
 
 // Opens the host core, refuses it unless it is of the same process, and lets the GPU core read pinned and
 // managed memory from it. Zero `host` first, and close it whatever the result.
-failure *host_core_pair(const char *path, struct core *core, struct host_core *host);
+failure *host_core_pair(const char *path, struct unwrapping how, struct core *core, struct host_core *host);
 
 #endif

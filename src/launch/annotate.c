@@ -1,8 +1,10 @@
 #include "launch/annotate.h"
 
+#include "base/output_file.h"
 #include "core/notes.h"
 #include "host/capture.h"
 #include "host/symbolize.h"
+#include "store/pack.h"
 #include "writer/notes.h"
 
 #include <unistd.h>
@@ -14,7 +16,7 @@ static bool has_notes(const char *path)
     struct store *store = NULL;
     struct core *core = NULL;
     bool found = !damage_absorb(&damage, store_open(path, &store)) &&
-                 !damage_absorb(&damage, core_open(store, &damage, &core)) &&
+                 !damage_absorb(&damage, core_open(store, &damage, NULL, &core)) &&
                  core->coverage.origin == ORIGIN_COLLECTED && core_host_record(core);
     core_close(core);
     store_close(store);
@@ -41,5 +43,31 @@ failure *annotate(const struct arrival *arrival, struct damage *notices)
         error = cudbgcore_writer_finish(writer);
     cudbgcore_writer_destroy(writer);
     host_record_free(&record);
+    return error;
+}
+
+static failure *pack_into(void *context, struct entry *entry, bool *is_done)
+{
+    (void)is_done;
+    struct output_file *file = context;
+    failure *error = container_identify(entry->start);
+    return error ? error : pack_entry(entry, file->stream, file->path, NULL, &(uint64_t){0});
+}
+
+failure *pack_arrival(const struct arrival *arrival)
+{
+    char path[PATH_MAX + sizeof PACKED_SUFFIX];
+    struct damage damage = {0};
+    struct output_file file;
+    snprintf(path, sizeof path, "%s" PACKED_SUFFIX, arrival->path);
+    failure *error = output_file_open(&file, path);
+    if (!error)
+        error =
+            unwrap_one(arrival->path, &(struct unwrapping){is_gpu_core, .damage = &damage}, pack_into, &file);
+    if (!error)
+        error = damage.count ? fail(CUDBGCORE_DAMAGED, "%s", damage.messages[0]) : output_file_commit(&file);
+    if (!error)
+        unlink(arrival->path);
+    output_file_close(&file);
     return error;
 }

@@ -238,11 +238,13 @@ failure *spool_deliver(struct spool *spool, struct arrival *arrival)
 {
     char path[PATH_MAX];
     int stem = (int)(strlen(arrival->name) - strlen(".core"));
-    snprintf(path, sizeof path, "%s/%s", spool->folder, arrival->name);
+    const char *suffix = access(arrival->path, F_OK) == 0 ? "" : PACKED_SUFFIX;
+    snprintf(arrival->path, sizeof arrival->path, "%s/%s%s", spool->path, arrival->name, suffix);
+    snprintf(path, sizeof path, "%s/%s%s", spool->folder, arrival->name, suffix);
     for (int copy = 2; move_unless_there(arrival->path, path) != 0; copy++) {
         if (errno != EEXIST || copy == MOST_NAMESAKES)
             return fail_errno("cannot move %s to %s", arrival->path, spool->folder);
-        snprintf(path, sizeof path, "%s/%.*s.%d.core", spool->folder, stem, arrival->name, copy);
+        snprintf(path, sizeof path, "%s/%.*s.%d.core%s", spool->folder, stem, arrival->name, copy, suffix);
     }
     memcpy(arrival->path, path, sizeof path);
     // With skip_abort, a process can dump under the same name again.

@@ -9,6 +9,7 @@
 #include <limits.h>
 
 #define SPOOL_PREFIX "incoming-"
+#define PACKED_SUFFIX ".lz4"
 
 // A process that has started CUDA.
 struct participant {

@@ -73,7 +73,9 @@ void add_headline(struct text *text, const struct report *report)
         return;
     }
     if (report->verdict == VERDICT_UNKNOWN) {
-        text_add(text, "Unknown: no fault among the threads that could be read, but some could not");
+        text_add(text, report->census.threads
+                           ? "Unknown: no fault among the threads that could be read, but some could not"
+                           : "Unknown: no thread can be read");
         return;
     }
     if (report->groups.count == 0) {

@@ -4,6 +4,7 @@
 #include "view/frame_text.h"
 #include "view/host.h"
 #include "view/inspect.h"
+#include "view/listings.h"
 
 enum {
     MOST_OTHER_FAULTS = 3,
@@ -246,6 +247,14 @@ void inspect_text(struct output *output, const struct report *report, bool full)
     }
     put_host_threads(output, full);
     put_process(output);
+    if (report->program->core->devices.count == 0) {
+        put(page, "%s can still be found%s", counted(report->program->core->modules.count, "image").text,
+            report->program->core->modules.count ? "; extract saves them" : "");
+        page_break(page);
+        if (report->program->core->modules.count)
+            show_modules(output);
+        return;
+    }
     put_device(page, report);
     put_contents(page, report);
     put_coverage(page, report, full);

@@ -156,7 +156,7 @@ struct module_summary {
 
 static struct module_summary summarize_module(struct program *program, size_t number)
 {
-    static const char *const levels[] = {"none", "lines", "full"};
+
     const struct core *core = program->core;
     struct module_summary summary = {.number = number, .module = &core->modules.items[number]};
     const struct binary *binary = program_binary(program, summary.module);
@@ -167,7 +167,7 @@ static struct module_summary summarize_module(struct program *program, size_t nu
         return summary;
     summary.image = binary->image;
     summary.loaded = binary->image->functions.count;
-    summary.debug = levels[image_debug_level(binary->image)];
+    summary.debug = debug_level_name(image_debug_level(binary->image));
     for (size_t i = 0; i < summary.loaded && !summary.example; i++)
         if (binary->image->functions.items[i].symbol->is_kernel)
             summary.example = program_names(program, binary->image->functions.items[i].symbol->name);
@@ -179,9 +179,10 @@ static json *module_record(const struct module_summary *summary)
     const struct module *module = summary->module;
     json *record = json_record();
     json_set(record, "module", json_count(summary->number));
-    json_set(record, "handle", json_address(module->handle));
-    json_set(record, "device", json_count(module->context->device->row.id));
-    json_set(record, "context", json_address(module->context->row.handle));
+    bool is_salvaged = module->context->row.handle == 0 && module->handle == 0;
+    json_set(record, "handle", is_salvaged ? NULL : json_address(module->handle));
+    json_set(record, "device", is_salvaged ? NULL : json_count(module->context->device->row.id));
+    json_set(record, "context", is_salvaged ? NULL : json_address(module->context->row.handle));
     json_set(record, "size", module->relocated.size ? json_count(module->relocated.size) : NULL);
     json_set(record, "plain_size", module->plain.size ? json_count(module->plain.size) : NULL);
     json_set(record, "sm", summary->image ? json_count(summary->image->sm) : NULL);
@@ -205,9 +206,13 @@ void show_modules(struct output *output)
             continue;
         }
         table_cell(&table, "%zu", i);
-        table_cell(&table, "%" PRIu32, summary.module->context->device->row.id);
+        table_cell(&table, output->program->core->devices.count ? "%" PRIu32 : "-",
+                   summary.module->context->device->row.id);
         table_cell(&table, summary.image ? "sm_%u" : "-", summary.image ? summary.image->sm : 0);
-        table_cell(&table, "%s", size_phrase(summary.module->relocated.size).text);
+        table_cell(&table, "%s",
+                   size_phrase(summary.module->relocated.size ? summary.module->relocated.size
+                                                              : summary.module->plain.size)
+                       .text);
         table_cell(&table, "%s", summary.debug ? summary.debug : "-");
         table_cell(&table, "%zu", summary.loaded);
         table_cell(&table, "%s", summary.in_use ? "yes" : "no");

@@ -1,5 +1,7 @@
 #include "view/page.h"
 
+#include "view/progress.h"
+
 #include <unistd.h>
 #include <wchar.h>
 
@@ -173,6 +175,7 @@ void complain(const char *format, ...)
     va_start(arguments, format);
     text_vprintf(&message, format, arguments);
     va_end(arguments);
+    clear_progress();
     fflush(stdout);
     put(&page, "cudbg-core: %s", text_string(&message));
     page_break(&page);

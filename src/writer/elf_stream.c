@@ -108,7 +108,8 @@ static failure *take_over_sections(struct elf_stream *stream, struct store *stor
 {
     struct container container;
     Elf64_Shdr section, names;
-    failure *error = container_read(store, &container);
+    failure *error = store_is_packed(store) ? fail(CUDBGCORE_INVALID, "it is packed; unpack it first")
+                                            : container_read(store, &container);
     // In a cut core, what we append would be taken for the missing bytes.
     if (error || (error = container_check_whole(store, &container)))
         return error;

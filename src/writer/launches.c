@@ -3,7 +3,7 @@
 
 #include "core/container.h"
 
-enum { MOST_SMS = 65536, KERNEL_SYSTEM = 1, KERNEL_APPLICATION = 2, INSTRUCTION_SIZE = 16 };
+enum { MOST_SMS = 65536, INSTRUCTION_SIZE = 16 };
 
 struct written_context {
     uint32_t device;

@@ -29,14 +29,20 @@ failure *writer_add_host_record(struct cudbgcore_writer *writer, const struct ho
 failure *writer_add_coverage(struct cudbgcore_writer *writer, const struct coverage *coverage)
 {
     struct text note = {0};
-    struct coverage_header header = {COVERAGE_NOTE_VERSION, coverage->origin, coverage->flags,
-                                     (uint32_t)coverage->gaps.count, coverage->original_threads};
+    struct coverage_header header = {
+        COVERAGE_NOTE_VERSION,          coverage->origin,           coverage->flags,
+        (uint32_t)coverage->gaps.count, coverage->original_threads, coverage->ranges.count};
     text_append(&note, (const char *)&header, sizeof header);
     for (size_t i = 0; i < coverage->gaps.count; i++) {
         const struct gap *gap = &coverage->gaps.items[i];
         text_append(&note, (const char *)&gap->count, sizeof gap->count);
         text_append(&note, gap->what, strlen(gap->what) + 1);
         text_append(&note, gap->why, strlen(gap->why) + 1);
+    }
+    for (size_t i = 0; i < coverage->ranges.count; i++) {
+        const struct memory_range *range = &coverage->ranges.items[i];
+        struct coverage_range row = {range->address, range->size, range->managed};
+        text_append(&note, (const char *)&row, sizeof row);
     }
     failure *error =
         note.failed ? fail_memory()

@@ -20,12 +20,16 @@ def measure(command, runs, expected):
     return statistics.median(times), int(warm_up.stderr.split()[-1]) * 1024 / 1e6
 
 
+def peer_command(core):
+    return ["cuda-gdb", "-q", "-nx", "-batch", "-ex", f"target cudacore {core}", "-ex", "bt", "-ex", "info locals",
+            "-ex", "echo done"]
+
+
 def main():
     print(f"{'core':7}{'command':10}{'time':>11}{'memory':>10}{'faster':>9}{'smaller':>9}")
     for name in VARIANTS:
         core = saved(name)
-        peer = measure(["cuda-gdb", "-q", "-nx", "-batch", "-ex", f"target cudacore {core}", "-ex", "bt",
-                        "-ex", "info locals", "-ex", "echo done"], 3, "Warp Illegal Address")
+        peer = measure(peer_command(core), 3, "Warp Illegal Address")
         print(f"{name:7}{'cuda-gdb':10}{peer[0] * 1000:8,.0f} ms{peer[1]:7,.0f} MB")
         for command, expected in (("inspect", "Warp illegal address"), ("stacks", "at fault"),
                                   ("devices", "270,336")):

@@ -85,8 +85,9 @@ def elf(kind, machine):
 
 @pytest.mark.parametrize("content, words", [
     (b"", "empty"), (b"hello\n", "not an ELF file"), (elf(4, 62), "a host core"), (elf(4, 224), "an AMD GPU core"),
-    ((FIXTURES / "bad_address-lineinfo.cubin").read_bytes(), "a cubin"), (gzip.compress(b"core"), "gzip"),
-    ((FIXTURES / "planted.core").read_bytes()[:5000], "cut"),
+    ((FIXTURES / "bad_address-lineinfo.cubin").read_bytes(), "a cubin"), (b"7z\xbc\xaf'", "7z"),
+    (gzip.compress(b"core"), "not an ELF file"), (gzip.compress(elf(4, 62)), "a host core"),
+    (bytes(9000), "not an ELF"), ((FIXTURES / "planted.core").read_bytes()[:50], "cut"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_other_files_are_named(tmp_path, content, words):
     (tmp_path / "file").write_bytes(content)

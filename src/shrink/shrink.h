@@ -1,0 +1,24 @@
+// A core that is small enough for a bug report, and tells the same story.
+#ifndef SHRINK_SHRINK_H
+#define SHRINK_SHRINK_H
+
+#include "eval/program.h"
+
+struct shrink_plan {
+    uint64_t budget; // beyond the images and our notes
+    bool no_memory, no_notes;
+};
+
+// What the small core holds.
+struct shrink_summary {
+    uint64_t threads, original_threads, blocks, images, image_bytes;
+    uint64_t shared_bytes, local_bytes, global_bytes, parameter_bytes;
+    enum debug_level debug; // the most that an image has
+    bool has_host_notes;
+};
+
+// Adds all of it to a new writer, which the caller finishes.
+failure *shrink_core(struct program *program, const struct shrink_plan *plan, struct cudbgcore_writer *writer,
+                     struct shrink_summary *summary);
+
+#endif

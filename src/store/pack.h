@@ -1,0 +1,11 @@
+// Writing a packed core.
+#ifndef STORE_PACK_H
+#define STORE_PACK_H
+
+#include "store/unwrap.h"
+
+// Streams, on all processors. `target_name` is for messages, and `size` gets how much was written.
+failure *pack_entry(struct entry *entry, FILE *target, const char *target_name, progress_report *progress,
+                    uint64_t *size);
+
+#endif

@@ -1,0 +1,106 @@
+import random
+
+import pytest
+
+from support import fields, model, snippets, stand_in
+from support.command import FIXTURES, STAGED, answer, run, text
+from support.raw import RawCore
+from support.snippets import ARGUMENTS, Snippet
+
+
+def shrunk(folder, core, *options, status=0):
+    run("shrink", core, "-o", folder / "small", "--force", *options, status=status)
+    return folder / "small"
+
+
+@pytest.mark.parametrize("core", [*sorted(STAGED.glob("*.core")), FIXTURES / "planted.core",
+                                  FIXTURES / "host-notes-1.core"], ids=lambda path: path.stem)
+def test_the_same_story(tmp_path, core):
+    before, after = answer("inspect", core), answer("inspect", shrunk(tmp_path, core))
+    for name in ("verdict", "faults", "process", "signature"):
+        assert after[name] == before[name]
+    assert before["faults"] or [g["frames"] for g in after["groups"]] == [g["frames"] for g in before["groups"]]
+    assert after["coverage"]["origin"] == "shrunk" and "shrunk by cudbg-core" in text("inspect", tmp_path / "small")
+    kept, original = fields.fields_of(tmp_path / "small"), fields.fields_of(core)
+    assert all(original[name] == value for name, value in kept.items() if name[-1] not in (
+        "global", "local", "metadata", "warp.ready", "calls.offset"))
+
+
+def crowd(blocks=60, faulting=(41,), cluster=(0, 0, 0)):
+    snippet, chance = Snippet(snippets.LOAD, snippets.NOP, snippets.BARRIER), random.Random(3)
+    snippet.grid.blocks, snippet.grid.grid_dim, snippet.grid.cluster_dim = [], (99, 1, 1), cluster
+    snippet.device.sms, snippet.device.other_images = blocks, [snippets.image_of(STAGED / "trap-debug.core")]
+    for number in range(blocks):
+        snippet.block = model.Block((number, 0, 0), [], number, 64, b"shared secret".ljust(64))
+        snippet.grid.blocks.append(snippet.block)
+        snippet.add_warp(2 if number != 17 else 5)
+        if number in faulting:
+            snippet.add_fault(lambda lane: ARGUMENTS[0] + 2000000 + 4 * lane)
+            snippet.device.exceptions[number] = model.SmException(14, snippet.pc(0))
+    snippet.core.flags = 0
+    snippet.core.memory = {
+        ARGUMENTS[0]: chance.randbytes(2000000),
+        ARGUMENTS[1]: b"wanted",
+        0x7F3900000000: b"bystander"}
+    return snippet
+
+
+def blocks_of(core):
+    return sorted({warp["block"][0] for warp in answer("warps", core)["warps"]})
+
+
+def test_only_what_explains_the_fault(tmp_path):
+    core = crowd().save(tmp_path)
+    result = answer("shrink", core, "-o", tmp_path / "small")
+    data = (tmp_path / "small").read_bytes()
+    assert 500000 < result["kept"]["global_bytes"] < len(data) - result["kept"]["image_bytes"] < 900 << 10
+    assert b"wanted" in data and b"bystander" not in data and result["size"] == len(data)
+    assert blocks_of(tmp_path / "small") == [41] and result["kept"]["images"] == 1
+    assert answer("inspect", tmp_path / "small")["faults"] == answer("inspect", core)["faults"]
+    assert "64 of 1,952 threads" in text("inspect", tmp_path / "small")
+    assert answer("inspect", shrunk(tmp_path, (tmp_path / "small").rename(tmp_path / "once"), "--max-size", "70K"))[
+        "coverage"]["original_threads"] == 1952
+
+
+def test_no_memory_and_no_notes(tmp_path):
+    core = crowd().save(tmp_path)
+    assert "the program's data" in text("shrink", core, "-o", tmp_path / "with")
+    assert "the program's data" not in text("shrink", core, "-o", tmp_path / "small", "--no-memory")
+    assert not any(secret in (tmp_path / "small").read_bytes() for secret in (b"wanted", b"shared secret"))
+    assert answer("inspect", tmp_path / "small")["faults"] == answer("inspect", core)["faults"]
+    noted = stand_in.capture(tmp_path, "train", "password")
+    assert "command line" in text("shrink", noted, "-o", tmp_path / "noted")
+    assert b"password" not in shrunk(tmp_path, noted, "--no-notes").read_bytes()
+
+
+def test_more_faults_than_fit(tmp_path):
+    small = shrunk(tmp_path, crowd(faulting=range(60)).save(tmp_path), "--max-size", "200K")
+    report = answer("inspect", small)
+    [fault], [gap] = report["faults"], report["coverage"]["gaps"]
+    assert fault["threads"] + gap["count"] == 60 * 32 and 0 < gap["count"] and fault["focus"]["block"] == [0, 0, 0]
+
+
+def test_a_hang_keeps_a_sample_of_each_group(tmp_path):
+    small = shrunk(tmp_path, crowd(faulting=()).save(tmp_path))
+    assert blocks_of(small) == [0, 17] and "2 of 99 in this core" in text("inspect", small)
+    assert "finished" not in text("inspect", small)
+
+
+def test_clusters_stay_whole(tmp_path):
+    small = shrunk(tmp_path, crowd(cluster=(2, 1, 1)).save(tmp_path))
+    assert blocks_of(small) == [40, 41] and answer("inspect", small)["grids"][0]["blocks_without_peer"] == 0
+
+
+def test_lost_threads_stay_lost(tmp_path):
+    raw = RawCore(crowd(faulting=()).core)
+    raw.find("lanes").stride = 0
+    small = shrunk(tmp_path, raw.save(tmp_path / "core"), status=3)
+    assert answer("inspect", small, status=3)["verdict"] == "unknown"
+
+
+def test_version_1_of_the_coverage_note_opens_whole():
+    report = answer("inspect", FIXTURES / "coverage-notes-1.core")
+    gap = dict(what="faulting_threads", count=1888, why="no room within --max-size")
+    assert report["coverage"] == dict(origin="shrunk", all_threads=False, all_memory=False, original_threads=3840,
+                                      gaps=[gap])
+    assert "0 bytes past the end of the dumped range" in report["faults"][0]["access"]["findings"][0]["text"]

@@ -1,0 +1,79 @@
+"""Runs each target of the fuzzer in this build from fresh seeds: `make fuzz [FUZZ="SECONDS TARGET..."]`.
+
+Without SECONDS the run is short and repeatable.
+"""
+import os
+import re
+import shutil
+import struct
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from support import snippets
+from support.command import BUILD, FIXTURES, ROOT, STAGED, run
+from support.raw import RawCore, sections_of
+
+FOLDER = BUILD / "fuzzing"
+SAMPLES = [FIXTURES / "planted.core", STAGED / "bad_address-debug.core"]
+TARGETS = dict(re.findall(r'\{"(\w+)", fuzz_\w+(?:, "(\S+)")?\}', (ROOT / "tests/fuzz/main.c").read_text()))
+
+
+def small_cores():
+    for rows in ("oldest", "current"):
+        for code in (14, 18, 12, 0):
+            snippet = snippets.Snippet(snippets.LOAD_GENERIC, snippets.BARRIER)
+            del snippet.add_fault(lambda lane: 4 * lane, code).lanes[2:]
+            snippet.add_warp(2, count=1, calls=[snippet.pc(1)], local=bytes(8))
+            snippet.grid.cluster_dim, snippet.core.memory = (2, 1, 1), {snippets.ARGUMENTS[0]: bytes(32)}
+            yield RawCore(snippet.core, rows).to_bytes(table_first=code == 14)
+
+
+def seeds(target):
+    images = [snippets.image_of(core) for core in sorted(STAGED.glob("*.core"))]
+    if TARGETS[target]:
+        return [bytes([i]) + image.bytes_of(image.by_name[TARGETS[target]])
+                for i, image in enumerate(map(snippets.image_of, SAMPLES))]
+    if target == "container":
+        return [*small_cores(), (STAGED / "deep_stack-bare.core").read_bytes()]
+    if target == "notes":
+        return [note for core in FIXTURES.glob("*-notes-*.core") for note in sections_of(core, 7)]
+    if target == "symbols":
+        return [bytes(image.data) for image in images if len(image.data) < 30000] + [
+            (FIXTURES / "bad_address-lineinfo.cubin").read_bytes()]
+    if target == "sass":
+        return [struct.pack("B", sm) + image.bytes_of(section)[:2048] for image in images for sm in (75, 90, 120)
+                for section in image.sections if section.name.startswith(".text")]
+    (FOLDER / "plain").write_bytes(next(small_cores()) + bytes(600000))
+    run("pack", FOLDER / "plain", "-o", FOLDER / "plain.lz4", "--force")
+    return [(FOLDER / "plain.lz4").read_bytes()]
+
+
+def fuzz(target, seconds):
+    corpus = FOLDER / target
+    shutil.rmtree(corpus, ignore_errors=True)
+    corpus.mkdir()
+    # Inputs that once found a fault stay among the seeds.
+    found = [path.read_bytes() for path in sorted((ROOT / "tests/fuzz/found").glob(f"{target}-*"))]
+    for number, seed in enumerate(seeds(target) + found):
+        (corpus / str(number)).write_bytes(seed)
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=5000"]
+    result = subprocess.run([BUILD / "fuzzer", *length, "-timeout=10", "-malloc_limit_mb=256",
+                             f"-artifact_prefix={target}-", corpus], cwd=FOLDER, capture_output=True, text=True,
+                            errors="replace", env={**os.environ, "FUZZ_TARGET": target, "FUZZ_SAMPLES": str(FOLDER)})
+    lines = result.stderr.splitlines()
+    print(f"{target}: {lines[-2] if result.returncode == 0 else chr(10).join(lines[-90:])}", flush=True)
+    return result.returncode == 0
+
+
+def main(seconds="0", *targets):
+    FOLDER.mkdir(exist_ok=True)
+    for name, path in {"0": SAMPLES[0], "1": SAMPLES[1], "notes": FIXTURES / "host-notes-1.core"}.items():
+        shutil.copyfile(path, FOLDER / f"{name}.core")
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda target: fuzz(target, int(seconds)), targets or TARGETS))
+    print(f"{results.count(True)} passed, {results.count(False)} failed")
+    return not all(results)
+
+
+sys.exit(main(*sys.argv[1:]))

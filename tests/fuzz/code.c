@@ -1,0 +1,73 @@
+// The targets that are an image, or a part of one.
+#include "fuzz.h"
+
+#include "cubin/parameters.h"
+#include "eval/frames.h"
+#include "sass/constants.h"
+#include "sass/flow.h"
+
+void fuzz_symbols(struct span input, const char *detail)
+{
+    (void)detail;
+    static struct damage damage;
+    static struct program program;
+    damage.count = 0;
+    program = (struct program){0};
+    // libelf may write to what it is given, and wants it aligned.
+    void *bytes = arena_copy(&program.arena, input.bytes, input.size, 1);
+    if (bytes &&
+        !damage_absorb(&damage, program_from_cubin(&program, (struct span){bytes, input.size}, &damage))) {
+        const struct image *image = program.lone->image;
+        for (size_t i = 0; i < MIN(image->functions.count, 8); i++) {
+            const struct symbol *function = image->functions.items[i].symbol;
+            free(kernel_parameters(image, function).parameters.items);
+            program_place(&program, (struct vantage){0}, function->address + function->size / 2, false);
+            free(image_relocations(image, function->section).items);
+        }
+    }
+    program_free(&program);
+}
+
+// The first byte chooses the sample, and the rest replaces that section of its image.
+void fuzz_section(struct span input, const char *name)
+{
+    enum { PLACES = 6 };
+    static struct subject subject;
+    if (input.size == 0 || !subject_open(&subject, sample(input.bytes[0] % 2 ? "1.core" : "0.core")))
+        return;
+    struct binary *binary = program_binary(&subject.program, subject.core->grids.items[0]->module);
+    struct image_section *section = (struct image_section *)image_section(binary->image, name);
+    section->data = (struct span){input.bytes + 1, input.size - 1};
+    struct lane lanes[WARP_LANES];
+    warp_read_lanes(subject.core, subject.core->warps.items, lanes);
+    for (size_t i = 0; i < PLACES; i++) {
+        struct frames frames = frames_of_lane(&subject.program, lanes);
+        frames_read_variables(&subject.program, lanes, frames, 0, frames.count);
+        const struct symbol *function =
+            binary->image->functions.items[(input.bytes[0] / 2 + i) % binary->image->functions.count].symbol;
+        lanes->row.pc =
+            function->address + function->size * (i + 1) / (PLACES + 1) / INSTRUCTION_SIZE * INSTRUCTION_SIZE;
+    }
+    subject_close(&subject);
+}
+
+// The first byte is the architecture.
+void fuzz_sass(struct span input, const char *detail)
+{
+    (void)detail;
+    enum { START = 0x10000 };
+    if (input.size == 0)
+        return;
+    struct code code = {{input.bytes + 1, input.size - 1}, START, input.bytes[0]};
+    struct instruction instruction;
+    struct memory_operand operands[MOST_OPERANDS];
+    free(flow_wait_loops(&code).items);
+    for (uint64_t pc = START; instruction_at(&code, pc, &instruction); pc += INSTRUCTION_SIZE) {
+        struct slot_set written = instruction_writes(&instruction);
+        if (instruction_operands(&instruction, operands))
+            flow_passage(&code, pc, START + (pc * 7) % code.bytes.size / INSTRUCTION_SIZE * INSTRUCTION_SIZE,
+                         &written);
+        if (pc % 256 == 0)
+            constant_before(&code, pc, input.bytes[pc - START]);
+    }
+}

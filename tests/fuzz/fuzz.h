@@ -1,0 +1,28 @@
+// One libFuzzer program for all targets; FUZZ_TARGET chooses. See docs/testing.md.
+#ifndef FUZZ_H
+#define FUZZ_H
+
+#include "eval/program.h"
+#include "view/output.h"
+
+// A core, opened from bytes as the command would.
+struct subject {
+    struct damage damage;
+    struct store *store;
+    struct core *core;
+    struct program program;
+    struct output output;
+};
+
+// False when it is refused. Close it either way.
+bool subject_open(struct subject *subject, struct span bytes);
+void subject_close(struct subject *subject);
+// The report, as text and as JSON.
+void subject_report(struct subject *subject);
+// The sample in FUZZ_SAMPLES with that name. It is never freed.
+struct span sample(const char *name);
+
+typedef void fuzz_target(struct span input, const char *detail);
+fuzz_target fuzz_container, fuzz_notes, fuzz_packed, fuzz_symbols, fuzz_section, fuzz_sass;
+
+#endif

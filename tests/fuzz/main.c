@@ -1,0 +1,87 @@
+#include "fuzz.h"
+
+#include "view/inspect.h"
+
+#include <locale.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    fuzz_target *run;
+    const char *detail;
+} targets[] = {
+    {"container", fuzz_container},
+    {"notes", fuzz_notes},
+    {"packed", fuzz_packed},
+    {"symbols", fuzz_symbols},
+    {"lines", fuzz_section, ".debug_line"},
+    {"cfi", fuzz_section, ".debug_frame"},
+    {"register_map", fuzz_section, ".nv_debug_info_reg_sass"},
+    {"locations", fuzz_section, ".debug_loc"},
+    {"entries", fuzz_section, ".debug_info"},
+    {"abbreviations", fuzz_section, ".debug_abbrev"},
+    {"sass", fuzz_sass},
+};
+
+bool subject_open(struct subject *subject, struct span bytes)
+{
+    static FILE *nowhere;
+    nowhere = nowhere ? nowhere : fopen("/dev/null", "we");
+    *subject =
+        (struct subject){.output = {.page = {nowhere}, .document = {nowhere}, .program = &subject->program}};
+    int descriptor = memfd_create("core", MFD_CLOEXEC);
+    if (write(descriptor, bytes.bytes, bytes.size) != (ssize_t)bytes.size)
+        abort();
+    failure *error = store_open_descriptor(descriptor, &subject->store);
+    close(descriptor);
+    if (!error)
+        error = core_open(subject->store, &subject->damage, NULL, &subject->core);
+    if (!error)
+        error = program_from_core(&subject->program, subject->core);
+    failure_free(error);
+    return !error;
+}
+
+void subject_close(struct subject *subject)
+{
+    sources_free(&subject->output.sources);
+    program_free(&subject->program);
+    core_close(subject->core);
+    store_close(subject->store);
+}
+
+void subject_report(struct subject *subject)
+{
+    struct report report = {0};
+    failure *error = report_make(&subject->program, &report);
+    if (!error) {
+        inspect_text(&subject->output, &report, true);
+        inspect_json(&subject->output, &report);
+    }
+    failure_free(error);
+    report_free(&report);
+}
+
+struct span sample(const char *name)
+{
+    static struct map stores;
+    struct store *store = map_get(&stores, name, strlen(name));
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", getenv("FUZZ_SAMPLES"), name);
+    if (!store && (store_open(path, &store) || !map_put(&stores, name, strlen(name), store)))
+        abort();
+    return store_whole(store);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (same_text(getenv("FUZZ_TARGET"), targets[i].name)) {
+            targets[i].run((struct span){bytes, size}, targets[i].detail);
+            return 0;
+        }
+    abort();
+}

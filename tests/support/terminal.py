@@ -1,0 +1,32 @@
+"""The command on a real terminal."""
+import os
+import pty
+import select
+import time
+
+from .command import PROGRAM
+
+
+class Terminal:
+    def __init__(self, *arguments, **environment):
+        self.pid, self.descriptor = pty.fork()
+        if self.pid == 0:
+            os.execve(PROGRAM, [PROGRAM, *map(str, arguments)], {**os.environ, "TERM": "xterm", **environment})
+        self.unread = ""
+
+    def type(self, keys):
+        os.write(self.descriptor, keys.encode())
+
+    def expect(self, wanted):
+        """All that was printed up to that text."""
+        deadline = time.monotonic() + 60
+        while wanted not in self.unread:
+            assert select.select([self.descriptor], [], [], max(deadline - time.monotonic(), 0))[0], self.unread
+            self.unread += os.read(self.descriptor, 65536).decode(errors="replace")
+        before, self.unread = self.unread.split(wanted, 1)
+        return before
+
+    def status(self):
+        status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        os.close(self.descriptor)
+        return status
