@@ -39,7 +39,8 @@ libreader_la_SOURCES = \
 	src/cubin/register_map.c src/cubin/register_map.h src/cubin/relocate.c src/cubin/storage.c \
 	src/cubin/storage.h \
 	src/dwarf/die.c src/dwarf/die.h src/dwarf/host_lines.c src/dwarf/host_lines.h src/dwarf/scopes.c \
-	src/dwarf/scopes.h src/dwarf/spelling.c src/dwarf/types.c src/dwarf/types.h \
+	src/dwarf/scopes.h src/dwarf/spelling.c src/dwarf/types.c src/dwarf/types.h src/dwarf/units.c \
+	src/dwarf/units.h \
 	src/sass/access.c src/sass/access.h src/sass/constants.c src/sass/constants.h src/sass/flow.c \
 	src/sass/flow.h src/sass/instruction.c src/sass/instruction.h src/sass/opcodes.c src/sass/opcodes.h \
 	src/sass/writes.c \

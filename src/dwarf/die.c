@@ -1,6 +1,8 @@
 // Builds with libdwarf 20210528 and with 0.9 and later.
 #include "dwarf/die.h"
 
+#include "dwarf/units.h"
+
 #include <libdwarf.h>
 
 #ifdef DW_LIBDWARF_VERSION_MAJOR
@@ -29,6 +31,8 @@ struct die_reader {
     Dwarf_Die pending[DEEPEST_NAMESPACE];
     size_t pending_count;
     bool searched_all;
+    uint64_t next_unit;
+    uint8_t *own_entries; // a copy of .debug_info, when it has several units: a damaged one is blanked in it
 };
 
 static int describe_section(void *object, section_number number, access_section *section, int *error)
@@ -92,6 +96,14 @@ static bool ok(struct die_reader *reader, int result)
     return result == DW_DLV_OK;
 }
 
+static void copy_if_several_units(struct die_reader *reader)
+{
+    struct span *entries = &reader->sections[1];
+    if (unit_after(*entries, 0) == entries->size || !(reader->own_entries = malloc(entries->size)))
+        return;
+    entries->bytes = memcpy(reader->own_entries, entries->bytes, entries->size);
+}
+
 struct die_reader *die_reader_open(const struct image *image)
 {
     if (!image_data(image, ".debug_info").size)
@@ -102,10 +114,12 @@ struct die_reader *die_reader_open(const struct image *image)
     reader->image = image;
     for (size_t i = 1; i < COUNT_OF(section_names); i++)
         reader->sections[i] = image_data(image, section_names[i]);
+    copy_if_several_units(reader);
     reader->interface = (access_interface){reader, &methods};
     if (ok(reader, dwarf_object_init_b(&reader->interface, NULL, NULL, DW_GROUPNUMBER_ANY, &reader->debug,
                                        &reader->error)))
         return reader;
+    free(reader->own_entries);
     free(reader);
     return NULL;
 }
@@ -119,6 +133,7 @@ void die_reader_close(struct die_reader *reader)
 #else
     dwarf_object_finish(reader->debug, &reader->error);
 #endif
+    free(reader->own_entries);
     free(reader);
 }
 
@@ -315,13 +330,25 @@ static void search_inside(struct die_reader *reader, Dwarf_Die entry)
         reader->pending[reader->pending_count++] = child;
 }
 
+static int read_unit_header(struct die_reader *reader)
+{
+    Dwarf_Unsigned next = reader->next_unit;
+    Dwarf_Half type;
+    int result = dwarf_next_cu_header_d(reader->debug, true, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                                        &next, &type, &reader->error);
+    if (ok(reader, result))
+        reader->next_unit = next;
+    return result;
+}
+
+// libdwarf cannot step over a unit that it rejects.
 static void search_next_unit(struct die_reader *reader)
 {
-    Dwarf_Unsigned next;
-    Dwarf_Half type;
-    reader->searched_all =
-        !ok(reader, dwarf_next_cu_header_d(reader->debug, true, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-                                           NULL, &next, &type, &reader->error));
+    int result = read_unit_header(reader);
+    if (result == DW_DLV_ERROR && reader->own_entries &&
+        unit_blank(reader->own_entries, reader->sections[1].size, reader->next_unit))
+        result = read_unit_header(reader);
+    reader->searched_all = result != DW_DLV_OK;
     Dwarf_Die unit = reader->searched_all ? NULL : step_to_sibling(reader, NULL);
     if (unit) {
         search_inside(reader, unit);

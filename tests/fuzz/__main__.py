@@ -33,7 +33,9 @@ def seeds(target):
     images = [snippets.image_of(core) for core in sorted(STAGED.glob("*.core"))]
     if TARGETS[target]:
         return [bytes([i]) + image.bytes_of(image.by_name[TARGETS[target]])
-                for i, image in enumerate(map(snippets.image_of, SAMPLES))]
+                for i, image in enumerate(map(snippets.image_of, SAMPLES)) if TARGETS[target] in image.by_name]
+    if target == "locations":
+        return [b"\6\x91\x10\0", b"\0\x90\x84\x80\x80\x28\0", b"\5\3\x40\0\6\0\0\x23\4\0"]
     if target == "container":
         return [*small_cores(), (STAGED / "deep_stack-bare.core").read_bytes()]
     if target == "notes":
@@ -62,7 +64,7 @@ def fuzz(target, seconds):
                              f"-artifact_prefix={target}-", corpus], cwd=FOLDER, capture_output=True, text=True,
                             errors="replace", env={**os.environ, "FUZZ_TARGET": target, "FUZZ_SAMPLES": str(FOLDER)})
     lines = result.stderr.splitlines()
-    print(f"{target}: {lines[-2] if result.returncode == 0 else chr(10).join(lines[-90:])}", flush=True)
+    print(f"{target}:", "\n".join(lines[-90:] if result.returncode else [n for n in lines if "DONE" in n]), flush=True)
     return result.returncode == 0
 
 

@@ -3,6 +3,7 @@
 
 #include "cubin/parameters.h"
 #include "eval/frames.h"
+#include "eval/notation.h"
 #include "sass/constants.h"
 #include "sass/flow.h"
 
@@ -37,7 +38,8 @@ void fuzz_section(struct span input, const char *name)
         return;
     struct binary *binary = program_binary(&subject.program, subject.core->grids.items[0]->module);
     struct image_section *section = (struct image_section *)image_section(binary->image, name);
-    section->data = (struct span){input.bytes + 1, input.size - 1};
+    if (section)
+        section->data = (struct span){input.bytes + 1, input.size - 1};
     struct lane lanes[WARP_LANES];
     warp_read_lanes(subject.core, subject.core->warps.items, lanes);
     for (size_t i = 0; i < PLACES; i++) {
@@ -49,6 +51,46 @@ void fuzz_section(struct span input, const char *name)
             function->address + function->size * (i + 1) / (PLACES + 1) / INSTRUCTION_SIZE * INSTRUCTION_SIZE;
     }
     subject_close(&subject);
+}
+
+// An address class, and then operations as a code and two numbers. They locate each variable of a sample in
+// turn.
+void fuzz_locations(struct span input, const char *detail)
+{
+    (void)detail;
+    static struct subject subject;
+    static struct lane lanes[WARP_LANES];
+    static struct frames frames;
+    static struct machine machine;
+    if (!subject.core && subject_open(&subject, sample("0.core"))) {
+        warp_read_lanes(subject.core, subject.core->warps.items, lanes);
+        frames = frames_of_lane(&subject.program, lanes);
+        frames_load_machine(&subject.program, lanes, frames, frames.count - 1, &machine);
+    }
+    struct operation operations[64];
+    struct located_range range = {0, UINT64_MAX, operations};
+    struct cursor cursor = cursor_at(input, 0);
+    uint8_t address_class = cursor_u8(&cursor);
+    for (struct operation *next = operations;
+         cursor_left(&cursor) && range.operation_count < COUNT_OF(operations);
+         next++, range.operation_count++) {
+        next->code = cursor_u8(&cursor);
+        next->operands[0] = cursor_uleb(&cursor);
+        next->operands[1] = cursor_sleb(&cursor);
+    }
+    const struct frame *frame = &frames.items[frames.count - 1];
+    const struct variable *variables;
+    for (size_t i = 0,
+                count = scope_variables(binary_scopes(frame->place->binary), frame->site->scope, &variables);
+         i < count; i++) {
+        struct variable moved = {
+            .type = variables[i].type, .address_class = address_class, .location = {&range, 1}};
+        struct value value = value_of_variable(&machine, frame->place, frame->site->scope, &moved);
+        struct text text = {0};
+        value_format(&subject.program, &machine, frame->place, &value, &text);
+        value_spell_place(&value, &text);
+        text_free(&text);
+    }
 }
 
 // The first byte is the architecture.
