@@ -166,6 +166,10 @@ def test_packing_a_stream_that_was_cut(tmp_path):
     assert through("lz4", "-d")((tmp_path / "out").read_bytes()) == PLAIN[:70000]
 
 
+def small_disk():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+
+
 @pytest.mark.parametrize("command", ["pack", "unpack", "shrink"])
 def test_outputs_lose_nothing(tmp_path, command):
     core, target = large_core(tmp_path), tmp_path / "target"
@@ -175,17 +179,7 @@ def test_outputs_lose_nothing(tmp_path, command):
         assert "is the input" in run(command, core, "-o", name, "--force", status=1).stderr
     target.write_text("precious")
     assert "--force" in run(command, core, "-o", target, status=1).stderr
-    assert "File too large" in run(
-        command,
-        core,
-        "-o",
-        target,
-        "--force",
-        status=1,
-        preexec_fn=lambda: resource.setrlimit(
-            resource.RLIMIT_FSIZE,
-            (9000,
-             9000))).stderr
+    assert "File too large" in run(command, core, "-o", target, "--force", status=1, preexec_fn=small_disk).stderr
     run(command, PROGRAM, "-o", target, "--force", status=1)
     assert target.read_text() == "precious" and core.read_bytes() == original and len(os.listdir(tmp_path)) == 3
     run(command, core, "-o", target, "--force")

@@ -21,7 +21,8 @@ def linked(tmp_path_factory):
 
 
 @pytest.mark.parametrize("victim", range(3))
-@pytest.mark.parametrize("at, junk", [(0, b"\xff\xff\xff\x7f"), (4, b"\x63"), (11, b"\x7f\x7f"), (0, bytes(3) + b"\1" * 30)],
+@pytest.mark.parametrize("at, junk", [(0, b"\xff\xff\xff\x7f"), (4, b"\x63"), (11, b"\x7f\x7f"),
+                                      (0, bytes(3) + b"\1" * 30)],
                          ids=["length", "version", "first entry", "all of its start"])
 def test_the_other_units_keep_their_variables(linked, tmp_path, victim, at, junk):
     image = toolkit.load(linked)
