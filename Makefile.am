@@ -5,17 +5,18 @@ AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(WERROR)
 
 # The installed library exports only what include/cudbg-core.map lists. The command and the unit tests
-# link the same objects directly.
+# link the same objects directly. It leaves out libhost, whose libunwind would take over a program's exceptions.
 lib_LTLIBRARIES = libcudbg-core.la
 include_HEADERS = include/cudbg-core.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cudbg-core.pc
-libcudbg_core_la_SOURCES =
-libcudbg_core_la_LIBADD = libfile.la
+libcudbg_core_la_SOURCES = \
+	src/api/basics.c src/api/handle.h src/api/reader.c src/api/utilities.c
+libcudbg_core_la_LIBADD = libreader.la libfile.la
 libcudbg_core_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/include/cudbg-core.map
 EXTRA_libcudbg_core_la_DEPENDENCIES = include/cudbg-core.map
 
-noinst_LTLIBRARIES = libfile.la libreader.la libview.la
+noinst_LTLIBRARIES = libfile.la libreader.la libhost.la libview.la
 libfile_la_LIBADD = $(FILE_LIBS)
 libfile_la_SOURCES = \
 	src/base/arena.c src/base/arena.h src/base/array.c src/base/array.h src/base/clock.h \
@@ -30,62 +31,72 @@ libfile_la_SOURCES = \
 	src/core/memory.c src/core/memory.h src/core/notes.c src/core/notes.h src/core/salvage.c \
 	src/core/salvage.h src/core/sections.c src/core/sections.h \
 	src/writer/elf_stream.c src/writer/elf_stream.h src/writer/launches.c src/writer/notes.c \
-	src/writer/notes.h src/writer/ranges.c src/writer/residents.c src/writer/writer.c src/writer/writer.h \
-	src/api/basics.c
+	src/writer/notes.h src/writer/ranges.c src/writer/residents.c src/writer/writer.c src/writer/writer.h
 libreader_la_LIBADD = $(READER_LIBS) -lm
 libreader_la_SOURCES = \
 	src/cubin/cfi.c src/cubin/cfi.h src/cubin/image.c src/cubin/image.h src/cubin/lines.c \
 	src/cubin/lines.h src/cubin/names.c src/cubin/names.h src/cubin/parameters.c src/cubin/parameters.h \
 	src/cubin/register_map.c src/cubin/register_map.h src/cubin/relocate.c src/cubin/storage.c \
 	src/cubin/storage.h \
-	src/dwarf/die.c src/dwarf/die.h src/dwarf/host_lines.c src/dwarf/host_lines.h src/dwarf/scopes.c \
-	src/dwarf/scopes.h src/dwarf/spelling.c src/dwarf/types.c src/dwarf/types.h src/dwarf/units.c \
-	src/dwarf/units.h \
-	src/sass/access.c src/sass/access.h src/sass/constants.c src/sass/constants.h src/sass/flow.c \
-	src/sass/flow.h src/sass/instruction.c src/sass/instruction.h src/sass/opcodes.c src/sass/opcodes.h \
-	src/sass/writes.c \
-	src/host/capture.c src/host/capture.h src/host/file.c src/host/file.h src/host/host_core.c \
-	src/host/host_core.h src/host/pair.c src/host/pair.h src/host/symbolize.c src/host/symbolize.h \
-	src/host/unwind.c \
-	src/eval/binary.c src/eval/binary.h src/eval/frames.c src/eval/frames.h src/eval/machine.c \
-	src/eval/machine.h src/eval/notation.c src/eval/notation.h src/eval/program.c src/eval/program.h \
-	src/eval/scalars.c src/eval/scalars.h src/eval/sites.c src/eval/sites.h src/eval/value.c \
-	src/eval/value.h \
+	src/dwarf/die.c src/dwarf/die.h src/dwarf/globals.c src/dwarf/globals.h src/dwarf/host_lines.c \
+	src/dwarf/host_lines.h src/dwarf/plain_types.c src/dwarf/scopes.c src/dwarf/scopes.h \
+	src/dwarf/spelling.c src/dwarf/types.c src/dwarf/types.h src/dwarf/units.c src/dwarf/units.h \
+	src/sass/access.c src/sass/access.h src/sass/constants.c src/sass/constants.h src/sass/describe.c \
+	src/sass/describe.h src/sass/flow.c src/sass/flow.h src/sass/instruction.c src/sass/instruction.h \
+	src/sass/opcodes.c src/sass/opcodes.h src/sass/writes.c \
+	src/eval/arguments.c src/eval/arguments.h src/eval/binary.c src/eval/binary.h src/eval/frames.c \
+	src/eval/frames.h src/eval/machine.c src/eval/machine.h src/eval/notation.c src/eval/notation.h \
+	src/eval/program.c src/eval/program.h src/eval/scalars.c src/eval/scalars.h src/eval/sites.c \
+	src/eval/sites.h src/eval/value.c src/eval/value.h \
+	src/expr/arithmetic.c src/expr/arithmetic.h src/expr/builtins.c src/expr/evaluate.c \
+	src/expr/expression.h src/expr/names.c src/expr/objects.c src/expr/operators.c src/expr/parser.c \
+	src/expr/tokens.c src/expr/tree.h src/expr/type_names.c \
 	src/analysis/absence.c src/analysis/absence.h src/analysis/access.c src/analysis/access.h \
 	src/analysis/address.c src/analysis/address.h src/analysis/address_map.c src/analysis/address_map.h \
-	src/analysis/advice.c src/analysis/arguments.c src/analysis/arguments.h src/analysis/assertion.c \
-	src/analysis/assertion.h src/analysis/call_tree.c src/analysis/call_tree.h src/analysis/census.c \
+	src/analysis/advice.c src/analysis/assertion.c src/analysis/assertion.h src/analysis/buffer.c \
+	src/analysis/buffer.h src/analysis/call_tree.c src/analysis/call_tree.h src/analysis/census.c \
 	src/analysis/census.h src/analysis/contents.c src/analysis/contents.h src/analysis/explain.c \
 	src/analysis/faults.c src/analysis/faults.h src/analysis/findings.c src/analysis/findings.h \
 	src/analysis/groups.c src/analysis/groups.h src/analysis/host_trace.c src/analysis/host_trace.h \
 	src/analysis/launches.c src/analysis/launches.h src/analysis/library.c src/analysis/library.h \
-	src/analysis/lookup.c src/analysis/lookup.h src/analysis/report.c src/analysis/report.h \
-	src/analysis/selection.c src/analysis/selection.h src/analysis/sources.c src/analysis/sources.h \
+	src/analysis/lookup.c src/analysis/lookup.h src/analysis/pattern.c src/analysis/probe.c \
+	src/analysis/probe.h src/analysis/report.c src/analysis/report.h src/analysis/selection.c \
+	src/analysis/selection.h src/analysis/sources.c src/analysis/sources.h src/analysis/statistics.h \
+	src/analysis/watch.c src/analysis/watch.h \
 	src/shrink/copy.c src/shrink/copy.h src/shrink/policy.h src/shrink/shrink.c src/shrink/shrink.h \
 	src/shrink/windows.c src/shrink/windows.h
+libhost_la_LIBADD = $(HOST_LIBS)
+libhost_la_SOURCES = \
+	src/host/capture.c src/host/capture.h src/host/file.c src/host/file.h src/host/host_core.c \
+	src/host/host_core.h src/host/pair.c src/host/pair.h src/host/symbolize.c src/host/symbolize.h \
+	src/host/unwind.c
 
 libview_la_LIBADD = $(COMMAND_LIBS)
 libview_la_SOURCES = \
-	src/view/disassembly.c src/view/disassembly.h src/view/fault_text.c src/view/frame_text.c \
-	src/view/frame_text.h src/view/headline.c src/view/history.c src/view/host.h src/view/host_json.c \
-	src/view/host_text.c src/view/inspect.h src/view/inspect_json.c src/view/inspect_text.c \
-	src/view/inventory.c src/view/json.c src/view/json.h src/view/listings.h src/view/maps.c \
-	src/view/output.h src/view/page.c src/view/page.h src/view/progress.c src/view/progress.h \
-	src/view/records.c src/view/records.h src/view/residents.c src/view/shrunk.c src/view/shrunk.h \
-	src/view/stack_text.c src/view/table.c src/view/table.h src/view/thread.c src/view/thread.h \
-	src/view/verdict.c
+	src/view/buffer.c src/view/buffer.h src/view/disassembly.c src/view/disassembly.h src/view/export.c \
+	src/view/fault_text.c src/view/frame_text.c src/view/frame_text.h src/view/headline.c \
+	src/view/history.c src/view/host.h src/view/host_json.c src/view/host_text.c src/view/inspect.h \
+	src/view/inspect_json.c src/view/inspect_text.c src/view/inventory.c src/view/json.c src/view/json.h \
+	src/view/listings.h src/view/maps.c src/view/occupancy.c src/view/output.h src/view/page.c \
+	src/view/page.h src/view/progress.c src/view/progress.h src/view/records.c src/view/records.h \
+	src/view/residents.c src/view/shrunk.c src/view/shrunk.h src/view/stack_text.c src/view/table.c \
+	src/view/table.h src/view/thread.c src/view/thread.h src/view/value.c src/view/value.h \
+	src/view/verdict.c src/view/watch.c src/view/watch.h
 
 bin_PROGRAMS = cudbg-core
-cudbg_core_LDADD = libview.la libreader.la libfile.la
+cudbg_core_LDADD = libview.la libhost.la libreader.la libfile.la
 cudbg_core_SOURCES = \
 	src/launch/annotate.c src/launch/annotate.h src/launch/collectors.c src/launch/collectors.h \
 	src/launch/dump.c src/launch/dump.h src/launch/job.c src/launch/job.h src/launch/nvdisasm.c \
 	src/launch/nvdisasm.h src/launch/processes.c src/launch/processes.h src/launch/settings.c \
 	src/launch/settings.h src/launch/spool.c src/launch/spool.h src/launch/trigger.c src/launch/trigger.h \
-	src/cli/command.h src/cli/conclude.c src/cli/destination.c src/cli/destination.h src/cli/disasm.c \
-	src/cli/extract.c src/cli/host.c src/cli/inspect.c src/cli/listings.c src/cli/main.c \
-	src/cli/options.c src/cli/options.h src/cli/pack.c src/cli/request.c src/cli/run.c src/cli/shrink.c \
-	src/cli/symbolize.c src/cli/thread.c src/cli/trigger.c
+	src/cli/command.h src/cli/commands.c src/cli/conclude.c src/cli/destination.c src/cli/destination.h \
+	src/cli/disasm.c src/cli/expressions.c src/cli/extract.c src/cli/host.c src/cli/inspect.c \
+	src/cli/listings.c src/cli/main.c src/cli/options.c src/cli/options.h src/cli/pack.c \
+	src/cli/request.c src/cli/run.c src/cli/shell/editor.c src/cli/shell/examine.c src/cli/shell/focus.c \
+	src/cli/shell/info.c src/cli/shell/lines.c src/cli/shell/list.c src/cli/shell/shell.c \
+	src/cli/shell/shell.h src/cli/shell/verbs.c src/cli/shrink.c src/cli/symbolize.c src/cli/thread.c \
+	src/cli/trigger.c src/cli/typed.c src/cli/typed.h
 
 collector_files = \
 	src/collector/api.h src/collector/collection.c src/collector/collection.h src/collector/collector.c \
@@ -122,7 +133,7 @@ unit_tests_LDADD = libreader.la libfile.la -lcmocka
 # For a build with clang and -fsanitize=fuzzer-no-link; see docs/testing.md.
 EXTRA_PROGRAMS = fuzzer
 fuzzer_SOURCES = tests/fuzz/code.c tests/fuzz/files.c tests/fuzz/fuzz.h tests/fuzz/main.c
-fuzzer_LDADD = libview.la libreader.la libfile.la
+fuzzer_LDADD = libview.la libhost.la libreader.la libfile.la
 fuzzer_LDFLAGS = -fsanitize=fuzzer
 
 # Debian's packages install pytest for this interpreter, whichever python3 comes first on PATH.

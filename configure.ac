@@ -35,12 +35,14 @@ NEED([libdwarf-dev], [libdwarf.h], [dwarf], [dwarf_object_init_b], [READER_LIBS]
 NEED([libiberty-dev], [libiberty/demangle.h], [iberty], [cplus_demangle_v3_callback], [READER_LIBS])
 dnl Host cores and the recorder are for x86-64. -lunwind-generic is its unwinder for other processes.
 AM_CONDITIONAL([RECORDER], [test "$host_cpu" = x86_64])
-NEED([libunwind-dev], [libunwind.h], [unwind-generic], [main], [READER_LIBS])
+NEED([libunwind-dev], [libunwind.h], [unwind-generic], [main], [HOST_LIBS])
 NEED([libjson-c-dev], [json-c/json.h], [json-c], [json_object_new_uint64], [COMMAND_LIBS])
+NEED([libedit-dev], [editline/readline.h], [edit], [rl_completion_matches], [COMMAND_LIBS])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing. On Debian or Ubuntu:
     sudo apt-get install$missing])])
 AC_SUBST([FILE_LIBS])
 AC_SUBST([READER_LIBS])
+AC_SUBST([HOST_LIBS])
 AC_SUBST([COMMAND_LIBS])
 
 dnl NVIDIA's header is optional. Later releases of it have renamed one call that we use.

@@ -1,5 +1,5 @@
 /*
- * libcudbg-core: write GPU core dumps that cudbg-core and cuda-gdb open.
+ * libcudbg-core: read GPU core dumps, and write ones that cudbg-core and cuda-gdb open.
  *
  * A function that can fail returns NULL on success, or an error that the caller frees. The library
  * never prints, exits or forks. A handle may be used by one thread at a time.
@@ -37,6 +37,120 @@ enum cudbgcore_code cudbgcore_error_code(const struct cudbgcore_error *error);
 const char *cudbgcore_error_message(const struct cudbgcore_error *error);
 /* Accepts NULL. */
 void cudbgcore_error_free(struct cudbgcore_error *error);
+
+/*
+ * The reader. Live threads are numbered from 0, by device, grid, block and thread; frames from the
+ * innermost, inlined ones included. Set an output struct's `size` before the call. Its strings are NULL
+ * when unknown, may hold any bytes, and last until a call names another thread or the core is closed.
+ */
+struct cudbgcore;
+
+/* Takes a plain, packed or compressed core, or an archive that holds one. A damaged core opens too. */
+struct cudbgcore_error *cudbgcore_open(const char *path, struct cudbgcore **out);
+/* Accepts NULL. */
+void cudbgcore_close(struct cudbgcore *core);
+/* The damage met so far, or NULL after the last. With any, the answers are partial. */
+const char *cudbgcore_warning(const struct cudbgcore *core, size_t number);
+
+struct cudbgcore_thread {
+    size_t size;
+    uint64_t grid, pc;
+    uint64_t error_pc; /* of its warp; 0 for none */
+    size_t frame_count;
+    const char *exception_name;
+    uint32_t device, sm, warp, lane;
+    uint32_t block[3], thread[3];
+    uint32_t exception; /* NVIDIA's code, or 0 */
+    bool active;
+};
+size_t cudbgcore_thread_count(struct cudbgcore *core);
+/* The thread most to blame for a fault, or else the first. */
+struct cudbgcore_error *cudbgcore_focus(struct cudbgcore *core, size_t *thread);
+struct cudbgcore_error *cudbgcore_get_thread(struct cudbgcore *core, size_t thread,
+                                             struct cudbgcore_thread *out);
+
+struct cudbgcore_frame {
+    size_t size;
+    uint64_t pc;
+    uint64_t module; /* its handle; 0 when the PC is in no image */
+    const char *function, *mangled, *file;
+    size_t variable_count;
+    uint32_t line, column; /* 0 when unknown */
+    bool inlined;
+};
+struct cudbgcore_error *cudbgcore_get_frame(struct cudbgcore *core, size_t thread, size_t frame,
+                                            struct cudbgcore_frame *out);
+
+enum cudbgcore_state { CUDBGCORE_KNOWN, CUDBGCORE_OPTIMIZED_OUT, CUDBGCORE_NOT_DUMPED, CUDBGCORE_UNREADABLE };
+
+struct cudbgcore_value {
+    size_t size;
+    const char *name, *type;
+    const char *text; /* in gdb's notation; NULL unless it is known */
+    enum cudbgcore_state state;
+    bool is_argument;
+    bool is_uncertain; /* its register is just being assigned */
+};
+/* Arguments come first, and then locals from the innermost scope out. */
+struct cudbgcore_error *cudbgcore_get_variable(struct cudbgcore *core, size_t thread, size_t frame,
+                                               size_t variable, struct cudbgcore_value *out);
+/* An expression of the print command; "$R4" reads a register. */
+struct cudbgcore_error *cudbgcore_evaluate(struct cudbgcore *core, size_t thread, size_t frame,
+                                           const char *expression, struct cudbgcore_value *out);
+
+enum cudbgcore_space {
+    CUDBGCORE_GENERIC,
+    CUDBGCORE_GLOBAL, /* managed memory too; the thread is ignored */
+    CUDBGCORE_SHARED,
+    CUDBGCORE_LOCAL,
+    CUDBGCORE_CONSTANT, /* the bank times 2^32, plus an offset */
+    CUDBGCORE_PARAMETER /* an offset in bank 0 */
+};
+/* CUDBGCORE_NOT_FOUND unless all of it was dumped. */
+struct cudbgcore_error *cudbgcore_read(struct cudbgcore *core, size_t thread, enum cudbgcore_space space,
+                                       uint64_t address, void *buffer, size_t size);
+
+/* The questions of the CUDA Debugger API's DWARF utilities. */
+
+/* The operation, its memory operands and what it may write, cut to `room` bytes. Instructions take 16. */
+struct cudbgcore_error *cudbgcore_disassemble(struct cudbgcore *core, uint32_t device, uint64_t address,
+                                              char *text, size_t room);
+/* The bytes last until the core is closed. */
+struct cudbgcore_error *cudbgcore_get_image(struct cudbgcore *core, uint64_t module, bool relocated,
+                                            const void **bytes, size_t *size);
+/* For managed memory, and for what cudbg-core run saw pinned, registered or mapped. */
+struct cudbgcore_error *cudbgcore_host_address(struct cudbgcore *core, uint64_t device_address,
+                                               uint64_t *host_address);
+bool cudbgcore_is_code(struct cudbgcore *core, uint32_t device, uint64_t address);
+/* By its mangled, demangled or plain name. One that fits several is CUDBGCORE_INVALID. */
+struct cudbgcore_error *cudbgcore_find_function(struct cudbgcore *core, uint32_t device, const char *name,
+                                                uint64_t *address);
+
+/* These have the values of CUDBGRegClass. */
+enum cudbgcore_register_class {
+    CUDBGCORE_CONDITION_CODE = 1,
+    CUDBGCORE_PREDICATE = 2,
+    CUDBGCORE_ADDRESS_REGISTER = 3,
+    CUDBGCORE_HALF_REGISTER = 4, /* the number is twice the register, plus 1 for its upper half */
+    CUDBGCORE_REGISTER = 5,
+    CUDBGCORE_LOCAL_SPILL = 6, /* the number is a local address */
+    CUDBGCORE_STACK_SPILL = 7, /* the number is a base register times 2^16, plus an offset */
+    CUDBGCORE_UNIFORM_PREDICATE = 9,
+    CUDBGCORE_UNIFORM_HALF_REGISTER = 10,
+    CUDBGCORE_UNIFORM_REGISTER = 11,
+    CUDBGCORE_TEMP_SPILL = 12 /* 0 is RPC.LO and 1 RPC.HI; no core holds their values */
+};
+
+struct cudbgcore_register {
+    uint32_t piece; /* which 32 bits of the virtual register, from the lowest */
+    uint32_t register_class, number;
+    char name[20]; /* "R4", "UR5.lo", "[R1+0x10]", "RPC.LO" */
+};
+/* Where a PTX register such as "%rd5" is at a PC of code built with -G. `*count` is 0 when it is not live,
+ * and may exceed `room`. A piece that is being moved is listed in both places. */
+struct cudbgcore_error *cudbgcore_physical_registers(struct cudbgcore *core, uint32_t device, uint64_t pc,
+                                                     const char *name, struct cudbgcore_register *registers,
+                                                     size_t room, size_t *count);
 
 /*
  * The writer. Add a thing after what it refers to; any such order will do. Images, registers and

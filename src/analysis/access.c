@@ -81,8 +81,8 @@ static bool add_term(const struct machine *machine, unsigned slot, bool is_pair,
 {
     if (slot == SLOT_COUNT)
         return true;
-    struct word low = machine->slots[slot],
-                high = is_pair ? machine->slots[slot + 1] : (struct word){0, KNOWN};
+    struct word low = machine_slot(machine, slot),
+                high = is_pair ? machine_slot(machine, slot + 1) : (struct word){0, KNOWN};
     *sum += ((uint64_t)high.value << 32 | low.value) * scale;
     return low.state == KNOWN && high.state == KNOWN;
 }
@@ -111,10 +111,9 @@ static void gather_lanes(const struct inquiry *inquiry, struct access *access)
         bool takes_part = lane->row.pc == inquiry->lane->row.pc &&
                           (lane_is_active(lane) || lane->row.exception) &&
                           access->operand.lanes >> lane->row.id & 1;
-        struct machine machine;
-        machine_load(&machine, core, lane);
+        struct machine machine = {core, lane};
         for (size_t j = 0; j < COUNT_OF(conditions); j++) {
-            struct word predicate = machine.slots[conditions[j].slot];
+            struct word predicate = machine_slot(&machine, conditions[j].slot);
             if (valid[j] && predicate.state == KNOWN)
                 takes_part &= (predicate.value != 0) != conditions[j].negated;
             else

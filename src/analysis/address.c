@@ -32,13 +32,11 @@ static bool stack_end(struct program *program, const struct lane *lane, uint64_t
     *end += local.size;
     if (local.size)
         return true;
-    struct frames frames = frames_of_lane(program, lane);
+    struct frames frames = frames_of_lane(program, &program->arena, lane);
     const struct place *outermost = frames.count ? frames.items[frames.count - 1].place : NULL;
     if (!outermost || !outermost->function || !outermost->function->is_kernel)
         return false;
-    struct machine machine;
-    frames_load_machine(program, lane, frames, frames.count - 1, &machine);
-    struct word cfa = machine_cfa(&machine, outermost);
+    struct word cfa = machine_cfa(frames_unwind(program, lane, frames, frames.count - 1), outermost);
     *end = cfa.value;
     return cfa.state == KNOWN;
 }

@@ -56,7 +56,7 @@ void fault_explain(struct program *program, struct fault *fault)
         return;
     }
     fault->kernel = place_names(grid_kernel(program, fault->focus.warp->block->grid));
-    fault->frames = frames_of_lane(program, &fault->focus);
+    fault->frames = frames_of_lane(program, &program->arena, &fault->focus);
     frames_read_variables(program, &fault->focus, fault->frames, 0, fault->frames.count);
     fault->arguments = kernel_arguments(program, fault->focus.warp->block->grid);
     if (fault->access)

@@ -3,7 +3,7 @@
 #define ANALYSIS_FINDINGS_H
 
 #include "analysis/access.h"
-#include "analysis/arguments.h"
+#include "eval/arguments.h"
 
 struct finding {
     const char *kind; // a name that programs can rely on

@@ -139,10 +139,10 @@ static struct group *find_group(struct grouping *grouping, const struct cohort *
     if (!slot)
         return NULL;
     pcs[0] = stance.shown_pc;
-    *group = (struct group){
-        .activity = stance.activity,
-        .polled_space = stance.polled_space,
-        .frames = frames_at_pcs(grouping->program, grid_vantage(stack->grid), pcs, stack->depth)};
+    *group = (struct group){.activity = stance.activity,
+                            .polled_space = stance.polled_space,
+                            .frames = frames_at_pcs(grouping->program, &grouping->program->arena,
+                                                    grid_vantage(stack->grid), pcs, stack->depth)};
     return *slot = group;
 }
 

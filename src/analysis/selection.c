@@ -86,37 +86,22 @@ failure *selection_pick(struct program *program, const struct selection *selecti
     return lane->warp ? NULL : explain_no_match(core, some_warp_matched);
 }
 
-struct run_walk {
+struct lane_walk {
     struct core *core;
     const struct selection *selection;
-    bool merge;
-    run_visitor *visit;
+    lane_visitor *visit;
     void *context;
-    struct thread_run run;
     ARRAY(struct lane) lanes; // of one block
 };
-
-static bool continues(const struct thread_run *run, const struct lane *lane)
-{
-    const struct block *last = run->last.warp->block, *next = lane->warp->block;
-    if (last->grid != next->grid || run->pc != lane->row.pc || run->exception != lane->row.exception ||
-        run->active != lane_is_active(lane))
-        return false;
-    // No gaps, so that the two ends of a run say exactly which threads are in it.
-    const struct grid_row *grid = &next->grid->row;
-    uint64_t blocks_on =
-        linear_xyz(next->row.index, grid->grid_dim) - linear_xyz(last->row.index, grid->grid_dim);
-    return blocks_on * volume_xyz(grid->block_dim) + linear_xyz(lane->row.thread, grid->block_dim) ==
-           linear_xyz(run->last.thread, grid->block_dim) + 1;
-}
 
 static int compare_lanes_in_block(const void *a, const void *b)
 {
     return compare_lanes(a, b);
 }
 
-static bool walk_block(struct run_walk *walk, const struct block *block)
+static bool walk_block(struct lane_walk *walk, const struct block *block)
 {
+    bool in_order = true;
     walk->lanes.count = 0;
     for (size_t i = 0; i < block->warp_count; i++) {
         const struct warp *warp = &walk->core->warps.items[block->first_warp + i];
@@ -126,26 +111,20 @@ static bool walk_block(struct run_walk *walk, const struct block *block)
         for (unsigned j = 0; j < count; j++) {
             if (!has_lane(walk->selection, &lanes[j]))
                 continue;
-            if (!ARRAY_PUSH(&walk->lanes))
+            struct lane *added = ARRAY_PUSH(&walk->lanes);
+            if (!added)
                 return false;
-            walk->lanes.items[walk->lanes.count - 1] = lanes[j];
+            *added = lanes[j];
+            in_order = in_order && (added == walk->lanes.items || compare_lanes(added - 1, added) < 0);
         }
     }
-    ARRAY_SORT(&walk->lanes, compare_lanes_in_block);
-    for (size_t i = 0; i < walk->lanes.count; i++) {
-        const struct lane *lane = &walk->lanes.items[i];
-        if (walk->run.threads && !(walk->merge && continues(&walk->run, lane))) {
-            walk->visit(walk->context, &walk->run);
-            walk->run.threads = 0;
-        }
-        if (walk->run.threads++ == 0)
-            walk->run = (struct thread_run){.first = lane_thread(lane),
-                                            .threads = 1,
-                                            .pc = lane->row.pc,
-                                            .exception = lane->row.exception,
-                                            .active = lane_is_active(lane)};
-        walk->run.last = lane_thread(lane);
-    }
+    if (!in_order)
+        ARRAY_SORT(&walk->lanes, compare_lanes_in_block);
+    struct probe *condition = walk->selection->condition;
+    for (size_t i = 0; i < walk->lanes.count; i++)
+        if ((!condition || probe_holds(condition, &walk->lanes.items[i])) &&
+            !walk->visit(walk->context, &walk->lanes.items[i]))
+            return false;
     return true;
 }
 
@@ -154,8 +133,8 @@ static int compare_block_pointers(const void *a, const void *b)
     return compare_blocks(*(const struct block *const *)a, *(const struct block *const *)b);
 }
 
-failure *selection_visit_runs(struct core *core, const struct selection *selection, bool merge,
-                              run_visitor *visit, void *context)
+failure *selection_visit_lanes(struct core *core, const struct selection *selection, lane_visitor *visit,
+                               void *context)
 {
     ARRAY(const struct block *) blocks = {0};
     bool ok = true;
@@ -163,13 +142,55 @@ failure *selection_visit_runs(struct core *core, const struct selection *selecti
         if ((ok = ARRAY_PUSH(&blocks) != NULL))
             blocks.items[i] = &core->blocks.items[i];
     ARRAY_SORT(&blocks, compare_block_pointers);
-    struct run_walk walk = {
-        .core = core, .selection = selection, .merge = merge, .visit = visit, .context = context};
+    struct lane_walk walk = {core, selection, visit, context};
     for (size_t i = 0; ok && i < blocks.count; i++)
         ok = walk_block(&walk, blocks.items[i]);
-    if (ok && walk.run.threads)
-        visit(context, &walk.run);
     free(walk.lanes.items);
     free(blocks.items);
     return ok ? NULL : fail_memory();
+}
+
+bool thread_follows(const struct thread_id *last, const struct thread_id *next)
+{
+    const struct block *from = last->warp->block, *to = next->warp->block;
+    const struct grid_row *grid = &to->grid->row;
+    uint64_t blocks_on =
+        linear_xyz(to->row.index, grid->grid_dim) - linear_xyz(from->row.index, grid->grid_dim);
+    return from->grid == to->grid &&
+           blocks_on * volume_xyz(grid->block_dim) + linear_xyz(next->thread, grid->block_dim) ==
+               linear_xyz(last->thread, grid->block_dim) + 1;
+}
+
+struct run_walk {
+    bool merge;
+    run_visitor *visit;
+    void *context;
+    struct thread_run run;
+};
+
+static bool add_to_run(void *context, const struct lane *lane)
+{
+    struct run_walk *walk = context;
+    struct thread_run *run = &walk->run, alone = {lane_thread(lane),   lane_thread(lane),   1, lane->row.pc,
+                                                  lane->row.exception, lane_is_active(lane)};
+    if (run->threads && walk->merge && run->pc == alone.pc && run->exception == alone.exception &&
+        run->active == alone.active && thread_follows(&run->last, &alone.first)) {
+        run->threads++;
+        run->last = alone.last;
+        return true;
+    }
+    if (run->threads)
+        walk->visit(walk->context, run);
+    *run = alone;
+    return true;
+}
+
+failure *selection_visit_runs(struct core *core, const struct selection *selection, bool merge,
+                              run_visitor *visit, void *context)
+{
+    struct run_walk walk = {merge, visit, context};
+    failure *error = selection_visit_lanes(core, selection, add_to_run, &walk);
+    if (!error && walk.run.threads)
+        visit(context, &walk.run);
+    return error;
 }

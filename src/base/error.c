@@ -54,10 +54,23 @@ failure *fail_within(failure *cause, const char *place)
     return error;
 }
 
+failure *fail_quoting(failure *error, const char *quote, size_t mark, size_t place)
+{
+    if (quote && error != &out_of_memory)
+        *error = (failure){error->code, error->message, strdup(quote), mark, place};
+    return error;
+}
+
+failure *failure_copy(const failure *error)
+{
+    return fail_quoting(fail(error->code, "%s", error->message), error->quote, error->mark, error->place);
+}
+
 void failure_free(failure *error)
 {
     if (error && error != &out_of_memory) {
         free((char *)error->message);
+        free((char *)error->quote);
         free(error);
     }
 }

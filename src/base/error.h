@@ -8,6 +8,8 @@
 typedef struct cudbgcore_error {
     enum cudbgcore_code code;
     const char *message;
+    const char *quote;  // of the input that it is about, or NULL
+    size_t mark, place; // where it went wrong, in the quote and in the whole input
 } failure;
 
 #define NEVER_NULL __attribute__((returns_nonnull))
@@ -18,6 +20,9 @@ failure *fail_errno(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
 failure *fail_memory(void) NEVER_NULL;
 // Consumes `cause` and says where it happened. NULL stays NULL.
 failure *fail_within(failure *cause, const char *place);
+// Adds a quote to `error`.
+failure *fail_quoting(failure *error, const char *quote, size_t mark, size_t place) NEVER_NULL;
+failure *failure_copy(const failure *error) NEVER_NULL;
 void failure_free(failure *error);
 
 #endif

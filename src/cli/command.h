@@ -18,6 +18,11 @@ struct request {
     struct program program;
     struct where *wheres; // the operands after the file
     struct host_core host_core;
+    struct arena scratch;   // for one command
+    const char *expression; // the operands after the file, where they are one
+    struct lane focus;      // the shell's thread; its warp is NULL when there is none
+    size_t focus_frame;
+    size_t warnings_given;
     int status;     // to exit with, when it is not the usual one
     bool is_silent; // standard output was another program's
 };
@@ -27,7 +32,7 @@ struct command {
     uint64_t options;
     enum { READS_CORE, READS_CORE_OR_CUBIN, READS_NOTHING } input; // as its first operand
     size_t fewest_operands, most_operands;                         // after that one
-    bool options_come_first;
+    bool options_come_first, takes_expression;
     int failure_status; // 0 for the usual one
     // Optional. A failure is wrong usage.
     failure *(*check)(struct request *request);
@@ -38,7 +43,18 @@ struct command {
 extern const struct command inspect_command, bt_command, locals_command, regs_command, devices_command,
     kernels_command, warps_command, threads_command, modules_command, stacks_command, symbolize_command,
     disasm_command, extract_command, maps_command, history_command, run_command, trigger_command,
-    pack_command, unpack_command, shrink_command;
+    pack_command, unpack_command, shrink_command, print_command, watch_command, mem_command, shell_command;
+
+// commands.c. The list ends with NULL.
+extern const struct command *const commands[];
+const struct command *command_named(const char *name);
+// `left_out` is a set of options that do not apply.
+void command_print_help(const struct command *command, uint64_t left_out);
+// Fills in the options. `words` begins with the command's name. A failure is wrong usage.
+failure *command_read(struct request *request, const struct command *command, int count, char **words,
+                      uint64_t left_out);
+// On a file that is open.
+failure *command_run(struct request *request, const struct command *command);
 
 // A check that fills in `wheres`.
 failure *request_read_wheres(struct request *request);
@@ -47,11 +63,15 @@ struct unwrapping request_unwrapping(struct request *request);
 failure *request_open(struct request *request, const char *path, bool may_be_cubin);
 // Ends the answer with its warnings, or with the error, which it consumes. Gives the status to exit with.
 int request_conclude(struct request *request, failure *error, int failure_status);
+// Forgets one command, and keeps the file open for the next.
+void request_reset(struct request *request);
 void request_close(struct request *request);
 // Gives the threads of --host-core their stacks.
 void request_unwind_host(struct request *request);
 // The thread and the frame that the options choose.
 failure *request_pick(struct request *request, struct lane *lane, struct frames *frames);
+// The same, for expressions, which need no live thread: without one, `*lane` is NULL.
+failure *request_viewpoint(struct request *request, struct viewpoint *viewpoint, const struct lane **lane);
 // The place that operand `number` after the file names.
 failure *request_lookup(struct request *request, size_t number, const struct place **place);
 

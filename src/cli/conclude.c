@@ -2,10 +2,22 @@
 #include "cli/command.h"
 #include "view/records.h"
 
-static void print_warnings(const struct damage *log)
+static void print_warnings(const struct damage *log, size_t first)
 {
-    for (size_t i = 0; i < log->count; i++)
+    for (size_t i = first; i < log->count; i++)
         complain("warning: %s", log->messages[i]);
+}
+
+static void put_quote(const failure *error)
+{
+    struct page page = page_on(stderr);
+    put(&page, "    %.*s", (int)error->mark, error->quote);
+    size_t column = page.column;
+    put(&page, "%s", error->quote + error->mark);
+    page_break(&page);
+    page_pad(&page, column);
+    put_styled(&page, STYLE_ALARM, "^");
+    page_break(&page);
 }
 
 static void add_failure(struct document *document, const failure *error, bool is_usage)
@@ -15,6 +27,8 @@ static void add_failure(struct document *document, const failure *error, bool is
     json *record = json_record();
     json_set(record, "code", json_text(is_usage ? "usage" : codes[error->code]));
     json_set(record, "message", json_text(error->message));
+    if (error->quote)
+        json_set(record, "column", json_count(error->place + 1));
     document_add(document, "error", record);
     document_end(document);
 }
@@ -28,14 +42,17 @@ int request_conclude(struct request *request, failure *error, int failure_status
         document_add(&output->document, "warnings", warnings_record(&request->program));
         document_end(&output->document);
     } else {
-        print_warnings(&request->damage);
-        print_warnings(&request->program.notices);
+        print_warnings(&request->damage, request->warnings_given);
+        print_warnings(&request->program.notices, 0);
+        request->warnings_given = request->damage.count;
     }
     if (!error)
         return request->status ? request->status : request->damage.count ? EXIT_PARTIAL : EXIT_COMPLETE;
     if (output->is_json)
         add_failure(&output->document, error, failure_status == EXIT_USAGE);
     complain("%s", error->message);
+    if (error->quote)
+        put_quote(error);
     failure_free(error);
     return failure_status;
 }

@@ -71,6 +71,10 @@ static void choose_span(const struct options *options, const struct place *centr
     context = options->all ? count : MIN(context, count);
     uint64_t end = MIN(high + context + 1, count);
     uint64_t first = MIN(low - MIN(low, context), end);
+    if (options->count.present) {
+        first = MIN((centre->pc - function->address) / INSTRUCTION_SIZE, count);
+        end = first + MIN(options->count.value, count - first);
+    }
     listing->first = function->address + first * INSTRUCTION_SIZE;
     listing->count = end - first;
 }
@@ -112,7 +116,7 @@ const struct command disasm_command = {
     .details = "Print the instructions around WHERE (0xPC or SYMBOL+0xOFFSET), or else around the "
                "thread's\nerror PC and stop PC; --all prints the whole function. FILE is a core or a cubin. "
                "Uses\nnvdisasm when that is on PATH.",
-    .options = TAKES(ALL) | TAKES(CONTEXT) | TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE,
+    .options = TAKES(ALL) | TAKES(CONTEXT) | TAKES(INSTRUCTIONS) | TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE,
     .most_operands = 1,
     .check = request_read_wheres,
     .input = READS_CORE_OR_CUBIN,

@@ -71,7 +71,7 @@ const struct command threads_command = {
     .summary = "the live threads, a run of alike ones to a line",
     .details = "List the live threads. Neighbours with one PC and state share a line, unless --all\nis "
                "given. Coordinates narrow the list.",
-    .options = TAKES(ALL) | TAKES_THREAD | TAKES_SOURCE,
+    .options = TAKES(ALL) | TAKES(WHERE) | TAKES_THREAD | TAKES_SOURCE,
     .run = run_threads,
 };
 

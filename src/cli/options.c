@@ -1,7 +1,5 @@
 #include "cli/options.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 
 enum { FIRST_LONG_ONLY = 256, HELP_COLUMN = 28 };
@@ -54,6 +52,23 @@ static const struct {
     [OPTION_ENTRY] = {"entry", "NAME", "which core, in an archive that has several", SETS(STRING, entry)},
     [OPTION_MAX_UNPACKED] = {"max-unpacked", "SIZE", "refuse input that unpacks to more (default 2T)",
                              SETS(SIZE, max_unpacked)},
+    [OPTION_TYPE] = {"type", "TYPE", "hex, i8 to i64, u8 to u64, float, double, half, bfloat16, e4m3, e5m2",
+                     SETS(STRING, type), 't'},
+    [OPTION_ELEMENTS] = {"count", "N", "how many elements; for hex, bytes", SETS(NUMBER, count), 'n'},
+    [OPTION_INSTRUCTIONS] = {"count", "N", "that many instructions, from there on", SETS(NUMBER, count)},
+    [OPTION_SPACE] = {"space", "generic|global|shared|local|constant|parameter",
+                      "where the address lies; for constant, give BANK<<32|OFFSET", SETS(CHOICE, space)},
+    [OPTION_FORMAT] = {"format", "LETTER", "as /x does: x, z, o, t, d, u, c, a, f or s",
+                       SETS(STRING, format)},
+    [OPTION_STATS] = {"stats", NULL, "only the minimum, maximum, mean, zeros, NaNs and infinities",
+                      SETS(FLAG, stats)},
+    [OPTION_WHERE] = {"where", "CONDITION", "only the threads in which this expression is true",
+                      SETS(STRING, where)},
+    [OPTION_CSV] = {"csv", NULL, "print a row for each thread", SETS(FLAG, csv)},
+    [OPTION_COMMAND] = {"command", "COMMAND", "run this; may be repeated", SETS(STRINGS, commands), 'c'},
+    [OPTION_SCRIPT] = {"script", "FILE", "run the commands in this file; may be repeated",
+                       SETS(STRINGS, scripts), 'x'},
+    [OPTION_NO_INIT] = {"no-init", NULL, "do not read ~/.cudbg-coreinit", SETS(FLAG, no_init)},
     [OPTION_MODULE] = {"module", "N", "only this one, as the modules command numbers them",
                        SETS(NUMBER, module)},
     [OPTION_BLOCK] = {"block", "X[,Y,Z]", "choose by block index", BLOCK},
@@ -73,102 +88,6 @@ static const struct {
     [OPTION_JSON] = {"json", NULL, "print JSON", SETS(FLAG, json)},
     [OPTION_HELP] = {"help", NULL, "print this help", SETS(FLAG, help), 'h'},
 };
-
-static const char *skip_spaces(const char *text)
-{
-    return text + strspn(text, " \t\r\n");
-}
-
-// Decimal, or hexadecimal after 0x. Gives NULL for anything else, or else the text after it.
-static const char *read_number(const char *text, uint64_t *number)
-{
-    text = skip_spaces(text);
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, text[0] == '0' && tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
-    return isdigit((unsigned char)*text) && !errno ? skip_spaces(end) : NULL;
-}
-
-bool parse_number(const char *text, struct optional *number)
-{
-    const char *rest = read_number(text, &number->value);
-    return number->present = rest && !*rest;
-}
-
-// With or without the parentheses that reports print.
-static bool parse_xyz(const char *text, uint32_t index[3])
-{
-    text = skip_spaces(text);
-    bool enclosed = *text == '(';
-    text += enclosed;
-    index[1] = index[2] = 0;
-    for (int axis = 0; axis == 0 || (axis < 3 && *text == ','); axis++) {
-        uint64_t number;
-        if (!(text = read_number(text + (axis > 0), &number)) || number > UINT32_MAX)
-            return false;
-        index[axis] = (uint32_t)number;
-    }
-    return (!enclosed || *text == ')') && !*skip_spaces(text + enclosed);
-}
-
-// "90", "1.5m", "1h30m", "10 min"
-static bool parse_duration(const char *text, double *seconds)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"seconds", 1},  {"secs", 1},   {"minutes", 60}, {"mins", 60},
-                 {"hours", 3600}, {"hrs", 3600}, {"days", 86400}};
-    *seconds = 0;
-    for (text = skip_spaces(text); *text;) {
-        char *end;
-        double number = strtod(text, &end);
-        if (end == text || (size_t)(end - text) != strspn(text, "0123456789."))
-            return false;
-        text = skip_spaces(end);
-        size_t length = strcspn(text, "0123456789. \t\r\n"), unit = 0;
-        while (unit < COUNT_OF(units) && strncasecmp(text, units[unit].name, length) != 0)
-            unit++;
-        // In "1h30", nothing says what 30 is.
-        if (unit == COUNT_OF(units) || (length == 0 && (*seconds > 0 || *text)))
-            return false;
-        *seconds += number * units[unit].seconds;
-        text = skip_spaces(text + length);
-    }
-    return *seconds > 0;
-}
-
-// "4096", "500K", "1.5 GiB", "64mb": all powers of 1024
-static bool parse_size(const char *text, uint64_t *bytes)
-{
-    static const char units[] = "kmgt";
-    char *end;
-    text = skip_spaces(text);
-    double size = strtod(text, &end);
-    if (end == text || (size_t)(end - text) != strspn(text, "0123456789."))
-        return false;
-    text = skip_spaces(end);
-    const char *unit = *text ? strchr(units, tolower((unsigned char)*text)) : NULL;
-    if (unit) {
-        size *= (double)(UINT64_C(1024) << 10 * (unit - units));
-        text += 1 + (tolower((unsigned char)text[1]) == 'i');
-    }
-    text += tolower((unsigned char)*text) == 'b';
-    *bytes = size < 0x1p63 ? (uint64_t)size : 0;
-    return *bytes && !*skip_spaces(text);
-}
-
-static bool parse_choice(const char *text, const char *choices, int *choice)
-{
-    text = skip_spaces(text);
-    for (*choice = 1; *choices; ++*choice) {
-        size_t length = strcspn(choices, "|");
-        if (strncasecmp(text, choices, length) == 0 && !*skip_spaces(text + length))
-            return true;
-        choices += length + (choices[length] != 0);
-    }
-    return false;
-}
 
 // False when the value is malformed.
 static bool set_option(struct options *options, enum option_id id, const char *value)
@@ -208,6 +127,12 @@ static enum option_id identify(int code, uint64_t accepted)
            !(accepted >> id & 1 && (code == FIRST_LONG_ONLY + (int)id || code == known[id].letter)))
         id++;
     return id;
+}
+
+bool options_have_letter(uint64_t accepted, const char *word)
+{
+    enum option_id id = identify(word[1], accepted | ALWAYS);
+    return id != OPTION_COUNT && (known[id].value || !word[2]);
 }
 
 static failure *take_option(char **words, int code, uint64_t accepted, struct options *options)
@@ -258,6 +183,8 @@ failure *options_parse(int count, char **words, uint64_t accepted, bool stop_at_
 void options_free(struct options *options)
 {
     free(options->source_folders.items);
+    free(options->commands.items);
+    free(options->scripts.items);
 }
 
 void options_print_help(FILE *stream, uint64_t accepted)
@@ -273,26 +200,4 @@ void options_print_help(FILE *stream, uint64_t accepted)
         fprintf(stream, "%*s%s\n", width >= HELP_COLUMN ? HELP_COLUMN : HELP_COLUMN - width, "",
                 known[id].help);
     }
-}
-
-failure *parse_where(const char *word, struct arena *arena, struct where *where)
-{
-    struct optional number = {0};
-    const char *start = skip_spaces(word), *plus = strrchr(start, '+');
-    *where = (struct where){0};
-    if (isdigit((unsigned char)*start) || !*start) {
-        if (strncasecmp(start, "0x", 2) != 0 || !parse_number(start, &number))
-            return fail(CUDBGCORE_INVALID, "'%s' is neither 0xPC nor SYMBOL+0xOFFSET", word);
-        where->offset = number.value;
-        return NULL;
-    }
-    // A plus sign can also be part of an operator's name.
-    bool has_offset = plus && isdigit((unsigned char)*skip_spaces(plus + 1));
-    if (has_offset && (plus == start || !parse_number(plus + 1, &number)))
-        return fail(CUDBGCORE_INVALID, "'%s' is not SYMBOL+0xOFFSET", word);
-    size_t length = has_offset ? (size_t)(plus - start) : strlen(start);
-    while (isspace((unsigned char)start[length - 1]))
-        length--;
-    *where = (struct where){arena_string(arena, start, length), number.value};
-    return where->symbol ? NULL : fail_memory();
 }

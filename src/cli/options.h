@@ -2,8 +2,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "analysis/lookup.h"
 #include "analysis/selection.h"
+#include "cli/typed.h"
 #include "shrink/policy.h"
 
 #include <stdio.h>
@@ -29,6 +29,17 @@ enum option_id {
     OPTION_BUDGET,
     OPTION_NO_MEMORY,
     OPTION_NO_NOTES,
+    OPTION_TYPE,
+    OPTION_ELEMENTS,
+    OPTION_SPACE,
+    OPTION_FORMAT,
+    OPTION_STATS,
+    OPTION_WHERE,
+    OPTION_CSV,
+    OPTION_COMMAND,
+    OPTION_SCRIPT,
+    OPTION_NO_INIT,
+    OPTION_INSTRUCTIONS,
     OPTION_MODULE,
     OPTION_BLOCK,
     OPTION_THREAD,
@@ -53,19 +64,22 @@ enum option_id {
 #define TAKES_THREAD (TAKES_WARP | TAKES(THREAD) | TAKES(LANE))
 #define TAKES_WRAPPING (TAKES(ENTRY) | TAKES(MAX_UNPACKED))
 #define TAKES_SOURCE (TAKES(SOURCE_DIR) | TAKES(SYMBOLS))
+#define TAKES_OPENING (TAKES_WRAPPING | TAKES_SOURCE | TAKES(HOST_CORE))
 
 typedef ARRAY(const char *) word_list;
 
 struct options {
-    bool help, json, full, all, light, no_record, print_env, force, pack, no_memory, no_notes;
+    bool help, json, full, all, light, no_record, print_env, force, pack, no_memory, no_notes, stats, csv,
+        no_init;
     double timeout, deadline;        // seconds; 0 for none
     uint64_t max_size, max_unpacked; // 0 when not given
     enum { COLLECTOR_DEFAULT, COLLECTOR_DRIVER, COLLECTOR_API, COLLECTOR_BOTH } collector;
     enum memory_policy memory;
     struct selection selection;
-    struct optional frame, context, module;
-    const char *symbols, *output, *host_core, *entry;
-    word_list source_folders;
+    struct optional frame, context, module, count;
+    int space; // an enum space, plus 1
+    const char *symbols, *output, *host_core, *entry, *type, *format, *where;
+    word_list source_folders, commands, scripts;
     const char *const *operands; // the file first
     size_t operand_count;
 };
@@ -75,10 +89,8 @@ struct options {
 failure *options_parse(int count, char **words, uint64_t accepted, bool stop_at_operand,
                        struct options *options);
 void options_free(struct options *options);
+// Whether a word such as -n, -n8 or -ofile is one of these options.
+bool options_have_letter(uint64_t accepted, const char *word);
 void options_print_help(FILE *stream, uint64_t accepted);
-// Decimal, or hexadecimal after 0x.
-bool parse_number(const char *text, struct optional *number);
-// 0xPC, SYMBOL or SYMBOL+OFFSET. The symbol goes in the arena.
-failure *parse_where(const char *word, struct arena *arena, struct where *where);
 
 #endif

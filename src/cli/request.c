@@ -99,19 +99,55 @@ void request_close(struct request *request)
     store_close(request->store);
     store_close(request->symbols_store);
     options_free(&request->options);
+    arena_free(&request->scratch);
+}
+
+void request_reset(struct request *request)
+{
+    options_free(&request->options);
+    arena_free(&request->scratch);
+    request->options = (struct options){0};
+    request->output.document = (struct document){request->output.document.stream};
+    request->program.notices.count = 0;
+    request->status = 0;
 }
 
 failure *request_pick(struct request *request, struct lane *lane, struct frames *frames)
 {
-    failure *error = selection_pick(&request->program, &request->options.selection, lane);
+    struct options *options = &request->options;
+    bool keeps_focus = request->focus.warp && !selection_is_narrowed(&options->selection);
+    failure *error = keeps_focus ? NULL : selection_pick(&request->program, &options->selection, lane);
     if (error)
         return error;
-    *frames = frames_of_lane(&request->program, lane);
+    if (keeps_focus)
+        *lane = request->focus;
+    if (keeps_focus && !options->frame.present)
+        options->frame.value = request->focus_frame;
+    *frames = frames_of_lane(&request->program, &request->scratch, lane);
     if (frames->count == 0)
         return fail_memory();
     if (request->options.frame.value >= frames->count)
         return fail(CUDBGCORE_NOT_FOUND, "no frame %" PRIu64 ": this thread's outermost is %zu",
                     request->options.frame.value, frames->count - 1);
+    return NULL;
+}
+
+failure *request_viewpoint(struct request *request, struct viewpoint *viewpoint, const struct lane **lane)
+{
+    const struct core *core = request->core;
+    *viewpoint = (struct viewpoint){&request->program,
+                                    core->grids.count == 1 ? core->grids.items[0] : NULL,
+                                    {.arena = &request->scratch}};
+    *lane = NULL;
+    if (core->warps.count == 0 && !selection_is_narrowed(&request->options.selection))
+        return NULL;
+    struct lane *picked = ARENA_NEW(&request->scratch, struct lane, 1);
+    failure *error = picked ? request_pick(request, picked, &viewpoint->frames) : fail_memory();
+    if (error || !picked)
+        return error;
+    viewpoint->grid = picked->warp->block->grid;
+    viewpoint->frame = request->options.frame.value;
+    *lane = picked;
     return NULL;
 }
 

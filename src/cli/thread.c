@@ -60,10 +60,9 @@ static failure *run_regs(struct request *request)
     failure *error = request_pick(request, &lane, &frames);
     if (error)
         return error;
-    struct machine machine;
-    frames_load_machine(&request->program, &lane, frames, request->options.frame.value, &machine);
-    show_registers(&request->output, &machine, frames, request->options.frame.value);
-    return NULL;
+    size_t number = request->options.frame.value;
+    return show_registers(&request->output, frames_unwind(&request->program, &lane, frames, number), frames,
+                          number, NULL);
 }
 
 const struct command regs_command = {

@@ -142,8 +142,9 @@ failure *container_read(struct store *store, struct container *container)
     size_t size = MIN(store_size(store), sizeof container->header);
     *container = (struct container){0};
     const uint8_t *start = store_view(store, 0, size);
-    failure *error = start ? container_identify((struct span){start, size})
-                           : fail(CUDBGCORE_DAMAGED, "its first bytes are unreadable");
+    if (!start)
+        return fail(CUDBGCORE_DAMAGED, "its first bytes are unreadable");
+    failure *error = container_identify((struct span){start, size});
     if (error)
         return error;
     memcpy(&container->header, start, size);

@@ -120,6 +120,16 @@ void lane_read_bank(struct core *core, const struct lane *lane, enum bank_kind k
     }
 }
 
+enum availability lane_read_word(struct core *core, const struct lane *lane, enum bank_kind kind,
+                                 unsigned index, uint32_t *word)
+{
+    struct extent extent = bank_extent(core, lane, kind);
+    if (index >= extent.size / sizeof *word)
+        return missing_because(&extent);
+    return store_read(core->store, extent.offset + index * sizeof *word, sizeof *word, word) ? KNOWN
+                                                                                             : UNREADABLE;
+}
+
 struct extent lane_local_memory(struct core *core, const struct lane *lane, uint64_t *address)
 {
     return lane_section(core, SECTION_LOCAL, lane->sections ? lane->sections->local : 0, address);

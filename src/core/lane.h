@@ -40,6 +40,8 @@ size_t lane_stack_room(const struct lane *lane);
 size_t lane_read_stack(struct core *core, const struct lane *lane, uint64_t *pcs);
 void lane_read_bank(struct core *core, const struct lane *lane, enum bank_kind kind,
                     struct register_bank *bank);
+enum availability lane_read_word(struct core *core, const struct lane *lane, enum bank_kind kind,
+                                 unsigned index, uint32_t *word);
 // `address` gets the local address of the first byte.
 struct extent lane_local_memory(struct core *core, const struct lane *lane, uint64_t *address);
 

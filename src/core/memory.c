@@ -15,24 +15,25 @@ static bool in_window(uint64_t base, uint64_t address)
 
 struct address resolve_generic(const struct lane *lane, struct address address)
 {
-    const struct context *context = lane->warp->block->grid->context;
+    const struct context *context = lane ? lane->warp->block->grid->context : NULL;
     if (address.space != SPACE_GENERIC)
         return address;
-    if (context && in_window(context->row.shared_window, address.offset))
+    if (!context)
+        return (struct address){SPACE_GLOBAL, address.offset};
+    if (in_window(context->row.shared_window, address.offset))
         return (struct address){SPACE_SHARED, address.offset - context->row.shared_window};
-    if (context && in_window(context->row.local_window, address.offset))
+    if (in_window(context->row.local_window, address.offset))
         return (struct address){SPACE_LOCAL, address.offset - context->row.local_window};
     // Compiled code adds the block's cluster rank, times the window's size, to a shared address.
     uint64_t ranks = MIN(volume_xyz(block_cluster_dim(lane->warp->block)), 256);
-    if (context && context->row.shared_window &&
-        (address.offset - context->row.shared_window) / WINDOW_SIZE < ranks)
+    if (context->row.shared_window && (address.offset - context->row.shared_window) / WINDOW_SIZE < ranks)
         return (struct address){SPACE_SHARED, address.offset - context->row.shared_window};
     return (struct address){SPACE_GLOBAL, address.offset};
 }
 
 bool to_generic(const struct lane *lane, struct address address, uint64_t *generic)
 {
-    const struct context *context = lane->warp->block->grid->context;
+    const struct context *context = lane ? lane->warp->block->grid->context : NULL;
     uint64_t base = 0;
     if (context && address.space == SPACE_SHARED)
         base = context->row.shared_window;
@@ -129,6 +130,17 @@ enum availability global_read(struct core *core, uint64_t address, uint64_t size
     return KNOWN;
 }
 
+uint64_t global_gap(const struct core *core, uint64_t address)
+{
+    enum { HOST_GRAIN = 256 }; // of allocations
+    const struct memory_range *holder = range_holding(&core->ranges, address);
+    size_t next = ARRAY_RANK(&core->ranges, address, address);
+    uint64_t gap = next < core->ranges.count ? core->ranges.items[next].address - address : UINT64_MAX;
+    if (holder)
+        return holder->bytes.presence == PRESENT ? 1 : MIN(gap, holder->size - (address - holder->address));
+    return core->host_memory.read ? MIN(gap, HOST_GRAIN - address % HOST_GRAIN) : gap;
+}
+
 static enum availability read_constant(struct core *core, const struct grid *grid, uint64_t id,
                                        uint64_t offset, uint64_t size, void *buffer)
 {
@@ -155,8 +167,10 @@ static enum availability read_shared(struct core *core, const struct block *bloc
 enum availability memory_read(struct core *core, const struct lane *lane, struct address address,
                               uint64_t size, void *buffer)
 {
-    const struct block *block = lane->warp->block;
     address = resolve_generic(lane, address);
+    if (!lane)
+        return address.space == SPACE_GLOBAL ? global_read(core, address.offset, size, buffer) : NOT_DUMPED;
+    const struct block *block = lane->warp->block;
     switch (address.space) {
     case SPACE_SHARED:
         return read_shared(core, block, address.offset, size, buffer);

@@ -1,4 +1,4 @@
-// The address spaces, as one lane sees them.
+// The address spaces, as one lane sees them. Without a lane, only global memory can be read.
 #ifndef CORE_MEMORY_H
 #define CORE_MEMORY_H
 
@@ -27,6 +27,8 @@ enum availability memory_read(struct core *core, const struct lane *lane, struct
                               uint64_t size, void *buffer);
 
 enum availability global_read(struct core *core, uint64_t address, uint64_t size, void *bytes);
+// Where a byte cannot be read: how many from there on surely cannot either.
+uint64_t global_gap(const struct core *core, uint64_t address);
 // The one that holds a global address, or NULL.
 const struct memory_range *range_holding(const range_list *ranges, uint64_t address);
 // NULL when the grid has no such bank.

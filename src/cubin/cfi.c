@@ -1,5 +1,7 @@
 #include "cubin/cfi.h"
 
+#include "base/map.h"
+
 #include <dwarf.h>
 
 enum { PRIMARY_MASK = 0xc0, MOST_REMEMBERED = 8 };
@@ -12,7 +14,8 @@ struct fde {
 struct cfi {
     const char *label;
     struct damage *damage;
-    ARRAY(struct fde) fdes; // by start
+    ARRAY(struct fde) fdes;            // by start
+    struct map by_address, by_content; // rules are large, and most addresses share theirs
 };
 
 struct interpreter {
@@ -66,8 +69,11 @@ struct cfi *cfi_open(struct span section, const char *label, struct damage *dama
 
 void cfi_close(struct cfi *cfi)
 {
-    if (cfi)
-        free(cfi->fdes.items);
+    if (!cfi)
+        return;
+    free(cfi->fdes.items);
+    map_free(&cfi->by_address, NULL);
+    map_free(&cfi->by_content, NULL);
     free(cfi);
 }
 
@@ -185,15 +191,23 @@ static bool interpret(const struct fde *fde, uint64_t address, struct frame_rule
     return run_program(&state);
 }
 
-bool cfi_rules(const struct cfi *cfi, uint64_t address, struct frame_rules *rules)
+const struct frame_rules *cfi_rules(struct cfi *cfi, uint64_t address)
 {
+    struct frame_rules *kept = map_get(&cfi->by_address, &address, sizeof address), rules;
+    if (kept)
+        return kept;
     size_t rank = ARRAY_RANK(&cfi->fdes, start, address);
     const struct fde *fde = rank ? &cfi->fdes.items[rank - 1] : NULL;
     if (!fde || address - fde->start >= fde->size)
-        return false;
-    if (interpret(fde, address, rules))
-        return true;
-    damage_note(cfi->damage, "%s: .debug_frame: a function's rules are damaged or of an unknown kind",
-                cfi->label);
-    return false;
+        return NULL;
+    if (!interpret(fde, address, &rules)) {
+        damage_note(cfi->damage, "%s: .debug_frame: a function's rules are damaged or of an unknown kind",
+                    cfi->label);
+        return NULL;
+    }
+    kept = map_get(&cfi->by_content, &rules, sizeof rules);
+    if (!kept && (kept = damage_if_null(cfi->damage,
+                                        map_put_new(&cfi->by_content, &rules, sizeof rules, sizeof rules))))
+        *kept = rules;
+    return kept && map_put(&cfi->by_address, &address, sizeof address, kept) ? kept : NULL;
 }

@@ -23,7 +23,7 @@ struct cfi;
 struct cfi *cfi_open(struct span section, const char *label, struct damage *damage);
 // Accepts NULL.
 void cfi_close(struct cfi *cfi);
-// The rules in force at an address. False when there are none that we can use.
-bool cfi_rules(const struct cfi *cfi, uint64_t address, struct frame_rules *rules);
+// The rules in force at an address, or NULL when there are none that we can use. They live as long as `cfi`.
+const struct frame_rules *cfi_rules(struct cfi *cfi, uint64_t address);
 
 #endif

@@ -5,6 +5,8 @@
 #include "cubin/image.h"
 #include "cubin/storage.h"
 
+enum { MOST_PIECES = 8 };
+
 struct live_range {
     uint64_t name; // the PTX name's characters, first one highest, as DWARF operands hold it
     uint32_t piece, storage;

@@ -29,3 +29,27 @@ struct slot_name slot_name(unsigned slot)
                  slot % 256);
     return name;
 }
+
+void storage_spell(uint32_t storage, struct text *text)
+{
+    uint32_t kind = STORAGE_CLASS(storage), payload = STORAGE_PAYLOAD(storage);
+    if (storage == 0)
+        text_add(text, "?");
+    else if (kind == STORAGE_HALF_REGISTER || kind == STORAGE_UNIFORM_HALF_REGISTER)
+        text_printf(text, "%sR%" PRIu32 ".%s", kind == STORAGE_HALF_REGISTER ? "" : "U", payload / 2,
+                    payload % 2 ? "hi" : "lo");
+    else if (kind == STORAGE_STACK_SPILL)
+        text_printf(text, "[R%" PRIu32 "+0x%" PRIx32 "]", payload >> 16, payload & UINT16_MAX);
+    else if (storage_slot(storage) < SLOT_COUNT)
+        text_add(text, slot_name(storage_slot(storage)).text);
+    else if (kind == STORAGE_TEMP_SPILL && payload <= 1)
+        text_add(text, payload ? "RPC.HI" : "RPC.LO");
+    else if (kind != STORAGE_LOCAL)
+        text_printf(text, "%s%" PRIu32,
+                    kind == STORAGE_CONDITION_CODE     ? "CC"
+                    : kind == STORAGE_ADDRESS_REGISTER ? "A"
+                                                       : "?",
+                    payload);
+    else
+        text_printf(text, "[0x%" PRIx32 "]", payload);
+}

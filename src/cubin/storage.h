@@ -2,10 +2,12 @@
 #ifndef CUBIN_STORAGE_H
 #define CUBIN_STORAGE_H
 
-#include <stdint.h>
+#include "base/text.h"
 
 enum storage_class {
+    STORAGE_CONDITION_CODE = 1,
     STORAGE_PREDICATE = 2,
+    STORAGE_ADDRESS_REGISTER = 3,
     STORAGE_HALF_REGISTER = 4, // the payload is twice the register, plus 1 for the upper half
     STORAGE_REGISTER = 5,
     STORAGE_LOCAL = 6,       // the payload is a local address
@@ -13,6 +15,7 @@ enum storage_class {
     STORAGE_UNIFORM_PREDICATE = 9,
     STORAGE_UNIFORM_HALF_REGISTER = 10,
     STORAGE_UNIFORM_REGISTER = 11,
+    STORAGE_TEMP_SPILL = 12, // RPC.LO or RPC.HI, which no core holds
 };
 
 #define STORAGE(class, payload) ((uint32_t)(class) << 24 | (payload))
@@ -38,5 +41,7 @@ struct slot_name {
     char text[16];
 };
 struct slot_name slot_name(unsigned slot);
+// "R4", "R5.hi", "[R1+0x10]"; "?" for 0.
+void storage_spell(uint32_t storage, struct text *text);
 
 #endif

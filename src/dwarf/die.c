@@ -32,7 +32,8 @@ struct die_reader {
     size_t pending_count;
     bool searched_all;
     uint64_t next_unit;
-    uint8_t *own_entries; // a copy of .debug_info, when it has several units: a damaged one is blanked in it
+    ARRAY(uint64_t) units; // the offsets of their own entries
+    uint8_t *own_entries;  // a copy of .debug_info, when it has several units: a damaged one is blanked in it
 };
 
 static int describe_section(void *object, section_number number, access_section *section, int *error)
@@ -133,6 +134,7 @@ void die_reader_close(struct die_reader *reader)
 #else
     dwarf_object_finish(reader->debug, &reader->error);
 #endif
+    free(reader->units.items);
     free(reader->own_entries);
     free(reader);
 }
@@ -350,7 +352,10 @@ static void search_next_unit(struct die_reader *reader)
         result = read_unit_header(reader);
     reader->searched_all = result != DW_DLV_OK;
     Dwarf_Die unit = reader->searched_all ? NULL : step_to_sibling(reader, NULL);
+    Dwarf_Off offset;
     if (unit) {
+        if (ok(reader, dwarf_dieoffset(unit, &offset, &reader->error)))
+            ARRAY_ADD(&reader->units, offset);
         search_inside(reader, unit);
         dwarf_dealloc_die(unit);
     }
@@ -378,6 +383,12 @@ void die_visit_subprograms(struct die_reader *reader, die_visitor *visit, void *
             search_inside(reader, entry);
         reader->pending[level] = step_to_sibling(reader, entry);
     }
+}
+
+void die_visit_units(struct die_reader *reader, die_visitor *visit, void *context)
+{
+    for (size_t i = 0; i < reader->units.count; i++)
+        die_visit_children(reader, reader->units.items[i], visit, context);
 }
 
 static bool read_operations(struct die_reader *reader, Dwarf_Locdesc_c description,

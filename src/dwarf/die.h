@@ -58,6 +58,8 @@ bool die_read(struct die_reader *reader, uint64_t offset, struct die *die);
 void die_visit_children(struct die_reader *reader, uint64_t offset, die_visitor *visit, void *context);
 // Visits the subprograms, going on from where the last call was told to stop.
 void die_visit_subprograms(struct die_reader *reader, die_visitor *visit, void *context);
+// Visits the children of each unit that the search for subprograms has reached.
+void die_visit_units(struct die_reader *reader, die_visitor *visit, void *context);
 // `attribute` is DW_AT_location or DW_AT_frame_base. No ranges when the entry lacks it.
 struct location die_location(struct die_reader *reader, uint64_t offset, unsigned attribute,
                              struct arena *arena);

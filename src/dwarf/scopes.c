@@ -257,3 +257,32 @@ struct location scope_frame_base(struct scopes *scopes, const struct scope *scop
     function->frame_base_read = true;
     return function->frame_base;
 }
+
+void scopes_visit_units(struct scopes *scopes, die_visitor *visit, void *context)
+{
+    scopes->wanted_start = 0;
+    die_visit_subprograms(scopes->reader, index_function, scopes);
+    die_visit_units(scopes->reader, visit, context);
+}
+
+void scopes_visit_children(struct scopes *scopes, uint64_t entry, die_visitor *visit, void *context)
+{
+    die_visit_children(scopes->reader, entry, visit, context);
+}
+
+const struct type *scopes_type(struct scopes *scopes, uint64_t entry)
+{
+    return type_at(&scopes->types, entry);
+}
+
+bool scopes_variable(struct scopes *scopes, uint64_t entry, struct variable *variable)
+{
+    struct walk walk = {.scopes = scopes};
+    struct die die;
+    if (die_read(scopes->reader, entry, &die))
+        add_variable(&walk, &die);
+    if (walk.variables.count)
+        *variable = walk.variables.items[0];
+    free(walk.variables.items);
+    return walk.variables.count != 0;
+}

@@ -45,4 +45,10 @@ size_t scope_variables(struct scopes *scopes, struct scope *scope, const struct 
 // What DW_OP_fbreg counts from, in the function that holds the scope.
 struct location scope_frame_base(struct scopes *scopes, const struct scope *scope);
 
+// For what lies outside functions.
+void scopes_visit_units(struct scopes *scopes, die_visitor *visit, void *context);
+void scopes_visit_children(struct scopes *scopes, uint64_t entry, die_visitor *visit, void *context);
+const struct type *scopes_type(struct scopes *scopes, uint64_t entry);
+bool scopes_variable(struct scopes *scopes, uint64_t entry, struct variable *variable);
+
 #endif

@@ -6,7 +6,7 @@ struct spelling {
     size_t steps_left; // parameter lists can lead back to their own function type
 };
 
-static void spell(struct spelling *spelling, const struct type *type);
+static void spell(struct spelling *spelling, const struct type *type, const char *name);
 
 static bool is_indirect(const struct type *type)
 {
@@ -46,6 +46,8 @@ static void spell_before(struct spelling *spelling, const struct type *type)
         spell_before(spelling, type->target);
         text_printf(text, " %s", type->name);
     } else if (is_indirect(type)) {
+        if (type->space != SPACE_GENERIC && !is_indirect(type->target))
+            text_printf(text, "@%s ", space_name(type->space));
         spell_before(spelling, type->target);
         add_space(text);
         text_printf(text, "%s%s", needs_parentheses(type) ? "(" : "",
@@ -69,14 +71,18 @@ static void spell_parameters(struct spelling *spelling, const struct type *funct
     text_add(spelling->text, "(");
     for (size_t i = 0; i < count && spelling->steps_left; i++) {
         text_add(spelling->text, i ? ", " : "");
-        spell(spelling, parameters[i].type);
+        spell(spelling, parameters[i].type, NULL);
     }
     text_add(spelling->text, count ? ")" : "void)");
 }
 
-static void spell(struct spelling *spelling, const struct type *type)
+static void spell(struct spelling *spelling, const struct type *type, const char *name)
 {
     spell_before(spelling, type);
+    if (name) {
+        add_space(spelling->text);
+        text_add(spelling->text, name);
+    }
     for (; type->target && type->kind != TYPE_TYPEDEF; type = type->target) {
         if (needs_parentheses(type))
             text_add(spelling->text, ")");
@@ -89,7 +95,12 @@ static void spell(struct spelling *spelling, const struct type *type)
     }
 }
 
+void type_declare(const struct type *type, const char *name, struct text *text)
+{
+    spell(&(struct spelling){text, (size_t)4 * LIMIT_TYPE_DEPTH}, type, name);
+}
+
 void type_spell(const struct type *type, struct text *text)
 {
-    spell(&(struct spelling){text, (size_t)4 * LIMIT_TYPE_DEPTH}, type);
+    type_declare(type, NULL, text);
 }

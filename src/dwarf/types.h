@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "core/memory.h"
 #include "dwarf/die.h"
 
 enum type_kind {
@@ -40,6 +41,7 @@ struct type {
     uint64_t size;
     const struct type *target; // what it points to, holds, returns or stands for
     uint64_t count;            // of an array's elements; 0 when unknown
+    enum space space;          // that a pointer points into
 
     // Members are read when type_members is first called, which keeps pointers from pulling in every type.
     struct type_table *table;
@@ -60,10 +62,16 @@ struct type_table {
 const struct type *type_at(struct type_table *table, uint64_t entry);
 void type_table_free(struct type_table *table);
 
+// By its usual spelling: "unsigned long", "__half". NULL for any that takes debug information.
+const struct type *type_plain(const char *name);
+// "uint32_t", "half", "float4", or NULL. The name must outlive the type.
+const struct type *type_by_alias(const char *name, struct arena *arena);
 size_t type_members(const struct type *type, const struct member **members);
 // Without typedefs and qualifiers.
 const struct type *type_resolve(const struct type *type);
 // As C++ spells it: "const float (*)[3]".
 void type_spell(const struct type *type, struct text *text);
+// "const float (*name)[3]". The name may be NULL.
+void type_declare(const struct type *type, const char *name, struct text *text);
 
 #endif

@@ -20,6 +20,7 @@ void binary_close(struct binary *binary)
 {
     if (!binary)
         return;
+    globals_free(&binary->globals);
     scopes_close(binary->scopes);
     register_map_close(binary->registers);
     cfi_close(binary->cfi);
@@ -60,6 +61,14 @@ struct scopes *binary_scopes(struct binary *binary)
         binary->scopes = scopes_open(binary->image);
     binary->scopes_opened = true;
     return binary->scopes;
+}
+
+const struct globals *binary_globals(struct binary *binary)
+{
+    if (!binary->globals_read && binary_scopes(binary))
+        globals_read(&binary->globals, binary->scopes);
+    binary->globals_read = true;
+    return &binary->globals;
 }
 
 enum debug_level image_debug_level(const struct image *image)

@@ -5,7 +5,7 @@
 #include "cubin/cfi.h"
 #include "cubin/lines.h"
 #include "cubin/register_map.h"
-#include "dwarf/scopes.h"
+#include "dwarf/globals.h"
 #include "sass/instruction.h"
 
 struct module;
@@ -17,7 +17,8 @@ struct binary {
     struct cfi *cfi;
     struct register_map *registers;
     struct scopes *scopes;
-    bool scopes_opened;
+    struct globals globals;
+    bool scopes_opened, globals_read;
 };
 
 enum debug_level { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL };
@@ -33,6 +34,8 @@ struct line_table *binary_lines(struct binary *binary);
 struct cfi *binary_cfi(struct binary *binary);
 struct register_map *binary_registers(struct binary *binary);
 struct scopes *binary_scopes(struct binary *binary);
+// Empty without debug information.
+const struct globals *binary_globals(struct binary *binary);
 
 enum debug_level image_debug_level(const struct image *image);
 // "none", "lines", "full"

@@ -17,26 +17,25 @@ static void add_frames(struct frames *frames, const struct place *place)
         frames->items[frames->count++] = (struct frame){.place = place, .site = &place->sites[i]};
 }
 
-static struct frames with_room(struct program *program, size_t count)
+static struct frames with_room(struct program *program, struct arena *arena, size_t count)
 {
-    return (struct frames){damage_if_null(program->damage, ARENA_NEW(&program->arena, struct frame, count)),
-                           0};
+    return (struct frames){damage_if_null(program->damage, ARENA_NEW(arena, struct frame, count)), 0, arena};
 }
 
 struct frames frames_at_place(struct program *program, const struct place *place)
 {
-    struct frames frames = with_room(program, place->site_count);
+    struct frames frames = with_room(program, &program->arena, place->site_count);
     add_frames(&frames, place);
     return frames;
 }
 
-struct frames frames_at_pcs(struct program *program, struct vantage vantage, const uint64_t *pcs,
-                            size_t count)
+struct frames frames_at_pcs(struct program *program, struct arena *arena, struct vantage vantage,
+                            const uint64_t *pcs, size_t count)
 {
     size_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += program_place(program, vantage, pcs[i], i > 0)->site_count;
-    struct frames frames = with_room(program, total);
+    struct frames frames = with_room(program, arena, total);
     for (size_t i = 0; i < count; i++) {
         const struct place *place = program_place(program, vantage, pcs[i], i > 0);
         if (frames.count + place->site_count <= total)
@@ -45,61 +44,54 @@ struct frames frames_at_pcs(struct program *program, struct vantage vantage, con
     return frames;
 }
 
-struct frames frames_of_lane(struct program *program, const struct lane *lane)
+struct frames frames_of_lane(struct program *program, struct arena *arena, const struct lane *lane)
 {
     uint64_t *pcs = damage_if_null(program->damage, calloc(lane_stack_room(lane), sizeof *pcs));
     size_t count = pcs ? lane_read_stack(program->core, lane, pcs) : 0;
-    struct frames frames = frames_at_pcs(program, grid_vantage(lane->warp->block->grid), pcs, count);
+    struct frames frames = frames_at_pcs(program, arena, grid_vantage(lane->warp->block->grid), pcs, count);
     free(pcs);
     return frames;
 }
 
-static struct shown_variable show_variable(struct program *program, const struct machine *machine,
+static struct shown_variable show_variable(struct program *program, struct arena *arena,
                                            const struct frame *frame, const struct scope *scope,
                                            const struct variable *variable)
 {
     struct shown_variable shown = {.name = variable->name, .is_argument = variable->is_argument};
-    struct value value = value_of_variable(machine, frame->place, scope, variable);
+    struct value value = value_of_variable(&frame->machine, frame->place, scope, variable);
     struct text type = {0}, content = {0}, location = {0};
     type_spell(variable->type, &type);
-    shown.type = text_finish(&type, &program->arena);
-    shown.state = value_format(program, machine, frame->place, &value, &content);
+    shown.type = text_finish(&type, arena);
+    shown.state = value_format(program, &frame->machine, frame->place, &value, 0, &content);
     if (content.length)
-        shown.value = text_finish(&content, &program->arena);
+        shown.value = text_finish(&content, arena);
     shown.is_uncertain = shown.value && value.is_uncertain;
     value_spell_place(&value, &location);
     if (location.length)
-        shown.location = text_finish(&location, &program->arena);
+        shown.location = text_finish(&location, arena);
     text_free(&content);
     text_free(&location);
     return shown;
 }
 
-// Goes out through the blocks of a frame, and ends with its function or inlined call.
-static struct scope *enclosing(const struct scope *scope)
-{
-    return scope->kind == SCOPE_BLOCK ? scope->parent : NULL;
-}
-
-static void read_variables(struct program *program, const struct machine *machine, struct frame *frame)
+static void read_variables(struct program *program, struct arena *arena, struct frame *frame)
 {
     struct scopes *scopes = frame->site->scope ? binary_scopes(frame->place->binary) : NULL;
     const struct variable *variables;
     size_t total = 0, arguments = 0;
-    for (struct scope *scope = frame->site->scope; scope; scope = enclosing(scope))
+    for (struct scope *scope = frame->site->scope; scope; scope = enclosing_scope(scope))
         for (size_t i = 0, count = scope_variables(scopes, scope, &variables); i < count; i++, total++)
             arguments += variables[i].is_argument;
     struct shown_variable *shown =
-        total ? damage_if_null(program->damage, ARENA_NEW(&program->arena, struct shown_variable, total))
-              : NULL;
+        total ? damage_if_null(program->damage, ARENA_NEW(arena, struct shown_variable, total)) : NULL;
     if (!shown)
         return;
     struct map seen = {0};
     size_t next_argument = 0, next_local = arguments;
-    for (struct scope *scope = frame->site->scope; scope; scope = enclosing(scope))
+    for (struct scope *scope = frame->site->scope; scope; scope = enclosing_scope(scope))
         for (size_t i = 0, count = scope_variables(scopes, scope, &variables); i < count; i++) {
             struct shown_variable *one = &shown[variables[i].is_argument ? next_argument++ : next_local++];
-            *one = show_variable(program, machine, frame, scope, &variables[i]);
+            *one = show_variable(program, arena, frame, scope, &variables[i]);
             const struct scope *declarer = map_get(&seen, one->name, strlen(one->name));
             one->is_shadowed = declarer && declarer != scope;
             if (!declarer)
@@ -111,18 +103,22 @@ static void read_variables(struct program *program, const struct machine *machin
     frame->variable_count = total;
 }
 
-static void step_out(struct machine *machine, const struct frame *frame)
+const struct machine *frames_unwind(struct program *program, const struct lane *lane, struct frames frames,
+                                    size_t number)
 {
-    if (!frame->site->inlined)
-        machine_unwind(machine, frame->place);
-}
-
-void frames_load_machine(struct program *program, const struct lane *lane, struct frames frames,
-                         size_t number, struct machine *machine)
-{
-    machine_load(machine, program->core, lane);
-    for (size_t i = 0; i < number; i++)
-        step_out(machine, &frames.items[i]);
+    // Keeps the reads in a very deep stack from each walking all of it.
+    enum { SETTLE_EVERY = 256 };
+    frames.items[0].machine = (struct machine){program->core, lane};
+    for (size_t i = 1; i <= number; i++) {
+        struct frame *frame = &frames.items[i], *callee = frame - 1;
+        struct word *storage = (struct word *)frame->machine.settled;
+        frame->machine =
+            callee->site->inlined ? callee->machine : machine_of_caller(&callee->machine, callee->place);
+        if (i % SETTLE_EVERY == 0 &&
+            (storage || (storage = ARENA_NEW(frames.arena, struct word, SLOT_COUNT))))
+            machine_settle(&frame->machine, storage);
+    }
+    return &frames.items[number].machine;
 }
 
 void frames_read_variables(struct program *program, const struct lane *lane, struct frames frames,
@@ -133,11 +129,7 @@ void frames_read_variables(struct program *program, const struct lane *lane, str
         end--;
     if (end <= first)
         return;
-    struct machine machine;
-    frames_load_machine(program, lane, frames, first, &machine);
-    for (size_t i = first; i < end; i++) {
-        read_variables(program, &machine, &frames.items[i]);
-        if (i + 1 < end)
-            step_out(&machine, &frames.items[i]);
-    }
+    frames_unwind(program, lane, frames, end - 1);
+    for (size_t i = first; i < end; i++)
+        read_variables(program, frames.arena, &frames.items[i]);
 }

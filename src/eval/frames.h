@@ -18,12 +18,14 @@ struct frame {
     const struct site *site;
     const struct shown_variable *variables; // arguments, then locals from the innermost scope out
     size_t variable_count;
+    struct machine machine; // set by frames_unwind
 };
 
-// Innermost first. It lives in the program's arena.
+// Innermost first.
 struct frames {
     struct frame *items;
     size_t count;
+    struct arena *arena; // holds them, and their variables
 };
 
 // NULL when the core has no error PC for that exception of the warp.
@@ -31,14 +33,20 @@ const struct place *warp_error_place(struct program *program, const struct warp 
 
 struct frames frames_at_place(struct program *program, const struct place *place);
 // `pcs` is a PC and its return addresses.
-struct frames frames_at_pcs(struct program *program, struct vantage vantage, const uint64_t *pcs,
-                            size_t count);
-struct frames frames_of_lane(struct program *program, const struct lane *lane);
+struct frames frames_at_pcs(struct program *program, struct arena *arena, struct vantage vantage,
+                            const uint64_t *pcs, size_t count);
+struct frames frames_of_lane(struct program *program, struct arena *arena, const struct lane *lane);
 // Fills in the variables of frames `first` to `last`.
 void frames_read_variables(struct program *program, const struct lane *lane, struct frames frames,
                            size_t first, size_t last);
-// The registers as frame `number` sees them.
-void frames_load_machine(struct program *program, const struct lane *lane, struct frames frames,
-                         size_t number, struct machine *machine);
+// Gives the frames up to `number` their registers, and returns that one's. The lane must outlive their use.
+const struct machine *frames_unwind(struct program *program, const struct lane *lane, struct frames frames,
+                                    size_t number);
+
+// Goes out through the blocks of a frame, and ends with its function or inlined call.
+static inline struct scope *enclosing_scope(const struct scope *scope)
+{
+    return scope->kind == SCOPE_BLOCK ? scope->parent : NULL;
+}
 
 #endif

@@ -1,37 +1,17 @@
 #include "eval/machine.h"
 
-static void set_constants(struct machine *machine)
+static struct word read_from_core(const struct machine *machine, unsigned slot)
 {
-    machine->slots[SLOTS_REGISTERS + ZERO_REGISTER] = (struct word){0, KNOWN};
-    machine->slots[SLOTS_UNIFORM_REGISTERS + ZERO_REGISTER] = (struct word){0, KNOWN};
-    machine->slots[SLOTS_PREDICATES + TRUE_PREDICATE] = (struct word){1, KNOWN};
-    machine->slots[SLOTS_UNIFORM_PREDICATES + TRUE_PREDICATE] = (struct word){1, KNOWN};
-}
-
-static void load_bank(struct machine *machine, enum bank_kind kind, unsigned first, unsigned count)
-{
-    struct register_bank bank;
-    lane_read_bank(machine->core, machine->lane, kind, &bank);
-    for (unsigned i = 0; i < count; i++)
-        machine->slots[first + i] =
-            i < bank.count ? (struct word){bank.words[i], KNOWN} : (struct word){0, bank.rest};
-}
-
-void machine_load(struct machine *machine, struct core *core, const struct lane *lane)
-{
-    machine->core = core;
-    machine->lane = lane;
-    load_bank(machine, BANK_REGISTERS, SLOTS_REGISTERS, MAX_REGISTERS);
-    load_bank(machine, BANK_UNIFORM_REGISTERS, SLOTS_UNIFORM_REGISTERS, MAX_REGISTERS);
-    load_bank(machine, BANK_PREDICATES, SLOTS_PREDICATES, MAX_PREDICATES);
-    load_bank(machine, BANK_UNIFORM_PREDICATES, SLOTS_UNIFORM_PREDICATES, MAX_PREDICATES);
-    set_constants(machine);
-}
-
-static struct word read_slot(const struct machine *machine, uint32_t storage)
-{
-    unsigned slot = storage_slot(storage);
-    return slot < SLOT_COUNT ? machine->slots[slot] : (struct word){0, UNREADABLE};
+    enum bank_kind kind = slot >= SLOTS_UNIFORM_PREDICATES  ? BANK_UNIFORM_PREDICATES
+                          : slot >= SLOTS_PREDICATES        ? BANK_PREDICATES
+                          : slot >= SLOTS_UNIFORM_REGISTERS ? BANK_UNIFORM_REGISTERS
+                                                            : BANK_REGISTERS;
+    struct word word = {0, NOT_DUMPED};
+    if (machine->lane)
+        word.state =
+            lane_read_word(machine->core, machine->lane, kind,
+                           slot % (slot >= SLOTS_PREDICATES ? MAX_PREDICATES : MAX_REGISTERS), &word.value);
+    return word;
 }
 
 static struct word read_local(const struct machine *machine, struct word base, uint32_t offset)
@@ -44,6 +24,34 @@ static struct word read_local(const struct machine *machine, struct word base, u
     return word;
 }
 
+struct word machine_slot(const struct machine *machine, unsigned slot)
+{
+    for (; slot < SLOT_COUNT; machine = machine->callee) {
+        if (slot >= SLOTS_PREDICATES ? slot % MAX_PREDICATES == TRUE_PREDICATE
+                                     : slot % MAX_REGISTERS == ZERO_REGISTER)
+            return (struct word){slot >= SLOTS_PREDICATES, KNOWN};
+        if (machine->settled)
+            return machine->settled[slot];
+        if (!machine->callee)
+            return read_from_core(machine, slot);
+        if (!machine->callee_rules || slot == SLOTS_REGISTERS + STACK_POINTER)
+            return machine->stack_pointer;
+        struct rule rule = machine->callee_rules->slots[slot];
+        if (rule.kind == RULE_LOST)
+            return (struct word){0, OPTIMIZED_OUT};
+        if (rule.kind == RULE_SAVED)
+            return read_local(machine, machine->stack_pointer, rule.operand);
+        if (rule.kind == RULE_MOVED)
+            slot = storage_slot(rule.operand);
+    }
+    return (struct word){0, UNREADABLE};
+}
+
+static struct word read_slot(const struct machine *machine, uint32_t storage)
+{
+    return machine_slot(machine, storage_slot(storage));
+}
+
 struct word machine_read(const struct machine *machine, uint32_t storage)
 {
     uint32_t payload = STORAGE_PAYLOAD(storage);
@@ -54,6 +62,8 @@ struct word machine_read(const struct machine *machine, uint32_t storage)
         word.value = (uint16_t)(word.value >> payload % 2 * 16);
         return word;
     }
+    case STORAGE_TEMP_SPILL:
+        return (struct word){0, NOT_DUMPED};
     case STORAGE_LOCAL:
         return read_local(machine, (struct word){0, KNOWN}, payload);
     case STORAGE_STACK_SPILL:
@@ -64,47 +74,25 @@ struct word machine_read(const struct machine *machine, uint32_t storage)
     }
 }
 
-static struct word find_cfa(const struct machine *machine, const struct place *place,
-                            struct frame_rules *rules)
+struct machine machine_of_caller(const struct machine *callee, const struct place *place)
 {
     struct cfi *cfi = place->binary ? binary_cfi(place->binary) : NULL;
-    if (!cfi || !cfi_rules(cfi, place->address, rules)) {
-        rules->cfa_storage = 0;
-        return (struct word){0, UNREADABLE};
-    }
-    struct word cfa = read_slot(machine, rules->cfa_storage);
+    const struct frame_rules *rules = cfi ? cfi_rules(cfi, place->address) : NULL;
+    if (!rules || !rules->cfa_storage)
+        return (struct machine){callee->core, callee->lane, callee, NULL, {0, UNREADABLE}};
+    struct word cfa = read_slot(callee, rules->cfa_storage);
     cfa.value += rules->cfa_offset;
-    return cfa;
+    return (struct machine){callee->core, callee->lane, callee, rules, cfa};
 }
 
 struct word machine_cfa(const struct machine *machine, const struct place *place)
 {
-    struct frame_rules rules;
-    return find_cfa(machine, place, &rules);
+    return machine_of_caller(machine, place).stack_pointer;
 }
 
-static struct word apply_rule(const struct machine *callee, struct word cfa, struct rule rule, unsigned slot)
+void machine_settle(struct machine *machine, struct word storage[SLOT_COUNT])
 {
-    switch (rule.kind) {
-    case RULE_UNCHANGED:
-        return callee->slots[slot];
-    case RULE_SAVED:
-        return read_local(callee, cfa, rule.operand);
-    case RULE_MOVED:
-        return read_slot(callee, rule.operand);
-    default:
-        return (struct word){0, OPTIMIZED_OUT};
-    }
-}
-
-void machine_unwind(struct machine *machine, const struct place *place)
-{
-    struct frame_rules rules;
-    const struct machine callee = *machine;
-    struct word cfa = find_cfa(&callee, place, &rules);
-    // Without rules, nothing says what the callee did to the stack or to its caller's registers.
     for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
-        machine->slots[slot] = rules.cfa_storage ? apply_rule(&callee, cfa, rules.slots[slot], slot) : cfa;
-    machine->slots[SLOTS_REGISTERS + STACK_POINTER] = cfa;
-    set_constants(machine);
+        storage[slot] = machine_slot(machine, slot);
+    machine->settled = storage;
 }

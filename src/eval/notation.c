@@ -13,6 +13,7 @@ struct printer {
     size_t reads, known_reads, end;
     enum availability missing;
     unsigned depth;
+    char format;
 };
 
 // A part of a value.
@@ -53,17 +54,16 @@ static enum availability read_bytes(struct printer *printer, const struct value 
 static bool read_number(struct printer *printer, struct part part, bool is_signed, unsigned __int128 *number)
 {
     uint64_t width = part.bit_count ? part.bit_count : part.type->size * 8;
-    *number = 0;
-    enum availability state = UNREADABLE;
-    if (width && part.type->size <= sizeof *number && part.first_bit + width <= 128)
-        state = read_bytes(printer, part.value, part.offset, (part.first_bit + width + 7) / 8, number);
+    printer->reads++;
+    enum availability state = part.type->size > sizeof *number
+                                  ? UNREADABLE
+                                  : value_read_bits(printer->machine, part.value, part.offset, part.first_bit,
+                                                    width, is_signed, number);
     if (state != KNOWN) {
         print_missing(printer, state);
         return false;
     }
     printer->known_reads++;
-    *number <<= 128 - part.first_bit - width;
-    *number = is_signed ? (unsigned __int128)((__int128)*number >> (128 - width)) : *number >> (128 - width);
     return true;
 }
 
@@ -89,10 +89,10 @@ static size_t print_characters(struct text *text, const uint8_t *characters, siz
     return length - at;
 }
 
-static void print_string_at(struct printer *printer, uint64_t pointer)
+static void print_string_at(struct printer *printer, struct address address)
 {
     uint8_t characters[MOST_ELEMENTS];
-    struct value string = {.address = {SPACE_GENERIC, pointer}};
+    struct value string = {.address = address};
     size_t length = 0;
     enum availability state = KNOWN;
     while (length < MOST_ELEMENTS &&
@@ -112,6 +112,8 @@ static void print_string_at(struct printer *printer, uint64_t pointer)
 
 static void print_symbol_at(struct printer *printer, uint64_t pointer)
 {
+    if (!printer->place->binary)
+        return;
     const struct image *image = printer->place->binary->image;
     const struct symbol *symbol = image_function_at(image, pointer);
     if (!symbol)
@@ -146,9 +148,20 @@ static void print_pointer(struct printer *printer, const struct type *type, uint
         }
         return;
     }
-    print_symbol_at(printer, pointer);
+    if (type->space <= SPACE_GLOBAL)
+        print_symbol_at(printer, pointer);
     if (target->kind == TYPE_CHARACTER && pointer)
-        print_string_at(printer, pointer);
+        print_string_at(printer, (struct address){type->space, pointer});
+}
+
+static void print_as(struct printer *printer, const struct type *type, unsigned __int128 number)
+{
+    if (printer->format != 'a') {
+        add_formatted(printer->text, type, number, printer->format);
+        return;
+    }
+    add_formatted(printer->text, type, number, 'x');
+    print_symbol_at(printer, (uint64_t)number);
 }
 
 static void print_scalar(struct printer *printer, struct part part)
@@ -157,11 +170,14 @@ static void print_scalar(struct printer *printer, struct part part)
     struct text *text = printer->text;
     const struct float_format *format = float_format_of(type);
     unsigned __int128 number;
-    bool is_signed = type->kind == TYPE_ENUM ? enum_is_signed(type) : type->is_signed;
+    bool is_signed = type_is_signed(type);
+    bool is_natural = !printer->format || printer->format == 's' || type->kind == TYPE_REFERENCE;
     if (type->kind == TYPE_FLOAT && !format)
         print_missing(printer, UNREADABLE);
     else if (!read_number(printer, part, is_signed, &number))
         return;
+    else if (!is_natural)
+        print_as(printer, type, number);
     else if (format)
         add_float(text, format, (uint64_t)number);
     else if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)
@@ -171,12 +187,7 @@ static void print_scalar(struct printer *printer, struct part part)
     else if (type->kind == TYPE_BOOL && number <= 1)
         text_add(text, number ? "true" : "false");
     else
-        add_integer(text, number, is_signed);
-    if (type->kind == TYPE_CHARACTER) {
-        text_add(text, " '");
-        add_escaped(text, (uint8_t)number, '\'');
-        text_add(text, "'");
-    }
+        add_formatted(text, type, number, type->kind == TYPE_CHARACTER ? 'c' : is_signed ? 'd' : 'u');
 }
 
 static bool print_character_array(struct printer *printer, struct part part)
@@ -218,7 +229,8 @@ static void print_array(struct printer *printer, struct part array)
         text_printf(printer->text, "0x%" PRIx64, array.value->address.offset + array.offset);
         return;
     }
-    if (element.type->kind == TYPE_CHARACTER && print_character_array(printer, array))
+    if (element.type->kind == TYPE_CHARACTER && (!printer->format || printer->format == 's') &&
+        print_character_array(printer, array))
         return;
     text_add(printer->text, "{");
     for (unsigned printed = 0; index < count && printed < MOST_ELEMENTS && !is_exhausted(printer);) {
@@ -294,12 +306,14 @@ static void print_part(struct printer *printer, struct part part)
 }
 
 enum availability value_format(struct program *program, const struct machine *machine,
-                               const struct place *place, const struct value *value, struct text *text)
+                               const struct place *place, const struct value *value, char format,
+                               struct text *text)
 {
     if (value->state != KNOWN)
         return value->state;
     size_t start = text->length;
-    struct printer printer = {program, machine, place, text, .end = start + LIMIT_VALUE_TEXT};
+    struct printer printer = {program,         machine, place, text, .end = start + LIMIT_VALUE_TEXT,
+                              .format = format};
     print_part(&printer, (struct part){.value = value, .type = type_resolve(value->type)});
     if (printer.known_reads || printer.missing == KNOWN)
         return KNOWN;

@@ -4,11 +4,14 @@
 
 #include "eval/value.h"
 
+#define FORMAT_LETTERS "xzotducafs"
+
 // Parts that are missing are marked where they stand. The result is KNOWN unless all of it is missing; then
 // nothing is added, except that a reference still gives its address. `place` helps to name what pointers
-// point at.
+// point at. `format` is 0, or one of FORMAT_LETTERS.
 enum availability value_format(struct program *program, const struct machine *machine,
-                               const struct place *place, const struct value *value, struct text *text);
+                               const struct place *place, const struct value *value, char format,
+                               struct text *text);
 // "optimized out"
 const char *availability_words(enum availability state);
 

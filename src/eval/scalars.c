@@ -30,21 +30,49 @@ const struct float_format *float_format_of(const struct type *type)
     return format && format->size == type->size ? format : NULL;
 }
 
-void add_float(struct text *text, const struct float_format *format, uint64_t bits)
+double float_value(const struct float_format *format, uint64_t bits)
 {
     int precision = (int)format->mantissa_bits, top = (1 << format->exponent_bits) - 1;
     uint64_t unit = UINT64_C(1) << precision, mantissa = bits & (unit - 1);
     int exponent = (int)(bits >> precision & (unsigned)top);
-    text_add(text, bits >> (format->exponent_bits + format->mantissa_bits) & 1 ? "-" : "");
-    if (exponent == top && format->specials == SPECIALS_IEEE && mantissa == 0)
-        text_add(text, "inf");
-    else if (exponent == top && (format->specials == SPECIALS_IEEE ||
-                                 (format->specials == SPECIALS_NAN_ONLY && mantissa == unit - 1)))
-        text_printf(text, "nan(0x%" PRIx64 ")", mantissa);
+    double size;
+    if (exponent == top && format->specials == SPECIALS_IEEE)
+        size = mantissa ? NAN : INFINITY;
+    else if (exponent == top && format->specials == SPECIALS_NAN_ONLY && mantissa == unit - 1)
+        size = NAN;
+    else
+        size = ldexp((double)(exponent ? unit + mantissa : mantissa), MAX(exponent, 1) - top / 2 - precision);
+    return bits >> (format->exponent_bits + format->mantissa_bits) & 1 ? -size : size;
+}
+
+bool type_is_integer(const struct type *type)
+{
+    return (type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER || type->kind == TYPE_CHARACTER ||
+            type->kind == TYPE_ENUM) &&
+           type->size && type->size <= sizeof(__int128);
+}
+
+bool type_is_scalar(const struct type *type)
+{
+    return type_is_integer(type) || type->kind == TYPE_POINTER || float_format_of(type);
+}
+
+long double number_value(const struct type *type, unsigned __int128 bits)
+{
+    const struct float_format *format = float_format_of(type);
+    if (format)
+        return float_value(format, (uint64_t)bits);
+    return type_is_signed(type) ? (long double)(__int128)bits : (long double)bits;
+}
+
+void add_float(struct text *text, const struct float_format *format, uint64_t bits)
+{
+    double value = float_value(format, bits);
+    if (isnan(value))
+        text_printf(text, "%snan(0x%" PRIx64 ")", signbit(value) ? "-" : "",
+                    bits & ((UINT64_C(1) << format->mantissa_bits) - 1));
     else // with enough digits to tell it from its neighbours
-        text_printf(
-            text, "%.*g", 2 + (precision + 1) * 30103 / 100000,
-            ldexp((double)(exponent ? unit + mantissa : mantissa), MAX(exponent, 1) - top / 2 - precision));
+        text_printf(text, "%.*g", 2 + ((int)format->mantissa_bits + 1) * 30103 / 100000, value);
 }
 
 void add_integer(struct text *text, unsigned __int128 bits, bool is_signed)
@@ -71,8 +99,40 @@ void add_escaped(struct text *text, uint8_t character, char quote)
         text_append(text, (const char *)&character, 1);
 }
 
-bool enum_is_signed(const struct type *type)
+static void add_digits(struct text *text, unsigned __int128 bits, unsigned digit_bits, uint64_t fewest)
 {
+    if (bits >> digit_bits || fewest > 1)
+        add_digits(text, bits >> digit_bits, digit_bits, fewest - (fewest > 0));
+    text_append(text, &"0123456789abcdef"[bits & ((1U << digit_bits) - 1)], 1);
+}
+
+void add_formatted(struct text *text, const struct type *type, unsigned __int128 bits, char letter)
+{
+    const struct float_format *format = float_format_of(type);
+    unsigned unused = 128 - 8 * (unsigned)MAX(MIN(type->size, sizeof bits), 1);
+    bits = bits << unused >> unused;
+    if (letter == 'f' && !format && type->size <= sizeof(double))
+        format = float_format_of(&(struct type){.kind = TYPE_FLOAT, .size = type->size});
+    if (letter == 'f' && format) {
+        add_float(text, format, (uint64_t)bits);
+    } else if (letter == 'c') {
+        text_printf(text, "%d '", type_is_signed(type) ? (int8_t)bits : (uint8_t)bits);
+        add_escaped(text, (uint8_t)bits, '\'');
+        text_add(text, "'");
+    } else if (letter == 'd' || (letter == 'f' && type_is_signed(type))) {
+        add_integer(text, (unsigned __int128)((__int128)(bits << unused) >> unused), true);
+    } else if (letter == 'u' || letter == 'f') {
+        add_integer(text, bits, false);
+    } else {
+        text_add(text, letter == 't' ? "" : letter != 'o' ? "0x" : bits ? "0" : "");
+        add_digits(text, bits, letter == 't' ? 1 : letter == 'o' ? 3 : 4, letter == 'z' ? 2 * type->size : 1);
+    }
+}
+
+bool type_is_signed(const struct type *type)
+{
+    if (type->kind != TYPE_ENUM)
+        return type->is_signed;
     const struct member *members;
     size_t count = type_members(type, &members);
     for (size_t i = 0; i < count; i++)
@@ -111,5 +171,5 @@ void add_enum(struct text *text, const struct type *type, uint64_t bits)
     if (are_flags && bits)
         add_flags(text, members, count, bits);
     else
-        text_printf(text, enum_is_signed(type) ? "%" PRId64 : "%" PRIu64, bits);
+        text_printf(text, type_is_signed(type) ? "%" PRId64 : "%" PRIu64, bits);
 }

@@ -14,13 +14,21 @@ struct float_format {
 const struct float_format *float_format_named(const char *name);
 // NULL unless the resolved type holds one floating-point number.
 const struct float_format *float_format_of(const struct type *type);
+// These take resolved types. An integer may be a bool, a character or an enum.
+bool type_is_integer(const struct type *type);
+// An integer, a pointer or a float.
+bool type_is_scalar(const struct type *type);
+long double number_value(const struct type *type, unsigned __int128 bits);
+double float_value(const struct float_format *format, uint64_t bits);
 void add_float(struct text *text, const struct float_format *format, uint64_t bits);
 // `bits` is already extended to 128 bits.
 void add_integer(struct text *text, unsigned __int128 bits, bool is_signed);
 // As it is written between the given quotes.
 void add_escaped(struct text *text, uint8_t character, char quote);
-// Whether an enum has a negative enumerator, which is all that nvcc says of its sign.
-bool enum_is_signed(const struct type *type);
+// Under one of gdb's format letters, which take the bits as they are, whatever the resolved type.
+void add_formatted(struct text *text, const struct type *type, unsigned __int128 bits, char letter);
+// An enum is if it has a negative enumerator, which is all that nvcc says of its sign.
+bool type_is_signed(const struct type *type);
 void add_enum(struct text *text, const struct type *type, uint64_t bits);
 
 #endif

@@ -1,6 +1,8 @@
 // Evaluates DWARF locations.
 #include "eval/value.h"
 
+#include "eval/scalars.h"
+
 enum { STACK_ROOM = 16 };
 enum { CLASS_CONSTANT = 4, CLASS_GLOBAL, CLASS_LOCAL, CLASS_PARAMETER, CLASS_SHARED };
 
@@ -47,7 +49,7 @@ static struct word read_piece(const struct evaluation *evaluation, const struct 
 {
     uint32_t *storage = &value->storage[piece];
     bool confirmed = false;
-    uint64_t offset = evaluation->place->pc - evaluation->place->function->address;
+    uint64_t offset = count ? evaluation->place->pc - evaluation->place->function->address : 0;
     struct word result = {0, OPTIMIZED_OUT};
     for (size_t i = 0; i < count; i++) {
         if (ranges[i].piece != piece || offset < ranges[i].first || offset > ranges[i].last)
@@ -76,7 +78,7 @@ static struct value read_register(const struct evaluation *evaluation, uint64_t 
         value.state = word.state;
         return value;
     }
-    struct register_map *map = binary_registers(evaluation->place->binary);
+    struct register_map *map = evaluation->scope ? binary_registers(evaluation->place->binary) : NULL;
     const struct live_range *ranges = NULL;
     size_t count = map ? register_map_find(map, evaluation->place->function->name, operand, &ranges) : 0;
     for (size_t i = 0; i < count; i++)
@@ -118,7 +120,9 @@ static const struct located_range *range_at(const struct location *location, uin
 
 static void push_frame_base(struct evaluation *evaluation, uint64_t offset)
 {
-    struct location base = scope_frame_base(binary_scopes(evaluation->place->binary), evaluation->scope);
+    struct location base = evaluation->scope
+                               ? scope_frame_base(binary_scopes(evaluation->place->binary), evaluation->scope)
+                               : (struct location){0};
     const struct located_range *range = range_at(&base, evaluation->place->address);
     struct word cfa = {0, UNREADABLE};
     if (range && range->operation_count == 1 && range->operations[0].code == DW_OP_call_frame_cfa)
@@ -149,7 +153,7 @@ static void run_operation(struct evaluation *evaluation, const struct operation 
         struct value base = read_register(evaluation, operation->operands[0]);
         worsen(&value->state, base.state);
         value->is_uncertain |= base.is_uncertain;
-        push(evaluation, base.bits + operation->operands[1]);
+        push(evaluation, (uint64_t)base.bits + operation->operands[1]);
     } else if (code == DW_OP_deref) {
         uint64_t pointer = 0;
         value->address.offset = pop(evaluation);
@@ -160,15 +164,15 @@ static void run_operation(struct evaluation *evaluation, const struct operation 
     } else if (code == DW_OP_stack_value) {
         value->kind = VALUE_CONSTANT;
         value->bits = pop(evaluation);
-        value->size = sizeof value->bits;
+        value->size = sizeof(uint64_t);
     } else if (code != DW_OP_nop) {
         worsen(&value->state, UNREADABLE);
     }
 }
 
-static enum space class_space(uint64_t address_class)
+enum space variable_space(const struct variable *variable)
 {
-    switch (address_class) {
+    switch (variable->address_class) {
     case CLASS_CONSTANT: // relocated to the bank's global address
     case CLASS_GLOBAL:
         return SPACE_GLOBAL;
@@ -193,8 +197,7 @@ struct value value_of_variable(const struct machine *machine, const struct place
     if (!range || range->operation_count == 0)
         return (struct value){.type = variable->type,
                               .state = variable->location.damaged ? UNREADABLE : OPTIMIZED_OUT};
-    struct evaluation evaluation = {machine, place, scope,
-                                    .value.address.space = class_space(variable->address_class)};
+    struct evaluation evaluation = {machine, place, scope, .value.address.space = variable_space(variable)};
     for (size_t i = 0; i < range->operation_count && evaluation.value.state == KNOWN; i++)
         run_operation(&evaluation, &range->operations[i]);
     if (evaluation.value.state == KNOWN && evaluation.value.kind == VALUE_IN_MEMORY)
@@ -220,20 +223,25 @@ enum availability value_read(const struct machine *machine, const struct value *
     return KNOWN;
 }
 
-static void spell_storage(uint32_t storage, struct text *text)
+enum availability value_read_bits(const struct machine *machine, const struct value *value, uint64_t offset,
+                                  unsigned first_bit, uint64_t width, bool is_signed,
+                                  unsigned __int128 *number)
 {
-    uint32_t kind = STORAGE_CLASS(storage), payload = STORAGE_PAYLOAD(storage);
-    if (storage == 0)
-        text_add(text, "?");
-    else if (kind == STORAGE_HALF_REGISTER || kind == STORAGE_UNIFORM_HALF_REGISTER)
-        text_printf(text, "%sR%" PRIu32 ".%s", kind == STORAGE_HALF_REGISTER ? "" : "U", payload / 2,
-                    payload % 2 ? "hi" : "lo");
-    else if (kind == STORAGE_STACK_SPILL)
-        text_printf(text, "[R%" PRIu32 "+0x%" PRIx32 "]", payload >> 16, payload & UINT16_MAX);
-    else if (storage_slot(storage) < SLOT_COUNT)
-        text_add(text, slot_name(storage_slot(storage)).text);
-    else
-        text_printf(text, "[0x%" PRIx32 "]", payload);
+    *number = 0;
+    if (width == 0 || !range_fits(first_bit, width, 128))
+        return UNREADABLE;
+    enum availability state = value_read(machine, value, offset, (first_bit + width + 7) / 8, number);
+    *number <<= 128 - first_bit - width;
+    *number = is_signed ? (unsigned __int128)((__int128)*number >> (128 - width)) : *number >> (128 - width);
+    return state;
+}
+
+enum availability value_number(const struct machine *machine, const struct value *value,
+                               unsigned __int128 *number)
+{
+    const struct type *type = type_resolve(value->type);
+    return value_read_bits(machine, value, 0, 0, 8 * MIN(type->size, UINT32_MAX), type_is_signed(type),
+                           number);
 }
 
 void value_spell_place(const struct value *value, struct text *text)
@@ -243,10 +251,10 @@ void value_spell_place(const struct value *value, struct text *text)
     } else if (value->kind == VALUE_IN_MEMORY && value->state == KNOWN) {
         text_printf(text, "%s 0x%" PRIx64, space_name(value->address.space), value->address.offset);
     } else if (value->storage[0] || value->storage[1]) {
-        spell_storage(value->storage[0], text);
+        storage_spell(value->storage[0], text);
         if (value->size == sizeof(uint64_t)) {
             text_add(text, ":");
-            spell_storage(value->storage[1], text);
+            storage_spell(value->storage[1], text);
         }
     }
 }

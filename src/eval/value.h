@@ -9,18 +9,27 @@ struct value {
     enum availability state; // of its place; bytes in memory may still be missing
     enum { VALUE_IN_MEMORY, VALUE_IN_REGISTERS, VALUE_CONSTANT } kind;
     struct address address;
-    uint32_t storage[2]; // of the low and the high word; 0 for none
-    uint64_t bits;       // unless it is in memory or `long_constant` holds it
-    unsigned size;       // how many bytes of `bits` are known
+    uint32_t storage[2];    // of the low and the high word; 0 for none
+    unsigned __int128 bits; // unless it is in memory or `long_constant` holds it
+    unsigned size;          // how many bytes of `bits` are known
     struct span long_constant;
     bool is_uncertain; // the instruction at the PC is the one that assigns it
 };
 
-// A variable of the frame at `place`, whose registers the machine holds.
+// A variable of the frame at `place`, whose registers the machine holds. A global one has no scope.
 struct value value_of_variable(const struct machine *machine, const struct place *place,
                                const struct scope *scope, const struct variable *variable);
 enum availability value_read(const struct machine *machine, const struct value *value, uint64_t offset,
                              uint64_t size, void *buffer);
+// A number of up to 128 bits, extended to as many. `first_bit` counts from `offset`.
+enum availability value_read_bits(const struct machine *machine, const struct value *value, uint64_t offset,
+                                  unsigned first_bit, uint64_t width, bool is_signed,
+                                  unsigned __int128 *number);
+// All of a value that is one number.
+enum availability value_number(const struct machine *machine, const struct value *value,
+                               unsigned __int128 *number);
+// Where the variable lies, if it is in memory and that is known in advance.
+enum space variable_space(const struct variable *variable);
 // "R4:R5", "R4:?", "local 0xfffcc0", "constant"; nothing when it has no place.
 void value_spell_place(const struct value *value, struct text *text);
 

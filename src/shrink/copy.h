@@ -25,9 +25,9 @@ bool copier_has(const struct copier *copier, const void *original);
 // With the metadata, which gets these flags too.
 void copy_devices(struct copier *copier, uint32_t skip_flags);
 void copy_code_at(struct copier *copier, const struct place *place);
-void copy_grid(struct copier *copier, const struct grid *grid);
+void copy_grid(struct copier *copier, const struct grid *original);
 void copy_sm_exception(struct copier *copier, const struct sm *sm);
-void copy_warp(struct copier *copier, const struct warp *warp);
+void copy_warp(struct copier *copier, const struct warp *original);
 // At most what copy_warp would add, without images.
 uint64_t warp_copy_size(struct copier *copier, const struct warp *warp);
 

@@ -15,6 +15,8 @@ void put_process(struct output *output);
 void put_host_threads(struct output *output, bool full);
 // All of them, with their stacks, as text or JSON.
 void show_host_threads(struct output *output);
+// The host thread that launched a grid, and the call.
+void show_launcher(struct output *output, const struct grid *grid);
 
 // host_json.c. Each is null when the core does not know it.
 json *launch_record(struct program *program, const struct grid *grid);

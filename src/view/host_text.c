@@ -177,3 +177,24 @@ void show_host_threads(struct output *output)
     page_break(&output->page);
     put_host_threads(output, true);
 }
+
+void show_launcher(struct output *output, const struct grid *grid)
+{
+    uint32_t thread = grid->row.host_thread ? grid->row.host_thread
+                      : grid->context       ? grid->context->row.host_thread
+                                            : 0;
+    if (output->is_json) {
+        document_add(&output->document, "host_thread", grid->row.host_thread ? json_count(thread) : NULL);
+        document_add(&output->document, "launch", launch_record(output->program, grid));
+        return;
+    }
+    page_label(&output->page, "Launched");
+    if (grid->row.host_thread)
+        put(&output->page, "by host thread %" PRIu32, thread);
+    else if (thread)
+        put(&output->page, "in a context of host thread %" PRIu32, thread);
+    else
+        put(&output->page, "by a host thread that the core does not name");
+    page_break(&output->page);
+    put_launch(output, grid, true);
+}

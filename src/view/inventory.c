@@ -1,5 +1,5 @@
 // Devices, kernels and modules.
-#include "analysis/arguments.h"
+#include "eval/arguments.h"
 #include "view/frame_text.h"
 #include "view/listings.h"
 #include "view/records.h"

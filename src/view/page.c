@@ -5,6 +5,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
+volatile sig_atomic_t pages_are_muted;
+
 struct page page_on(FILE *stream)
 {
     const char *no_colour = getenv("NO_COLOR");
@@ -52,7 +54,7 @@ static size_t put_character(struct page *page, const char *bytes, size_t length)
 void put_clipped(struct page *page, const char *bytes, size_t length, size_t width)
 {
     static const char mark[] = "...";
-    size_t start = page->column, at = 0;
+    size_t start = page->column, at = pages_are_muted ? length : 0;
     while (at < length && (page->column - start + strlen(mark) < width || length - at <= strlen(mark)))
         at += put_character(page, bytes + at, length - at);
     if (at < length)
@@ -79,7 +81,7 @@ void put(struct page *page, const char *format, ...)
 void put_styled(struct page *page, enum style style, const char *format, ...)
 {
     static const char *const codes[] = {"0", "1;31", "1", "33", "32", "2"};
-    bool styled = page->colour && style != STYLE_PLAIN;
+    bool styled = page->colour && !pages_are_muted && style != STYLE_PLAIN;
     if (styled)
         fprintf(page->stream, "\033[%sm", codes[style]);
     va_list arguments;
@@ -113,13 +115,14 @@ void put_wrapped(struct page *page, size_t indent, const char *format, ...)
 
 void page_pad(struct page *page, size_t column)
 {
-    for (; page->column < column; page->column++)
+    for (; page->column < column && !pages_are_muted; page->column++)
         putc_unlocked(' ', page->stream);
 }
 
 void page_break(struct page *page)
 {
-    putc_unlocked('\n', page->stream);
+    if (!pages_are_muted)
+        putc_unlocked('\n', page->stream);
     page->column = 0;
 }
 

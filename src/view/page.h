@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 enum { PAGE_WIDTH = 110, LABEL_WIDTH = 11 };
@@ -16,6 +17,9 @@ struct page {
     bool colour;
     size_t column;
 };
+
+// While this is set, pages print nothing. It is for Ctrl-C in the shell.
+extern volatile sig_atomic_t pages_are_muted;
 
 // Colour only on a terminal, and not against NO_COLOR.
 struct page page_on(FILE *stream);

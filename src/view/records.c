@@ -115,3 +115,13 @@ json *warnings_record(const struct program *program)
             json_append(list, json_text(logs[i]->messages[j]));
     return list;
 }
+
+json *type_record(const struct type *type)
+{
+    struct text text = {0};
+    if (type)
+        type_spell(type, &text);
+    json *record = type ? json_text(text_string(&text)) : NULL;
+    text_free(&text);
+    return record;
+}

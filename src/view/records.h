@@ -2,8 +2,8 @@
 #ifndef VIEW_RECORDS_H
 #define VIEW_RECORDS_H
 
-#include "analysis/arguments.h"
 #include "analysis/census.h"
+#include "eval/arguments.h"
 #include "eval/frames.h"
 #include "view/json.h"
 
@@ -18,6 +18,8 @@ json *exception_record(uint32_t code);
 json *pc_record(const struct place *place);
 json *kernel_name_record(struct program *program, const struct grid *grid);
 json *availability_record(enum availability state);
+// Null for NULL.
+json *type_record(const struct type *type);
 // The damage and the notices, as strings.
 json *warnings_record(const struct program *program);
 

@@ -49,7 +49,7 @@ void show_backtrace(struct output *output, const struct lane *lane, struct frame
     }
 }
 
-static void begin_frame(struct output *output, const struct lane *lane, struct frames frames, size_t number)
+void show_frame(struct output *output, const struct lane *lane, struct frames frames, size_t number)
 {
     struct frame bare = {frames.items[number].place, frames.items[number].site};
     if (output->is_json) {
@@ -63,6 +63,37 @@ static void begin_frame(struct output *output, const struct lane *lane, struct f
     put_thread_heading(output, lane);
     put_frame(output, &layout, number, &bare);
     put_source_line(output, bare.site, 0);
+}
+
+uint32_t show_source(struct output *output, struct site from, uint64_t count, uint32_t marked_line)
+{
+    uint32_t shown = 0;
+    struct source_line line = sources_line(&output->sources, &from);
+    if (line.file_changed)
+        damage_note(&output->program->notices, "%s has changed since the build", from.file->path);
+    if (output->is_json) {
+        document_add(&output->document, "file", json_text(from.file->path));
+        document_add(&output->document, "first_line", json_count(from.line));
+        document_begin_list(&output->document, "lines");
+    }
+    for (; shown < count && (line = sources_line(&output->sources, &from)).text; shown++, from.line++) {
+        if (output->is_json) {
+            document_add_item(&output->document, json_object_new_string_len(line.text, (int)line.length));
+            continue;
+        }
+        put_styled(&output->page, STYLE_FAINT, "%s%6" PRIu32 " | ", from.line == marked_line ? "=>" : "  ",
+                   from.line);
+        for (const char *at = line.text, *end = at + line.length, *tab; at < end; at = tab + 1) {
+            tab = memchr(at, '\t', (size_t)(end - at));
+            tab = tab ? tab : end;
+            put_clipped(&output->page, at, (size_t)(tab - at), SIZE_MAX);
+            put(&output->page, "%s", tab < end ? "    " : "");
+            if (tab == end)
+                break;
+        }
+        page_break(&output->page);
+    }
+    return shown;
 }
 
 static void put_no_variables(struct page *page, struct frames frames, size_t number)
@@ -82,7 +113,7 @@ static void put_no_variables(struct page *page, struct frames frames, size_t num
 void show_locals(struct output *output, const struct lane *lane, struct frames frames, size_t number)
 {
     const struct frame *frame = &frames.items[number];
-    begin_frame(output, lane, frames, number);
+    show_frame(output, lane, frames, number);
     if (output->is_json) {
         document_begin_list(&output->document, "variables");
         for (size_t i = 0; i < frame->variable_count; i++)
@@ -123,8 +154,25 @@ static void end_bank(struct output *output)
         page_break(&output->page);
 }
 
-void show_registers(struct output *output, const struct machine *machine, struct frames frames, size_t number)
+static bool is_among(const char *names, const char *name)
 {
+    char spaced[sizeof(struct slot_name) + 2];
+    snprintf(spaced, sizeof spaced, " %s ", name);
+    return !names || strcasestr(names, spaced);
+}
+
+failure *show_registers(struct output *output, const struct machine *machine, struct frames frames,
+                        size_t number, const char *names)
+{
+    size_t unknown = 0;
+    for (const char *at = names; at && *at; at++)
+        unknown += *at == ' ' && at[1] > ' ';
+    for (unsigned slot = 0; unknown && slot < SLOT_COUNT; slot++)
+        unknown -= is_among(names, slot_name(slot).text);
+    if (unknown)
+        return fail(CUDBGCORE_INVALID,
+                    "name each register once, as in R4 UR4 P0 UP0; print takes $pc and $errorpc");
+
     static const struct {
         enum bank_kind kind;
         unsigned first, most;
@@ -132,7 +180,7 @@ void show_registers(struct output *output, const struct machine *machine, struct
                  {BANK_PREDICATES, SLOTS_PREDICATES, TRUE_PREDICATE},
                  {BANK_UNIFORM_REGISTERS, SLOTS_UNIFORM_REGISTERS, ZERO_REGISTER},
                  {BANK_UNIFORM_PREDICATES, SLOTS_UNIFORM_PREDICATES, TRUE_PREDICATE}};
-    begin_frame(output, machine->lane, frames, number);
+    show_frame(output, machine->lane, frames, number);
     if (output->is_json)
         document_begin_list(&output->document, "registers");
     struct register_bank bank;
@@ -141,17 +189,20 @@ void show_registers(struct output *output, const struct machine *machine, struct
         if (banks[i].kind == BANK_REGISTERS && bank.count == 0 && !output->is_json)
             put(&output->page, "The registers are %s.", availability_words(bank.rest));
         for (unsigned slot = banks[i].first; slot < banks[i].first + MIN(bank.count, banks[i].most); slot++)
-            show_word(output, slot_name(slot).text, machine->slots[slot], slot >= SLOTS_PREDICATES);
+            if (is_among(names, slot_name(slot).text))
+                show_word(output, slot_name(slot).text, machine_slot(machine, slot),
+                          slot >= SLOTS_PREDICATES);
         end_bank(output);
     }
     lane_read_bank(machine->core, machine->lane, BANK_CONVERGENCE_BARRIERS, &bank);
-    for (unsigned i = 0; machine->lane->row.pc == frames.items[number].place->address && i < bank.count;
-         i++) {
+    for (unsigned i = 0;
+         !names && machine->lane->row.pc == frames.items[number].place->address && i < bank.count; i++) {
         char name[16];
         snprintf(name, sizeof name, "B%u", i);
         show_word(output, name, (struct word){bank.words[i], KNOWN}, false);
     }
     end_bank(output);
+    return NULL;
 }
 
 static void put_symbol(struct output *output, const char *query, struct frames frames)

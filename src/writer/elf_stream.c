@@ -106,7 +106,7 @@ failure *stream_create(struct elf_stream *stream, const char *path)
 // Copies the core's headers and names, so that every section keeps its index.
 static failure *take_over_sections(struct elf_stream *stream, struct store *store)
 {
-    struct container container;
+    struct container container = {0};
     Elf64_Shdr section, names;
     failure *error = store_is_packed(store) ? fail(CUDBGCORE_INVALID, "it is packed; unpack it first")
                                             : container_read(store, &container);

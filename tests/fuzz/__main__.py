@@ -36,6 +36,8 @@ def seeds(target):
                 for i, image in enumerate(map(snippets.image_of, SAMPLES)) if TARGETS[target] in image.by_name]
     if target == "locations":
         return [b"\6\x91\x10\0", b"\0\x90\x84\x80\x80\x28\0", b"\5\3\x40\0\6\0\0\x23\4\0"]
+    if target == "expressions":
+        return [b"\xa4" + line for line in (FIXTURES / "expressions.txt").read_bytes().splitlines()]
     if target == "container":
         return [*small_cores(), (STAGED / "deep_stack-bare.core").read_bytes()]
     if target == "notes":

@@ -6,6 +6,7 @@
 #include "eval/notation.h"
 #include "sass/constants.h"
 #include "sass/flow.h"
+#include "view/value.h"
 
 void fuzz_symbols(struct span input, const char *detail)
 {
@@ -43,7 +44,7 @@ void fuzz_section(struct span input, const char *name)
     struct lane lanes[WARP_LANES];
     warp_read_lanes(subject.core, subject.core->warps.items, lanes);
     for (size_t i = 0; i < PLACES; i++) {
-        struct frames frames = frames_of_lane(&subject.program, lanes);
+        struct frames frames = frames_of_lane(&subject.program, &subject.program.arena, lanes);
         frames_read_variables(&subject.program, lanes, frames, 0, frames.count);
         const struct symbol *function =
             binary->image->functions.items[(input.bytes[0] / 2 + i) % binary->image->functions.count].symbol;
@@ -64,8 +65,8 @@ void fuzz_locations(struct span input, const char *detail)
     static struct machine machine;
     if (!subject.core && subject_open(&subject, sample("0.core"))) {
         warp_read_lanes(subject.core, subject.core->warps.items, lanes);
-        frames = frames_of_lane(&subject.program, lanes);
-        frames_load_machine(&subject.program, lanes, frames, frames.count - 1, &machine);
+        frames = frames_of_lane(&subject.program, &subject.program.arena, lanes);
+        machine = *frames_unwind(&subject.program, lanes, frames, frames.count - 1);
     }
     struct operation operations[64];
     struct located_range range = {0, UINT64_MAX, operations};
@@ -87,10 +88,39 @@ void fuzz_locations(struct span input, const char *detail)
             .type = variables[i].type, .address_class = address_class, .location = {&range, 1}};
         struct value value = value_of_variable(&machine, frame->place, frame->site->scope, &moved);
         struct text text = {0};
-        value_format(&subject.program, &machine, frame->place, &value, &text);
+        value_format(&subject.program, &machine, frame->place, &value, 0, &text);
         value_spell_place(&value, &text);
         text_free(&text);
     }
+}
+
+// The first byte chooses the frame and the format.
+void fuzz_expressions(struct span input, const char *detail)
+{
+    (void)detail;
+    static struct subject subject;
+    static struct lane lanes[WARP_LANES];
+    if (!subject.core && subject_open(&subject, sample("0.core")))
+        warp_read_lanes(subject.core, subject.core->warps.items, lanes);
+    if (input.size == 0)
+        return;
+    struct arena arena = {0};
+    struct viewpoint viewpoint = {&subject.program, lanes->warp->block->grid,
+                                  frames_of_lane(&subject.program, &arena, lanes), .looks_outward = true};
+    viewpoint.frame = input.bytes[0] % 16 % viewpoint.frames.count;
+    const char *text = arena_string(&arena, (const char *)input.bytes + 1, input.size - 1);
+    struct expression expression;
+    struct value value;
+    const struct type *type;
+    failure *error = expression_compile(text, &viewpoint, &expression);
+    if (!error && !(error = expression_evaluate(&expression, lanes, &value)))
+        show_value(&subject.output, &expression, lanes, &value,
+                   FORMAT_LETTERS[input.bytes[0] / 16 % sizeof FORMAT_LETTERS]);
+    failure_free(error);
+    if (!(error = expression_type(text, &viewpoint, &type)))
+        show_type(&subject.output, type, true);
+    failure_free(error);
+    arena_free(&arena);
 }
 
 // The first byte is the architecture.

@@ -22,6 +22,7 @@ static const struct {
     {"location_lists", fuzz_section, ".debug_loc"},
     {"entries", fuzz_section, ".debug_info"},
     {"abbreviations", fuzz_section, ".debug_abbrev"},
+    {"expressions", fuzz_expressions},
     {"sass", fuzz_sass},
 };
 

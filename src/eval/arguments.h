@@ -1,12 +1,13 @@
 // The values that a kernel was launched with. They need no debug information.
-#ifndef ANALYSIS_ARGUMENTS_H
-#define ANALYSIS_ARGUMENTS_H
+#ifndef EVAL_ARGUMENTS_H
+#define EVAL_ARGUMENTS_H
 
 #include "eval/machine.h"
 
 struct argument {
-    const char *name, *type; // NULL when unknown
-    const char *value;       // NULL unless the state is KNOWN
+    const char *name, *type;     // NULL when unknown
+    const struct type *declared; // NULL without debug information
+    const char *value;           // NULL unless the state is KNOWN
     enum availability state;
     uint32_t offset, size;
     const uint8_t *bytes; // NULL unless the state is KNOWN

@@ -1,39 +1,8 @@
-#include "analysis/arguments.h"
+#include "eval/arguments.h"
 
 #include "cubin/parameters.h"
 #include "eval/notation.h"
 #include "eval/scalars.h"
-
-static const struct type plain_types[] = {
-    {.name = "bool", .kind = TYPE_BOOL, .size = 1},
-    {.name = "char", .kind = TYPE_CHARACTER, .size = 1, .is_signed = true},
-    {.name = "signed char", .kind = TYPE_CHARACTER, .size = 1, .is_signed = true},
-    {.name = "unsigned char", .kind = TYPE_CHARACTER, .size = 1},
-    {.name = "short", .kind = TYPE_INTEGER, .size = 2, .is_signed = true},
-    {.name = "unsigned short", .kind = TYPE_INTEGER, .size = 2},
-    {.name = "int", .kind = TYPE_INTEGER, .size = 4, .is_signed = true},
-    {.name = "unsigned int", .kind = TYPE_INTEGER, .size = 4},
-    {.name = "long", .kind = TYPE_INTEGER, .size = 8, .is_signed = true},
-    {.name = "unsigned long", .kind = TYPE_INTEGER, .size = 8},
-    {.name = "long long", .kind = TYPE_INTEGER, .size = 8, .is_signed = true},
-    {.name = "unsigned long long", .kind = TYPE_INTEGER, .size = 8},
-    {.name = "__int128", .kind = TYPE_INTEGER, .size = 16, .is_signed = true},
-    {.name = "unsigned __int128", .kind = TYPE_INTEGER, .size = 16},
-    {.name = "float", .kind = TYPE_FLOAT, .size = 4},
-    {.name = "double", .kind = TYPE_FLOAT, .size = 8},
-    {.name = "__half", .kind = TYPE_STRUCT, .size = 2},
-    {.name = "__nv_bfloat16", .kind = TYPE_STRUCT, .size = 2},
-    {.name = "__nv_fp8_e4m3", .kind = TYPE_STRUCT, .size = 1},
-    {.name = "__nv_fp8_e5m2", .kind = TYPE_STRUCT, .size = 1},
-};
-
-static const struct type *plain_type(const struct argument *argument)
-{
-    for (size_t i = 0; i < COUNT_OF(plain_types); i++)
-        if (same_text(plain_types[i].name, argument->type) && plain_types[i].size == argument->size)
-            return &plain_types[i];
-    return NULL;
-}
 
 // The demangler writes "float const*" and "int volatile*".
 static const char *with_qualifier_first(struct arena *arena, const char *type, const char *word)
@@ -73,7 +42,7 @@ static const struct variable *declared_parameter(const struct place *kernel, siz
 }
 
 static void read_value(struct program *program, const struct lane *lane, const struct place *kernel,
-                       const struct type *declared, struct argument *argument)
+                       struct argument *argument)
 {
     struct address address = {SPACE_PARAMETER,
                               lane->warp->block->grid->row.parameter_offset + argument->offset};
@@ -82,14 +51,16 @@ static void read_value(struct program *program, const struct lane *lane, const s
     if (argument->state != KNOWN)
         return;
     argument->bytes = bytes;
-    const struct type *type = plain_type(argument);
+    const struct type *declared = argument->declared;
+    const struct type *type = type_plain(argument->type);
+    type = type && type->size == argument->size ? type : NULL;
     argument->may_hold_pointers = !type;
     if (!type && declared && declared->size == argument->size && type_resolve(declared)->kind != TYPE_POINTER)
         type = declared;
     struct text text = {0};
     struct machine machine = {.core = program->core, .lane = lane};
     struct value value = {.type = type, .kind = VALUE_CONSTANT, .long_constant = {bytes, argument->size}};
-    if (!type || value_format(program, &machine, kernel, &value, &text) != KNOWN) {
+    if (!type || value_format(program, &machine, kernel, &value, 0, &text) != KNOWN) {
         text_truncate(&text, 0);
         add_raw_words(&text, argument);
     }
@@ -115,6 +86,7 @@ struct arguments kernel_arguments(struct program *program, const struct grid *gr
     for (size_t i = 0; items && i < count; i++) {
         const struct variable *variable = declared ? declared_parameter(kernel, i) : NULL;
         items[i] = (struct argument){.name = variable ? variable->name : NULL,
+                                     .declared = variable ? variable->type : NULL,
                                      .offset = layout.parameters.items[i].offset,
                                      .size = layout.parameters.items[i].size};
         if (typed) {
@@ -125,7 +97,7 @@ struct arguments kernel_arguments(struct program *program, const struct grid *gr
             type_spell(variable->type, &text);
             items[i].type = text_finish(&text, &program->arena);
         }
-        read_value(program, &lane, kernel, variable ? variable->type : NULL, &items[i]);
+        read_value(program, &lane, kernel, &items[i]);
     }
     free(layout.parameters.items);
     return (struct arguments){items, items ? count : 0};

@@ -1,0 +1,28 @@
+// What stands behind the reader's handle.
+#ifndef API_HANDLE_H
+#define API_HANDLE_H
+
+#include "analysis/census.h"
+#include "eval/frames.h"
+
+struct cudbgcore {
+    struct damage damage;
+    struct store *store;
+    struct core *core;
+    struct program program;
+    ARRAY(struct thread_id) threads;
+    bool threads_listed;
+
+    // The thread that was named last.
+    size_t number;
+    struct lane lane;
+    struct frames frames;
+    struct arena scratch;
+};
+
+// Makes that thread the handle's, and checks that it has the frame.
+failure *handle_enter(struct cudbgcore *handle, size_t thread, size_t frame);
+// Copies as much of `filled` as the caller's struct has room for. Both begin with their size.
+failure *handle_give(void *out, const void *filled, size_t size);
+
+#endif

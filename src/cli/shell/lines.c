@@ -1,0 +1,161 @@
+// From a typed line to the command that it means.
+#include "cli/shell/shell.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+enum { DEEPEST_SCRIPT = 16 };
+
+const char *shell_take_word(struct shell *shell, const char **rest)
+{
+    struct text word = {0};
+    const char *at = skip_spaces(*rest);
+    int depth = 0;
+    for (char quote = 0; *at && (quote || depth > 0 || !isspace((unsigned char)*at)); at++) {
+        depth += quote ? 0 : (*at == '(') - (*at == ')');
+        if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
+            quote = (char)(quote ? 0 : *at);
+        else
+            text_append(&word, at, 1);
+    }
+    *rest = skip_spaces(at);
+    return text_finish(&word, &shell->request->scratch);
+}
+
+failure *shell_perform(struct shell *shell, const struct command *command, const char *words,
+                       const char *expression)
+{
+    struct request *request = shell->request;
+    ARRAY(const char *) list = {0};
+    ARRAY_ADD(&list, command->name);
+    ARRAY_ADD(&list, shell->path);
+    // So that a core called - or --x is no option.
+    if (list.count == 2 && starts_with(shell->path, "-") && shell->path[1])
+        list.items[1] = arena_printf(&request->scratch, "./%s", shell->path);
+    if (expression && *expression)
+        ARRAY_ADD(&list, expression);
+    for (words = skip_spaces(words ? words : ""); *words;)
+        ARRAY_ADD(&list, shell_take_word(shell, &words));
+    char **kept = arena_copy(&request->scratch, list.items, list.count, sizeof *list.items);
+    free(list.items);
+    options_free(&request->options);
+    request->options = (struct options){0};
+    failure *error =
+        kept ? command_read(request, command, (int)list.count, kept, TAKES_OPENING) : fail_memory();
+    request->output.is_json |= shell->is_json;
+    if (request->options.help) {
+        failure_free(error);
+        command_print_help(command, TAKES_OPENING);
+        request->is_silent = true;
+        return NULL;
+    }
+    return error ? error : command_run(request, command);
+}
+
+// "-n 8" does, but "-n + 8" is a subtraction.
+static bool begins_option(const struct command *command, const char *text)
+{
+    return text[1] == '-' || (text[1] && text[2] == ' ' && options_have_letter(command->options, text) &&
+                              (text[1] == 'o' || isalnum((unsigned char)*skip_spaces(text + 2))));
+}
+
+// An expression needs no quotes here. It ends where the options begin, or follows them.
+static failure *perform_typed(struct shell *shell, const struct command *command, const char *rest)
+{
+    if (!command->takes_expression || starts_with(rest, "--"))
+        return shell_perform(shell, command, rest, NULL);
+    const char *options = rest;
+    while ((options = strstr(options, " -")) && !begins_option(command, options + 1))
+        options++;
+    return shell_perform(
+        shell, command, options,
+        arena_string(&shell->request->scratch, rest, options ? (size_t)(options - rest) : strlen(rest)));
+}
+
+bool shell_offers(const struct command *command)
+{
+    return command && command->input != READS_NOTHING && command != &shell_command;
+}
+
+static failure *dispatch(struct shell *shell, const char *line)
+{
+    static const char *const short_forms[][2] = {
+        {"p", "print"}, {"output", "print"}, {"disassemble", "disasm"}, {"disas", "disasm"}};
+    size_t length = strcspn(line, " \t/<(*$");
+    const char *name = arena_string(&shell->request->scratch, line, length),
+               *rest = skip_spaces(line + length);
+    const char *spaced = arena_printf(&shell->request->scratch, " %s ", name);
+    if (!name || !spaced)
+        return fail_memory();
+    for (const struct verb *verb = verbs; verb->names; verb++)
+        if (strstr(verb->names, spaced))
+            return verb->run(shell, rest);
+    for (size_t i = 0; i < COUNT_OF(short_forms); i++)
+        name = same_text(name, short_forms[i][0]) ? short_forms[i][1] : name;
+    const struct command *command = command_named(name);
+    if (shell_offers(command))
+        return perform_typed(shell, command, rest);
+    return fail(CUDBGCORE_INVALID,
+                command ? "%s works only on the command line" : "'%s' is not a command; help lists them",
+                *name ? name : line);
+}
+
+bool shell_run_line(struct shell *shell, const char *line)
+{
+    struct request *request = shell->request;
+    line = skip_spaces(line);
+    size_t length = strlen(line);
+    while (length && isspace((unsigned char)line[length - 1]))
+        length--;
+    if (length == 0 || *line == '#')
+        return true;
+    request->output.is_json = shell->is_json;
+    request->is_silent = false;
+    line = arena_string(&request->scratch, line, length);
+    failure *error = line ? dispatch(shell, line) : fail_memory();
+    bool succeeded = !error;
+    request_conclude(request, error, EXIT_NO_ANSWER);
+    request_reset(request);
+    fflush(stdout);
+    shell->has_failed |= !succeeded;
+    return succeeded;
+}
+
+failure *shell_run_stream(struct shell *shell, FILE *stream, const char *name, bool stops_at_failure)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char *line = NULL;
+    size_t room = 0, number = 0;
+    failure *error = NULL;
+    for (ssize_t length; !error && !shell->has_ended && (length = getline(&line, &room, stream)) >= 0;) {
+        if (strlen(line) != (size_t)length)
+            error = fail(CUDBGCORE_INVALID, "%s is not text in UTF-8; if it is UTF-16, save it again", name);
+        // A lone carriage return ends a line too.
+        char *rest = line + (starts_with(line, byte_order_mark) ? strlen(byte_order_mark) : 0);
+        for (char *part; !error && !shell->has_ended && (part = strsep(&rest, "\r")) &&
+                         !(*part == '\n' && part != line);) {
+            number++;
+            if (!shell_run_line(shell, part) && stops_at_failure)
+                error = fail(CUDBGCORE_INVALID, "%s: stopped at line %zu", name, number);
+        }
+    }
+    free(line);
+    return error || !ferror(stream) ? error : fail_errno("cannot read %s", name);
+}
+
+failure *shell_run_script(struct shell *shell, const char *path)
+{
+    if (shell->script_depth == DEEPEST_SCRIPT)
+        return fail(CUDBGCORE_INVALID, "%s: scripts are nested too deeply", path);
+    char *name = strdup(path); // the commands in it clear the scratch arena
+    FILE *stream = name ? fopen(name, "re") : NULL;
+    failure *error = stream ? NULL : fail_errno("cannot open %s", path);
+    shell->script_depth++;
+    if (stream) {
+        error = shell_run_stream(shell, stream, name, true);
+        fclose(stream);
+    }
+    shell->script_depth--;
+    free(name);
+    return error;
+}

@@ -1,0 +1,63 @@
+// gdb's list.
+#include "cli/shell/shell.h"
+#include "view/thread.h"
+
+#include <ctype.h>
+
+enum { PAGE_LINES = 10 };
+
+static uint32_t start_around(uint32_t line)
+{
+    return line > PAGE_LINES / 2 ? line - PAGE_LINES / 2 : 1;
+}
+
+static failure *find_function(struct shell *shell, const char *name, struct site *site)
+{
+    struct where where;
+    const struct place *place = NULL;
+    failure *error = parse_where(name + (*name == '*'), &shell->request->scratch, &where);
+    if (error || (error = lookup_place(&shell->request->program, NULL, where, &place)))
+        return error;
+    *site = place->sites[where.offset ? 0 : place->site_count - 1];
+    site->line = start_around(site->line);
+    return NULL;
+}
+
+failure *verb_list(struct shell *shell, const char *rest)
+{
+    struct request *request = shell->request;
+    struct lane lane;
+    struct frames frames;
+    struct site here = {0}, from = shell->next_listed;
+    failure *error = request->focus.warp ? request_pick(request, &lane, &frames) : NULL;
+    if (error)
+        return error;
+    if (request->focus.warp)
+        here = *frames.items[request->focus_frame].site;
+    if (!from.file) {
+        from = here;
+        shell->first_listed = from.line = start_around(here.line);
+    }
+    uint64_t count = PAGE_LINES;
+    uint32_t numbers[3];
+    if (same_text(rest, "-")) {
+        from.line = shell->first_listed > PAGE_LINES ? shell->first_listed - PAGE_LINES : 1;
+    } else if (parse_xyz(rest, numbers)) {
+        from.line = numbers[1] ? MAX(numbers[0], 1) : start_around(numbers[0]);
+        count = numbers[1] ? MAX(numbers[1], from.line) - from.line + 1 : count;
+    } else if (*rest && (error = find_function(shell, rest, &from))) {
+        return error;
+    }
+    if (!from.file)
+        return fail(CUDBGCORE_NOT_FOUND,
+                    "this code has no source lines; build it with -lineinfo, or give --symbols");
+    if (!sources_line(&request->output.sources, &(struct site){.file = from.file, .line = 1}).text)
+        return fail(CUDBGCORE_NOT_FOUND, "cannot find %s; start the shell with --source-dir",
+                    from.file->path);
+    if (!sources_line(&request->output.sources, &from).text)
+        return fail(CUDBGCORE_NOT_FOUND, "%s has no line %" PRIu32, from.file->path, from.line);
+    shell->first_listed = from.line;
+    from.line += show_source(&request->output, from, count, here.file == from.file ? here.line : 0);
+    shell->next_listed = from;
+    return NULL;
+}
