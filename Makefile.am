@@ -24,8 +24,8 @@ libfile_la_SOURCES = \
 	src/base/error.h src/base/limits.h src/base/map.c src/base/map.h src/base/output_file.c \
 	src/base/output_file.h src/base/processors.h src/base/progress.h src/base/text.c src/base/text.h \
 	src/base/util.h \
-	src/store/blocks.c src/store/blocks.h src/store/pack.c src/store/pack.h src/store/store.c \
-	src/store/store.h src/store/unwrap.c src/store/unwrap.h \
+	src/store/blocks.c src/store/blocks.h src/store/pack.c src/store/pack.h src/store/search.c \
+	src/store/search.h src/store/store.c src/store/store.h src/store/unwrap.c src/store/unwrap.h \
 	src/core/container.c src/core/container.h src/core/core.c src/core/core.h src/core/exception.c \
 	src/core/exception.h src/core/host_record.c src/core/host_record.h src/core/lane.c src/core/lane.h \
 	src/core/memory.c src/core/memory.h src/core/notes.c src/core/notes.h src/core/salvage.c \
@@ -61,8 +61,8 @@ libreader_la_SOURCES = \
 	src/analysis/launches.c src/analysis/launches.h src/analysis/library.c src/analysis/library.h \
 	src/analysis/lookup.c src/analysis/lookup.h src/analysis/pattern.c src/analysis/probe.c \
 	src/analysis/probe.h src/analysis/report.c src/analysis/report.h src/analysis/selection.c \
-	src/analysis/selection.h src/analysis/sources.c src/analysis/sources.h src/analysis/statistics.h \
-	src/analysis/watch.c src/analysis/watch.h \
+	src/analysis/selection.h src/analysis/signature.c src/analysis/signature.h src/analysis/sources.c \
+	src/analysis/sources.h src/analysis/statistics.h src/analysis/watch.c src/analysis/watch.h \
 	src/shrink/copy.c src/shrink/copy.h src/shrink/policy.h src/shrink/shrink.c src/shrink/shrink.h \
 	src/shrink/windows.c src/shrink/windows.h
 libhost_la_LIBADD = $(HOST_LIBS)
@@ -73,6 +73,7 @@ libhost_la_SOURCES = \
 
 libview_la_LIBADD = $(COMMAND_LIBS)
 libview_la_SOURCES = \
+	src/triage/buckets.c src/triage/file_names.c src/triage/suspects.c src/triage/triage.h \
 	src/view/buffer.c src/view/buffer.h src/view/disassembly.c src/view/disassembly.h src/view/export.c \
 	src/view/fault_text.c src/view/frame_text.c src/view/frame_text.h src/view/headline.c \
 	src/view/history.c src/view/host.h src/view/host_json.c src/view/host_text.c src/view/inspect.h \
@@ -80,8 +81,9 @@ libview_la_SOURCES = \
 	src/view/listings.h src/view/maps.c src/view/occupancy.c src/view/output.h src/view/page.c \
 	src/view/page.h src/view/progress.c src/view/progress.h src/view/records.c src/view/records.h \
 	src/view/residents.c src/view/shrunk.c src/view/shrunk.h src/view/stack_text.c src/view/table.c \
-	src/view/table.h src/view/thread.c src/view/thread.h src/view/value.c src/view/value.h \
-	src/view/verdict.c src/view/watch.c src/view/watch.h
+	src/view/table.h src/view/thread.c src/view/thread.h src/view/triage.h src/view/triage_json.c \
+	src/view/triage_record.c src/view/triage_text.c src/view/value.c src/view/value.h src/view/verdict.c \
+	src/view/watch.c src/view/watch.h
 
 bin_PROGRAMS = cudbg-core
 cudbg_core_LDADD = libview.la libhost.la libreader.la libfile.la
@@ -89,14 +91,16 @@ cudbg_core_SOURCES = \
 	src/launch/annotate.c src/launch/annotate.h src/launch/collectors.c src/launch/collectors.h \
 	src/launch/dump.c src/launch/dump.h src/launch/job.c src/launch/job.h src/launch/nvdisasm.c \
 	src/launch/nvdisasm.h src/launch/processes.c src/launch/processes.h src/launch/settings.c \
-	src/launch/settings.h src/launch/spool.c src/launch/spool.h src/launch/trigger.c src/launch/trigger.h \
+	src/launch/settings.h src/launch/spool.c src/launch/spool.h src/launch/survey.c src/launch/survey.h \
+	src/launch/trigger.c src/launch/trigger.h src/launch/workers.c src/launch/workers.h \
 	src/cli/command.h src/cli/commands.c src/cli/conclude.c src/cli/destination.c src/cli/destination.h \
-	src/cli/disasm.c src/cli/expressions.c src/cli/extract.c src/cli/host.c src/cli/inspect.c \
-	src/cli/listings.c src/cli/main.c src/cli/options.c src/cli/options.h src/cli/pack.c \
-	src/cli/request.c src/cli/run.c src/cli/shell/editor.c src/cli/shell/examine.c src/cli/shell/focus.c \
-	src/cli/shell/info.c src/cli/shell/lines.c src/cli/shell/list.c src/cli/shell/shell.c \
-	src/cli/shell/shell.h src/cli/shell/verbs.c src/cli/shrink.c src/cli/symbolize.c src/cli/thread.c \
-	src/cli/trigger.c src/cli/typed.c src/cli/typed.h
+	src/cli/disasm.c src/cli/expressions.c src/cli/extract.c src/cli/gather.c src/cli/gather.h \
+	src/cli/host.c src/cli/inspect.c src/cli/listings.c src/cli/main.c src/cli/options.c \
+	src/cli/options.h src/cli/pack.c src/cli/request.c src/cli/run.c src/cli/shell/editor.c \
+	src/cli/shell/examine.c src/cli/shell/focus.c src/cli/shell/info.c src/cli/shell/lines.c \
+	src/cli/shell/list.c src/cli/shell/shell.c src/cli/shell/shell.h src/cli/shell/verbs.c \
+	src/cli/shrink.c src/cli/symbolize.c src/cli/text_file.c src/cli/text_file.h src/cli/thread.c \
+	src/cli/triage.c src/cli/trigger.c src/cli/typed.c src/cli/typed.h
 
 collector_files = \
 	src/collector/api.h src/collector/collection.c src/collector/collection.h src/collector/collector.c \
@@ -143,10 +147,12 @@ python_run = CUDBG_CORE_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests PYT
 check-local: all-am unit-tests
 	$(python_run) -m pytest $(srcdir)/tests/command $(PYTEST_FLAGS)
 
-# These three need NVIDIA's tools; see docs/testing.md.
-.PHONY: check-peers bench stage fuzz
+# These need more tools; see docs/testing.md.
+.PHONY: check-slurm check-peers bench stage fuzz
 check-peers: all
 	$(python_run) -m pytest $(srcdir)/tests/peers $(PYTEST_FLAGS)
+check-slurm: all
+	$(python_run) -m pytest $(srcdir)/tests/slurm $(PYTEST_FLAGS)
 bench: all
 	$(python_run) -m bench $(BENCH)
 stage: all
@@ -157,4 +163,4 @@ fuzz: cudbg-core fuzzer
 
 dist_doc_DATA = README
 EXTRA_DIST = $(recorder_files) include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/command \
-	tests/driver tests/fixtures tests/fuzz tests/kernels tests/peers tests/staging tests/support
+	tests/driver tests/fixtures tests/fuzz tests/kernels tests/peers tests/slurm tests/staging tests/support

@@ -3,8 +3,7 @@
 #define ANALYSIS_REPORT_H
 
 #include "analysis/absence.h"
-#include "analysis/faults.h"
-#include "analysis/groups.h"
+#include "analysis/signature.h"
 
 enum { MOST_ADVICE = 6 };
 
@@ -16,7 +15,9 @@ struct report {
     struct faults faults;
     groups groups;
     absences absences;
-    const char *advice[MOST_ADVICE]; // what would help next time, most useful first
+    struct signature signature;
+    const struct fault *signed_fault; // the one that it is of; NULL without a fault
+    const char *advice[MOST_ADVICE];  // what would help next time, most useful first
     size_t advice_count;
 };
 

@@ -154,7 +154,7 @@ failure *cudbgcore_get_variable(struct cudbgcore *core, size_t thread, size_t fr
     const struct frame *holder = &core->frames.items[frame];
     if (!holder->variables)
         frames_read_variables(&core->program, &core->lane, core->frames, frame, frame);
-    if (variable >= holder->variable_count)
+    if (!holder->variables || variable >= holder->variable_count)
         return fail(CUDBGCORE_NOT_FOUND, "no variable %zu: the frame has %zu", variable,
                     holder->variable_count);
     const struct shown_variable *shown = &holder->variables[variable];

@@ -121,7 +121,6 @@ failure *cudbgcore_find_function(struct cudbgcore *core, uint32_t device, const 
 {
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){name}, &place);
-    if (!error)
-        *address = place->pc;
+    *address = place ? place->pc : 0;
     return error;
 }

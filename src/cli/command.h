@@ -7,7 +7,7 @@
 #include "host/host_core.h"
 #include "view/output.h"
 
-enum exit_status { EXIT_COMPLETE, EXIT_NO_ANSWER, EXIT_USAGE, EXIT_PARTIAL };
+enum exit_status { EXIT_COMPLETE, EXIT_NO_ANSWER, EXIT_USAGE, EXIT_PARTIAL, EXIT_CONDITION };
 
 struct request {
     struct options options;
@@ -43,7 +43,8 @@ struct command {
 extern const struct command inspect_command, bt_command, locals_command, regs_command, devices_command,
     kernels_command, warps_command, threads_command, modules_command, stacks_command, symbolize_command,
     disasm_command, extract_command, maps_command, history_command, run_command, trigger_command,
-    pack_command, unpack_command, shrink_command, print_command, watch_command, mem_command, shell_command;
+    pack_command, unpack_command, shrink_command, print_command, watch_command, mem_command, shell_command,
+    triage_command;
 
 // commands.c. The list ends with NULL.
 extern const struct command *const commands[];

@@ -11,6 +11,8 @@ static failure *run(struct request *request)
         inspect_json(&request->output, &report);
     else if (!error)
         inspect_text(&request->output, &report, request->options.full);
+    if (request->options.fail_on && report.faults.list.count)
+        request->status = EXIT_CONDITION;
     report_free(&report);
     return error;
 }
@@ -21,6 +23,6 @@ const struct command inspect_command = {
     .summary = "the crash report: what faulted, where, and why",
     .details = "Say on one screen what faulted, where in the source and at which address, with the\ncall "
                "stack, its variables, and where all the other threads are.",
-    .options = TAKES(FULL) | TAKES_SOURCE | TAKES(HOST_CORE),
+    .options = TAKES(FULL) | TAKES(FAIL_ON_FAULT) | TAKES_SOURCE | TAKES(HOST_CORE),
     .run = run,
 };

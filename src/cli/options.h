@@ -40,6 +40,16 @@ enum option_id {
     OPTION_SCRIPT,
     OPTION_NO_INIT,
     OPTION_INSTRUCTIONS,
+    OPTION_JSONL,
+    OPTION_MARKDOWN,
+    OPTION_MERGE,
+    OPTION_EXPECT,
+    OPTION_KNOWN,
+    OPTION_FAIL_ON,
+    OPTION_FAIL_ON_FAULT,
+    OPTION_HOST,
+    OPTION_JOBS,
+    OPTION_STALL,
     OPTION_MODULE,
     OPTION_BLOCK,
     OPTION_THREAD,
@@ -59,26 +69,29 @@ enum option_id {
     OPTION_COUNT
 };
 
+_Static_assert(OPTION_COUNT <= 64, "a set of options is one word");
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)
 #define TAKES_WARP (TAKES(BLOCK) | TAKES(GRID) | TAKES(DEVICE) | TAKES(SM) | TAKES(WARP))
 #define TAKES_THREAD (TAKES_WARP | TAKES(THREAD) | TAKES(LANE))
 #define TAKES_WRAPPING (TAKES(ENTRY) | TAKES(MAX_UNPACKED))
 #define TAKES_SOURCE (TAKES(SOURCE_DIR) | TAKES(SYMBOLS))
+#define TAKES_SURVEY (TAKES(EXPECT) | TAKES(KNOWN) | TAKES(JOBS) | TAKES(STALL))
 #define TAKES_OPENING (TAKES_WRAPPING | TAKES_SOURCE | TAKES(HOST_CORE))
 
 typedef ARRAY(const char *) word_list;
 
 struct options {
     bool help, json, full, all, light, no_record, print_env, force, pack, no_memory, no_notes, stats, csv,
-        no_init;
+        no_init, jsonl, markdown, merge;
+    enum { FAIL_NEVER, FAIL_ON_FAULT, FAIL_ON_NEW } fail_on;
     double timeout, deadline;        // seconds; 0 for none
     uint64_t max_size, max_unpacked; // 0 when not given
     enum { COLLECTOR_DEFAULT, COLLECTOR_DRIVER, COLLECTOR_API, COLLECTOR_BOTH } collector;
     enum memory_policy memory;
     struct selection selection;
-    struct optional frame, context, module, count;
+    struct optional frame, context, module, count, expect, jobs;
     int space; // an enum space, plus 1
-    const char *symbols, *output, *host_core, *entry, *type, *format, *where;
+    const char *symbols, *output, *host_core, *entry, *type, *format, *where, *known, *host;
     word_list source_folders, commands, scripts;
     const char *const *operands; // the file first
     size_t operand_count;

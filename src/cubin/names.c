@@ -163,12 +163,21 @@ const char *shorten_name(struct arena *arena, const char *name, size_t width)
     return text_finish(&text, arena);
 }
 
+// With -rdc, a static kernel is __nv_static_, a length, _, that much about its file, _, and then its name.
+static const char *without_file_prefix(const char *symbol)
+{
+    static const char prefix[] = "__nv_static_";
+    char *end = NULL;
+    size_t length = starts_with(symbol, prefix) ? strtoul(symbol + strlen(prefix), &end, 10) : 0;
+    return length && length < strlen(end) && end[length + 1] == '_' ? end + length + 2 : symbol;
+}
+
 struct names names_of(struct arena *arena, const char *symbol)
 {
     const char *inner = symbol[0] == '$' ? strchr(symbol + 1, '$') : NULL;
     const char *mangled = inner && inner[1] ? inner + 1 : symbol;
-    const char *whole = demangle(arena, mangled, true),
-               *bare = whole ? demangle(arena, mangled, false) : NULL;
+    const char *whole = demangle(arena, without_file_prefix(mangled), true),
+               *bare = whole ? demangle(arena, without_file_prefix(mangled), false) : NULL;
     if (!bare)
         return (struct names){mangled, mangled, mangled, shorten_name(arena, mangled, BRIEF_WIDTH)};
     struct text qualified = {0};

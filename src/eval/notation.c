@@ -187,7 +187,7 @@ static void print_scalar(struct printer *printer, struct part part)
     else if (type->kind == TYPE_BOOL && number <= 1)
         text_add(text, number ? "true" : "false");
     else
-        add_formatted(text, type, number, type->kind == TYPE_CHARACTER ? 'c' : is_signed ? 'd' : 'u');
+        add_formatted(text, type, number, (char)(type->kind == TYPE_CHARACTER ? 'c' : is_signed ? 'd' : 'u'));
 }
 
 static bool print_character_array(struct printer *printer, struct part part)

@@ -1,4 +1,5 @@
 // The sentences that text and JSON reports share.
+#include "analysis/library.h"
 #include "core/exception.h"
 #include "view/frame_text.h"
 #include "view/inspect.h"
@@ -47,7 +48,7 @@ void add_fault_headline(struct text *text, const struct fault *fault)
         text_printf(text, ": %s", fault->assertion.text);
 }
 
-void add_activity(struct text *text, const struct group *group)
+static void add_activity(struct text *text, const struct group *group)
 {
     static const char *const phrases[ACTIVITY_COUNT] = {
         [ACTIVITY_RUNNING] = "running",
@@ -64,6 +65,31 @@ void add_activity(struct text *text, const struct group *group)
         text_printf(text, "polling %s memory", space_name(group->polled_space));
     else
         text_add(text, phrases[group->activity]);
+}
+
+const struct frame *group_frame(const struct group *group)
+{
+    size_t user = first_user_frame(group->frames);
+    if (user == group->frames.count)
+        for (user = 0; user + 1 < group->frames.count && !group->frames.items[user].place->function;)
+            user++;
+    return &group->frames.items[user];
+}
+
+const struct frame *fault_frame(const struct fault *fault)
+{
+    struct frames frames = fault->location.count ? fault->location : fault->frames;
+    return frames.count ? &frames.items[first_user_frame(frames) % frames.count] : NULL;
+}
+
+void add_group_place(struct text *text, const struct group *group)
+{
+    const struct frame *frame = group_frame(group);
+    add_activity(text, group);
+    text_add(text, frame->place->function ? " in " : " at ");
+    add_place(text, frame);
+    if (frame != group->frames.items && group->frames.items[0].site->line)
+        text_printf(text, ", inside %s", position_phrase(group->frames.items).text);
 }
 
 void add_headline(struct text *text, const struct report *report)

@@ -5,7 +5,7 @@
 
 static json *known_number(int32_t number)
 {
-    return number == NUMBER_UNKNOWN ? NULL : json_object_new_int(number);
+    return number < 0 ? NULL : json_object_new_int(number);
 }
 
 static json *known_address(uint64_t address)

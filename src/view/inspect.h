@@ -15,8 +15,11 @@ void show_verdict(struct output *output, const struct report *report, const char
 // "Warp illegal address: 16-byte read from global memory in gather_rows"
 void add_headline(struct text *text, const struct report *report);
 void add_fault_headline(struct text *text, const struct fault *fault);
-// "polling global memory"
-void add_activity(struct text *text, const struct group *group);
+// "polling global memory in reduce at ring.cu:38"
+void add_group_place(struct text *text, const struct group *group);
+// The innermost frame of the user's own. A fault may have none.
+const struct frame *group_frame(const struct group *group);
+const struct frame *fault_frame(const struct fault *fault);
 void put_fault(struct output *output, const struct fault *fault, bool full);
 void put_fault_stack(struct output *output, const struct fault *fault, bool full);
 void put_kernel_line(struct output *output, const struct grid *grid, bool full);

@@ -140,6 +140,9 @@ static json *group_record(struct program *program, const struct group *group)
     json_set(record, "activity", json_text(activity_name(group->activity)));
     json_set(record, "polled_space",
              group->activity == ACTIVITY_POLLING ? json_text(space_name(group->polled_space)) : NULL);
+    struct text summary = {0};
+    add_group_place(&summary, group);
+    json_set(record, "summary", finished_text(&summary));
     json_set(record, "kernel", kernel_name_record(program, group->grid));
     json_set(record, "first", thread_record(group->first));
     json_set(record, "frames", frames_record(group->frames));
@@ -213,7 +216,7 @@ void inspect_json(struct output *output, const struct report *report)
     add_headline(&summary, report);
     document_add(document, "verdict", json_text(verdict_name(report->verdict)));
     document_add(document, "summary", finished_text(&summary));
-    document_add(document, "signature", NULL);
+    document_add(document, "signature", signature_record(report->signature, SIGNATURE_VERSION));
     document_add(document, "origin", origin_record(output->program->core));
     document_add(document, "coverage", coverage_record(output->program->core));
     document_add(document, "process", process_record(output->program->core));

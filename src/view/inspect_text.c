@@ -1,6 +1,5 @@
 // The crash report as text: the verdict, the first fault, and what the other threads do.
 #include "analysis/contents.h"
-#include "analysis/library.h"
 #include "view/frame_text.h"
 #include "view/host.h"
 #include "view/inspect.h"
@@ -61,16 +60,6 @@ static void put_other_faults(struct output *output, const struct faults *faults,
     }
 }
 
-// A group is shown at its innermost frame of the user's own.
-static const struct frame *telling_frame(const struct group *group)
-{
-    size_t user = first_user_frame(group->frames);
-    if (user == group->frames.count)
-        for (user = 0; user + 1 < group->frames.count && !group->frames.items[user].place->function;)
-            user++;
-    return &group->frames.items[user];
-}
-
 static void put_groups(struct output *output, const struct report *report, bool full)
 {
     struct page *page = &output->page;
@@ -85,13 +74,8 @@ static void put_groups(struct output *output, const struct report *report, bool 
             rest += group->threads;
             continue;
         }
-        const struct frame *frame = telling_frame(group);
         struct text text = {0};
-        add_activity(&text, group);
-        text_add(&text, frame->place->function ? " in " : " at ");
-        add_place(&text, frame);
-        if (frame != group->frames.items && group->frames.items[0].site->line)
-            text_printf(&text, ", inside %s", position_phrase(group->frames.items).text);
+        add_group_place(&text, group);
         page_label(page, i ? "" : is_hang ? "Threads" : "Others");
         put(page, "%*s", width, counted(group->threads, "thread").text);
         put_wrapped(page, page->column + 1, " %s", text_string(&text));
@@ -100,7 +84,7 @@ static void put_groups(struct output *output, const struct report *report, bool 
             put(page, " (grid %" PRIu64 ")", group->grid->row.id);
         page_break(page);
         if (is_hang && i < MOST_OTHER_GROUPS)
-            put_source_line(output, frame->site, LABEL_WIDTH);
+            put_source_line(output, group_frame(group)->site, LABEL_WIDTH);
     }
     if (rest) {
         page_label(page, "");
@@ -258,6 +242,11 @@ void inspect_text(struct output *output, const struct report *report, bool full)
     put_device(page, report);
     put_contents(page, report);
     put_coverage(page, report, full);
+    if (report->signature.loose) {
+        page_label(page, "Signature");
+        put(page, "%s", full ? report->signature.exact : report->signature.loose);
+        page_break(page);
+    }
     for (size_t i = 0; i < report->advice_count; i++) {
         page_label(page, i ? "" : "Next");
         put_wrapped(page, LABEL_WIDTH, "%s", report->advice[i]);

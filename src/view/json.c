@@ -78,6 +78,12 @@ json *json_text(const char *text)
     return text ? json_object_new_string(text) : NULL;
 }
 
+const char *json_text_at(json *object, const char *name)
+{
+    json *value = json_object_object_get(object, name);
+    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
+}
+
 json *json_address(uint64_t address)
 {
     char text[sizeof "0x" + 16];

@@ -24,6 +24,8 @@ void document_end(struct document *document);
 // `name` is a literal.
 void json_set(json *object, const char *name, json *value);
 json *json_text(const char *text);
+// The string that a member holds, or NULL.
+const char *json_text_at(json *object, const char *name);
 json *json_address(uint64_t address);
 json *json_xyz(const uint32_t index[3]);
 

@@ -125,3 +125,14 @@ json *type_record(const struct type *type)
     text_free(&text);
     return record;
 }
+
+json *signature_record(struct signature signature, uint64_t version)
+{
+    json *record = signature.loose ? json_record() : NULL;
+    if (record) {
+        json_set(record, "version", json_count(version));
+        json_set(record, "exact", json_text(signature.exact));
+        json_set(record, "loose", json_text(signature.loose));
+    }
+    return record;
+}

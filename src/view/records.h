@@ -2,7 +2,7 @@
 #ifndef VIEW_RECORDS_H
 #define VIEW_RECORDS_H
 
-#include "analysis/census.h"
+#include "analysis/signature.h"
 #include "eval/arguments.h"
 #include "eval/frames.h"
 #include "view/json.h"
@@ -18,6 +18,7 @@ json *exception_record(uint32_t code);
 json *pc_record(const struct place *place);
 json *kernel_name_record(struct program *program, const struct grid *grid);
 json *availability_record(enum availability state);
+json *signature_record(struct signature signature, uint64_t version);
 // Null for NULL.
 json *type_record(const struct type *type);
 // The damage and the notices, as strings.

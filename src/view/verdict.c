@@ -1,5 +1,4 @@
 // What `run` says about each core, in a few lines among the program's own output.
-#include "analysis/library.h"
 #include "core/notes.h"
 #include "view/frame_text.h"
 #include "view/host.h"
@@ -16,10 +15,9 @@ static void put_detail(struct page *page, const char *before, const char *text)
 
 static void put_cause(struct page *page, const struct fault *fault)
 {
-    struct frames frames = fault->location.count ? fault->location : fault->frames;
-    if (frames.count) {
+    if (fault_frame(fault)) {
         struct text place = {0};
-        add_place(&place, &frames.items[first_user_frame(frames) % frames.count]);
+        add_place(&place, fault_frame(fault));
         put_detail(page, "in ", text_string(&place));
         text_free(&place);
     }

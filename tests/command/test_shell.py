@@ -132,6 +132,7 @@ def test_help():
 
 
 def enter(terminal, keys):
+    terminal.await_editor()
     terminal.type(keys + "\r")
     terminal.expect("\n")
     return terminal.expect(PROMPT).strip()
@@ -144,11 +145,13 @@ def test_editing_history_and_completion_on_a_terminal():
     assert enter(terminal, "\033[A\177" "3") == "43"
     assert enter(terminal, "pri\ttab\t.wi\t") == "32"
     assert "Staged GPU" in enter(terminal, "inf\tcu\tdev\t")
+    terminal.await_editor()
     terminal.type("half a line")
     terminal.expect("half a line")
     terminal.type("\3")
     terminal.expect(PROMPT)
     assert "not a command" in enter(terminal, "nonsense") and enter(terminal, "p 7") == "7"
+    terminal.await_editor()
     terminal.type("\4")
     assert terminal.status() == 0
     terminal = Terminal("shell", CORE)
@@ -168,5 +171,6 @@ def test_ctrl_c_ends_only_the_command(tmp_path):
     terminal.expect("0x1100:")
     terminal.type("\3")
     assert "0x400000:" not in terminal.expect(PROMPT) and enter(terminal, "p 7") == "7"
+    terminal.await_editor()
     terminal.type("\4")
     assert terminal.status() == 0

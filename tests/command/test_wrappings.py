@@ -1,7 +1,6 @@
 """Cores that come compressed, in archives and through pipes; and packed ones."""
 import bz2
 import gzip
-import io
 import lzma
 import os
 import random
@@ -9,13 +8,12 @@ import resource
 import signal
 import struct
 import subprocess
-import tarfile
 import time
-import zipfile
 
 import pytest
 
 from support import stand_in
+from support.archives import tar_of, zip_of
 from support.command import FIXTURES, PROGRAM, STAGED, answer, run, text
 from support.snippets import LOAD, Snippet
 from support.terminal import Terminal
@@ -26,24 +24,6 @@ PLAIN = CORE.read_bytes()
 
 def through(*command):
     return lambda data: subprocess.run(command, input=data, capture_output=True, check=True).stdout
-
-
-def tar_of(files):
-    result = io.BytesIO()
-    with tarfile.open(fileobj=result, mode="w") as archive:
-        for name, data in files.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(data)
-            archive.addfile(entry, io.BytesIO(data))
-    return result.getvalue()
-
-
-def zip_of(files):
-    result = io.BytesIO()
-    with zipfile.ZipFile(result, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return result.getvalue()
 
 
 def beside_litter(archive):

@@ -48,3 +48,10 @@ def test_recorded_sweeps(arch, figures):
     tally, differences = sweep.compare(core, core.with_suffix(".txt").read_text())
     figures["variables in cores from another writer"] += tally
     assert differences == [] and tally["known"] > 900
+
+
+@pytest.mark.parametrize("name", ["one-faulted", "one-stuck"])
+def test_triage(name):
+    report = answer("triage", FOLDER / name)
+    assert [os.path.basename(suspect["member"]["path"]) for suspect in report["suspects"]] == [ANSWERS[name]["suspect"]]
+    assert [len(bucket["members"]) for bucket in report["buckets"]] == ANSWERS[name]["buckets"]

@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from . import schema
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CUDBG_CORE_BUILD", ROOT / "build")).resolve()
 PROGRAM = BUILD / "cudbg-core"
@@ -24,9 +26,12 @@ def text(*arguments, **how):
 
 
 def answer(*arguments, **how):
-    document = json.loads(text(*arguments, "--json", **how))
+    """The validator is slow, so the largest answers and those of the comparisons go without it."""
+    output = text(*arguments, "--json", **how)
+    document = json.loads(output)
     assert document["schema_version"] == 1
-    return document
+    is_validated = len(output) < 100000 and "command/" in os.environ.get("PYTEST_CURRENT_TEST", "")
+    return schema.validate(document, arguments[0]) if is_validated else document
 
 
 def first_fault(core, *arguments):

@@ -2,6 +2,7 @@
 import os
 import pty
 import select
+import termios
 import time
 
 from .command import PROGRAM
@@ -25,6 +26,13 @@ class Terminal:
             self.unread += os.read(self.descriptor, 65536).decode(errors="replace")
         before, self.unread = self.unread.split(wanted, 1)
         return before
+
+    def await_editor(self):
+        """A prompt appears before the terminal stops handling keys itself."""
+        deadline = time.monotonic() + 60
+        while termios.tcgetattr(self.descriptor)[3] & termios.ICANON:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
     def status(self):
         status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])

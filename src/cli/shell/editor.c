@@ -19,9 +19,10 @@ static void offer(const char *typed, const char *name, size_t length)
     for (size_t i = 0; i < candidates.count; i++)
         if (strlen(candidates.items[i]) == length && starts_with(name, candidates.items[i]))
             return;
-    char *copy = length && length >= strlen(typed) && starts_with(name, typed) ? strndup(name, length) : NULL;
-    if (copy)
-        ARRAY_ADD(&candidates, copy);
+    char **slot =
+        length && length >= strlen(typed) && starts_with(name, typed) ? ARRAY_PUSH(&candidates) : NULL;
+    if (slot && !(*slot = strndup(name, length)))
+        candidates.count--;
 }
 
 static void offer_all(const char *typed, const char *const *names)
@@ -49,10 +50,10 @@ static void offer_members(const char *typed, const struct viewpoint *viewpoint, 
     const char *whole = arena_string(viewpoint->frames.arena, before + start, length - start);
     const struct type *type = NULL;
     failure *error = whole ? expression_type(whole, viewpoint, &type) : fail_memory();
-    while (!error && type->target)
+    while (type && type->target)
         type = type->target;
     const struct member *members;
-    for (size_t i = 0, count = error ? 0 : type_members(type, &members); i < count; i++)
+    for (size_t i = 0, count = error || !type ? 0 : type_members(type, &members); i < count; i++)
         offer(typed, members[i].name, members[i].name ? strlen(members[i].name) : 0);
     failure_free(error);
 }

@@ -1,8 +1,8 @@
 // From a typed line to the command that it means.
 #include "cli/shell/shell.h"
+#include "cli/text_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 enum { DEEPEST_SCRIPT = 16 };
 
@@ -121,41 +121,21 @@ bool shell_run_line(struct shell *shell, const char *line)
     return succeeded;
 }
 
-failure *shell_run_stream(struct shell *shell, FILE *stream, const char *name, bool stops_at_failure)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    char *line = NULL;
-    size_t room = 0, number = 0;
-    failure *error = NULL;
-    for (ssize_t length; !error && !shell->has_ended && (length = getline(&line, &room, stream)) >= 0;) {
-        if (strlen(line) != (size_t)length)
-            error = fail(CUDBGCORE_INVALID, "%s is not text in UTF-8; if it is UTF-16, save it again", name);
-        // A lone carriage return ends a line too.
-        char *rest = line + (starts_with(line, byte_order_mark) ? strlen(byte_order_mark) : 0);
-        for (char *part; !error && !shell->has_ended && (part = strsep(&rest, "\r")) &&
-                         !(*part == '\n' && part != line);) {
-            number++;
-            if (!shell_run_line(shell, part) && stops_at_failure)
-                error = fail(CUDBGCORE_INVALID, "%s: stopped at line %zu", name, number);
-        }
-    }
-    free(line);
-    return error || !ferror(stream) ? error : fail_errno("cannot read %s", name);
-}
-
-failure *shell_run_script(struct shell *shell, const char *path)
+failure *shell_run_script(struct shell *shell, const char *path, bool stops_at_failure)
 {
     if (shell->script_depth == DEEPEST_SCRIPT)
         return fail(CUDBGCORE_INVALID, "%s: scripts are nested too deeply", path);
     char *name = strdup(path); // the commands in it clear the scratch arena
-    FILE *stream = name ? fopen(name, "re") : NULL;
-    failure *error = stream ? NULL : fail_errno("cannot open %s", path);
+    if (!name)
+        return fail_memory();
+    struct text_file file;
+    failure *error = text_file_open(&file, name);
     shell->script_depth++;
-    if (stream) {
-        error = shell_run_stream(shell, stream, name, true);
-        fclose(stream);
-    }
+    for (const char *line; !error && !shell->has_ended && (line = text_file_line(&file));)
+        if (!shell_run_line(shell, line) && stops_at_failure)
+            error = fail(CUDBGCORE_INVALID, "%s: stopped at line %zu", file.name, file.number);
     shell->script_depth--;
+    error = text_file_close(&file, error);
     free(name);
     return error;
 }

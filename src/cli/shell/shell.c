@@ -4,7 +4,7 @@
 
 static void run_file(struct shell *shell, const char *path)
 {
-    failure *error = shell_run_script(shell, path);
+    failure *error = shell_run_script(shell, path, true);
     if (error)
         complain("%s", error->message);
     shell->has_failed |= error != NULL;
@@ -40,7 +40,7 @@ static failure *run(struct request *request)
     if (!options.scripts.count && !options.commands.count && isatty(STDIN_FILENO))
         shell_converse(&shell);
     else if (!options.scripts.count && !options.commands.count)
-        error = shell_run_stream(&shell, stdin, "standard input", false);
+        error = shell_run_script(&shell, "-", false);
     request->options = options;
     request->is_silent = true;
     request->status = shell.has_failed ? EXIT_NO_ANSWER : 0;

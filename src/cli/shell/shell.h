@@ -22,9 +22,8 @@ struct verb {
 
 // lines.c. Returns whether it succeeded.
 bool shell_run_line(struct shell *shell, const char *line);
-// Stops at the first command that fails, with `stops_at_failure`.
-failure *shell_run_stream(struct shell *shell, FILE *stream, const char *name, bool stops_at_failure);
-failure *shell_run_script(struct shell *shell, const char *path);
+// "-" is standard input.
+failure *shell_run_script(struct shell *shell, const char *path, bool stops_at_failure);
 // Runs a command of the command line. `words` are split as a shell would; `expression` may be NULL.
 failure *shell_perform(struct shell *shell, const struct command *command, const char *words,
                        const char *expression);

@@ -34,7 +34,7 @@ static failure *whatis(struct shell *shell, const char *rest)
 static failure *source(struct shell *shell, const char *rest)
 {
     failure *error =
-        shell_run_script(shell, *rest == '"' || *rest == '\'' ? shell_take_word(shell, &rest) : rest);
+        shell_run_script(shell, *rest == '"' || *rest == '\'' ? shell_take_word(shell, &rest) : rest, true);
     shell->request->is_silent = true;
     return error;
 }

@@ -1,0 +1,165 @@
+#include "analysis/signature.h"
+
+#include "core/exception.h"
+
+#include <ctype.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { LONGEST_PART = 200 };
+
+static void add_part(struct text *text, const char *separator, const char *part)
+{
+    size_t length = strlen(part);
+    text_add(text, text->length ? separator : "");
+    for (size_t i = 0; i < MIN(length, (size_t)LONGEST_PART); i++)
+        text_append(text, part[i] >= ' ' && part[i] <= '~' ? &part[i] : "?", 1);
+    if (length > LONGEST_PART)
+        text_printf(text, "...%08" PRIx32, (uint32_t)XXH3_64bits(part, length));
+}
+
+// Without the namespace that nvcc makes from a hash of the file, for what is static.
+static const char *stable_name(const struct names *names)
+{
+    const char *name = names ? names->qualified : "??", *end = strstr(name, "::");
+    return starts_with(name, "_INTERNAL_") && end ? end + strlen("::") : name;
+}
+
+// A relocated instruction may hold an address anywhere after its operation and guard.
+static uint64_t hash_code(const struct place *place)
+{
+    if (!place->function)
+        return 0;
+    const struct symbol *function = place->function;
+    struct cursor code = cursor_at(function->section->data, function->offset);
+    relocations patched = image_relocations(place->binary->image, function->section);
+    uint64_t hash = 0;
+    while (cursor_left(&code) && code.at - function->offset < function->size) {
+        size_t rank = ARRAY_RANK(&patched, offset, code.at + INSTRUCTION_SIZE - 1);
+        bool is_patched = rank && patched.items[rank - 1].offset >= code.at;
+        struct span bytes = cursor_take(&code, MIN(cursor_left(&code), (size_t)INSTRUCTION_SIZE));
+        hash = XXH3_64bits_withSeed(bytes.bytes, is_patched ? MIN(bytes.size, 2) : bytes.size, hash);
+    }
+    free(patched.items);
+    return hash;
+}
+
+static void add_exception(struct text *text, uint32_t code)
+{
+    const char *name = exception_info(code)->name;
+    if (exception_info(code) == exception_info(0)) {
+        text_printf(text, "exception-%" PRIu32, code);
+        return;
+    }
+    for (name += starts_with(name, "Warp ") ? strlen("Warp ") : 0; *name; name++)
+        text_printf(text, "%c", *name == ' ' ? '-' : tolower((unsigned char)*name));
+}
+
+static const char *access_word(const struct fault *fault)
+{
+    struct memory_operand operands[MOST_OPERANDS];
+    if (!fault->is_decoded || !fault->instruction.name)
+        return "unknown";
+    return instruction_operands(&fault->instruction, operands) == 1 ? access_kind_name(operands->kind)
+                                                                    : family_name(fault->instruction.family);
+}
+
+struct signature fault_signature(struct program *program, const struct fault *fault)
+{
+    const struct place *place = fault->site ? fault->site : fault->error;
+    struct text loose = {0}, exact = {0};
+    if (fault->kind == VERDICT_FAULT)
+        add_exception(&loose, fault->code);
+    else
+        text_add(&loose, verdict_name(fault->kind));
+    add_part(&loose, " | ", stable_name(fault->kernel || !place ? fault->kernel : place_names(place)));
+    if (fault->kind == VERDICT_FAULT && exception_info(fault->code)->about_address)
+        add_part(&loose, " | ", access_word(fault));
+    if (fault->assertion.text)
+        add_part(&loose, " | ", fault->assertion.text);
+    text_add(&exact, text_string(&loose));
+    if (place && place->function) {
+        add_part(&exact, " | ", stable_name(place_names(place)));
+        text_printf(&exact, "+0x%" PRIx64, place->pc - place->function->address);
+    } else {
+        place = fault->focus.warp ? grid_kernel(program, fault->focus.warp->block->grid) : NULL;
+    }
+    text_printf(&exact, " | %012" PRIx64, place ? hash_code(place) >> 16 : 0);
+    return (struct signature){text_finish(&exact, &program->arena), text_finish(&loose, &program->arena)};
+}
+
+static bool waits(const struct group *group)
+{
+    return group->activity != ACTIVITY_RUNNING && group->activity != ACTIVITY_DIVERGED;
+}
+
+static int compare_words(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+typedef ARRAY(const char *) word_set;
+
+// Sorted, without repeats. Frees the set.
+static void add_set(struct text *text, word_set *set)
+{
+    struct text joined = {0};
+    ARRAY_SORT(set, compare_words);
+    for (size_t i = 0; i < set->count; i++)
+        if (i == 0 || !same_text(set->items[i - 1], set->items[i]))
+            text_printf(&joined, "%s%s", i ? ", " : "", set->items[i]);
+    add_part(text, " | ", text_string(&joined));
+    text_free(&joined);
+    free(set->items);
+}
+
+// A group's places are told apart as the group itself is, so that a sample of it gives the same.
+static uint64_t hash_group(struct program *program, const struct group *group, struct map *known)
+{
+    const struct frame *frame = group->frames.items;
+    while (waits(group) && frame + 1 < group->frames.items + group->frames.count && !frame->place->function)
+        frame++;
+    bool is_placed = waits(group) && frame && frame->place->function;
+    const struct place *place = is_placed ? frame->place : grid_kernel(program, group->grid);
+    uintptr_t key = (uintptr_t)place->function;
+    uint64_t *code = map_get(known, &key, sizeof key);
+    if (!code && (code = map_put_new(known, &key, sizeof key, sizeof *code)))
+        *code = hash_code(place);
+    uint64_t position = is_placed ? site_position(place, frame->site) : 0;
+    return XXH3_64bits_withSeed(&position, sizeof position, code ? *code : 0);
+}
+
+// Where running threads happen to be is chance, so only those that wait count, if there are any.
+struct signature hang_signature(struct program *program, const groups *list)
+{
+    if (list->count == 0)
+        return (struct signature){"idle", "idle"};
+    bool any_waits = false;
+    for (size_t i = 0; i < list->count; i++)
+        any_waits |= waits(list->items[i]);
+    word_set kernels = {0}, activities = {0};
+    ARRAY(uint64_t) places = {0};
+    struct map hashes = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        const struct group *group = list->items[i];
+        if (waits(group) != any_waits)
+            continue;
+        ARRAY_ADD(&kernels, stable_name(place_names(grid_kernel(program, group->grid))));
+        ARRAY_ADD(&activities, activity_name(any_waits ? group->activity : ACTIVITY_RUNNING));
+        ARRAY_ADD(&places, hash_group(program, group, &hashes));
+    }
+    ARRAY_SORT(&places, compare_leading_u64);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < places.count; i++)
+        if (i == 0 || places.items[i] != places.items[i - 1])
+            hash = XXH3_64bits_withSeed(&places.items[i], sizeof hash, hash);
+    free(places.items);
+    map_free(&hashes, NULL);
+    struct text loose = {0}, exact = {0};
+    text_add(&loose, "hang");
+    add_set(&loose, &kernels);
+    add_set(&loose, &activities);
+    text_printf(&exact, "%s | %012" PRIx64, text_string(&loose), hash >> 16);
+    return (struct signature){text_finish(&exact, &program->arena), text_finish(&loose, &program->arena)};
+}

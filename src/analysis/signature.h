@@ -1,0 +1,18 @@
+// What makes two cores the same bug. docs/triage.md has the rules; a change to them takes a new version.
+#ifndef ANALYSIS_SIGNATURE_H
+#define ANALYSIS_SIGNATURE_H
+
+#include "analysis/faults.h"
+#include "analysis/groups.h"
+
+enum { SIGNATURE_VERSION = 1 };
+
+// One line of printable ASCII each, in the program's arena. NULL when the verdict is unknown.
+struct signature {
+    const char *exact, *loose;
+};
+
+struct signature fault_signature(struct program *program, const struct fault *fault);
+struct signature hang_signature(struct program *program, const groups *list);
+
+#endif

@@ -1,0 +1,22 @@
+// Reads many files in workers, into the records of a triage.
+#ifndef LAUNCH_SURVEY_H
+#define LAUNCH_SURVEY_H
+
+#include "store/search.h"
+#include "triage/triage.h"
+
+#include <stdio.h>
+
+struct survey {
+    const struct search_result *found;
+    struct triage *triage;
+    size_t parallel;
+    double patience; // seconds
+    uint64_t max_unpacked;
+    const char *host; // for cores that name none; may be NULL
+    FILE *echo;       // gets each record as it comes; may be NULL
+};
+
+failure *survey_run(const struct survey *survey);
+
+#endif

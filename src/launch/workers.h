@@ -1,0 +1,26 @@
+// Tasks that each run in a forked process, so that a crash or a stall costs only that task.
+#ifndef LAUNCH_WORKERS_H
+#define LAUNCH_WORKERS_H
+
+#include "base/error.h"
+#include "base/progress.h"
+
+#include <stdio.h>
+
+struct workload {
+    size_t count, parallel;
+    double patience; // seconds without a line, after which a worker is killed
+    void *context;
+    // In the worker. An empty line only shows that it is alive.
+    void (*work)(void *context, size_t task, FILE *lines);
+    // In the caller, as they come.
+    void (*take_line)(void *context, size_t task, const char *line);
+    void (*take_loss)(void *context, size_t task, const char *reason);
+    progress_report *progress;
+};
+
+failure *workers_run(const struct workload *workload);
+// Runs one function in a child, for at most so long. Fails with the reason when it did not return.
+failure *run_isolated(void (*work)(void *context), void *context, double seconds);
+
+#endif

@@ -1,0 +1,82 @@
+// Many cores, each boiled down to a record: their buckets, and which of them to look at first.
+#ifndef TRIAGE_TRIAGE_H
+#define TRIAGE_TRIAGE_H
+
+#include "analysis/signature.h"
+
+enum rank_source { RANK_UNKNOWN, RANK_FROM_NOTES, RANK_FROM_NAME };
+
+// Strings are NULL when unknown. format/triage.md specifies its stored form.
+struct core_record {
+    const char *path, *entry, *host;
+    const char *node; // the machine that read it
+    struct optional rank, world_size, pid;
+    enum rank_source rank_source;
+    const char *problem; // why it gives no verdict; NULL when it does
+
+    enum verdict verdict;
+    uint64_t signature_version;
+    struct signature signature;
+    const char *summary, *place, *kernel, *time;
+    const char *gpu_name, *gpu_pci;
+    uint64_t visible_gpus;
+    const char *warning; // the first, if it is damaged
+    bool has_lines, has_exited_warps;
+};
+
+typedef ARRAY(const struct core_record *) record_list;
+typedef ARRAY(const char *) name_list;
+
+struct bucket {
+    record_list members;
+    const struct core_record *example;
+    const char *first_time, *last_time;
+    name_list hosts, gpus; // sorted, without repeats
+    bool is_known;
+};
+
+enum suspicion { SUSPECT_FAULTED, SUSPECT_ODD_ONE, SUSPECT_SAME_GPU, SUSPECT_CUT, SUSPECT_MISSING };
+
+// Reasons hold no text from a core. Suspects that share one are adjacent, and have the same pointer.
+struct suspect {
+    const struct core_record *record; // of a missing core: only its rank, if that is known
+    enum suspicion kind;
+    const char *reason;
+};
+
+// Zero it, then set what is asked and add the records.
+struct triage {
+    struct optional expected;
+    struct map known; // signatures, without their spaces
+    bool has_known;
+    ARRAY(struct core_record) records;
+    struct arena arena; // for their strings too
+
+    ARRAY(struct bucket) buckets; // largest first
+    record_list unreadable;
+    ARRAY(struct suspect) suspects;
+    const char *headline, *conclusion; // the conclusion may be NULL
+    size_t faulted, damaged, repeated;
+    unsigned rank_sources; // a bit for each that was used
+};
+
+// Its result does not depend on the order of the records.
+failure *triage_conclude(struct triage *triage);
+void triage_free(struct triage *triage);
+void triage_add_known(struct triage *triage, const char *signature);
+// "rank 5", "ranks 0-4, 6"; nothing when none has a rank.
+void add_ranks(struct text *text, const struct core_record *const *records, size_t count);
+
+// suspects.c
+void triage_find_suspects(struct triage *triage);
+// file_names.c. Fills in the rank and the host, where the notes gave none.
+void record_read_name(struct core_record *record, struct arena *arena);
+// Whether an empty file of that name was meant to be a core.
+bool is_named_like_core(const char *path);
+
+static inline bool record_has_fault(const struct core_record *record)
+{
+    return !record->problem && record->verdict <= VERDICT_TRAP;
+}
+
+#endif
