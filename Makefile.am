@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir)/format -I$(srcdir)/include \
-	-DRECORDER_FOLDER='"$(pkglibdir)"' $(COLLECTOR_FLAGS)
+	-DRECORDER_FOLDER='"$(pkglibdir)"' -DWEB_FOLDER='"$(srcdir)/src/report/web"' $(COLLECTOR_FLAGS)
 AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(WERROR)
 
@@ -88,6 +88,8 @@ libview_la_SOURCES = \
 bin_PROGRAMS = cudbg-core
 cudbg_core_LDADD = libview.la libhost.la libreader.la libfile.la
 cudbg_core_SOURCES = \
+	src/report/code.c src/report/core.c src/report/core.h src/report/details.c src/report/layout.c \
+	src/report/memory.c src/report/page.c src/report/page.h \
 	src/launch/annotate.c src/launch/annotate.h src/launch/collectors.c src/launch/collectors.h \
 	src/launch/dump.c src/launch/dump.h src/launch/job.c src/launch/job.h src/launch/nvdisasm.c \
 	src/launch/nvdisasm.h src/launch/processes.c src/launch/processes.h src/launch/settings.c \
@@ -96,11 +98,20 @@ cudbg_core_SOURCES = \
 	src/cli/command.h src/cli/commands.c src/cli/conclude.c src/cli/destination.c src/cli/destination.h \
 	src/cli/disasm.c src/cli/expressions.c src/cli/extract.c src/cli/gather.c src/cli/gather.h \
 	src/cli/host.c src/cli/inspect.c src/cli/listings.c src/cli/main.c src/cli/options.c \
-	src/cli/options.h src/cli/pack.c src/cli/request.c src/cli/run.c src/cli/shell/editor.c \
-	src/cli/shell/examine.c src/cli/shell/focus.c src/cli/shell/info.c src/cli/shell/lines.c \
-	src/cli/shell/list.c src/cli/shell/shell.c src/cli/shell/shell.h src/cli/shell/verbs.c \
-	src/cli/shrink.c src/cli/symbolize.c src/cli/text_file.c src/cli/text_file.h src/cli/thread.c \
-	src/cli/triage.c src/cli/trigger.c src/cli/typed.c src/cli/typed.h
+	src/cli/options.h src/cli/pack.c src/cli/report.c src/cli/request.c src/cli/run.c \
+	src/cli/shell/editor.c src/cli/shell/examine.c src/cli/shell/focus.c src/cli/shell/info.c \
+	src/cli/shell/lines.c src/cli/shell/list.c src/cli/shell/shell.c src/cli/shell/shell.h \
+	src/cli/shell/verbs.c src/cli/shrink.c src/cli/symbolize.c src/cli/text_file.c src/cli/text_file.h \
+	src/cli/thread.c src/cli/triage.c src/cli/trigger.c src/cli/typed.c src/cli/typed.h
+
+# The assembler takes these in, which the compiler's list of dependencies does not show.
+web_files = \
+	src/report/web/addresses.js src/report/web/body.html src/report/web/buffers.js \
+	src/report/web/calls.js src/report/web/core.js src/report/web/elements.js src/report/web/explorer.js \
+	src/report/web/main.js src/report/web/map.js src/report/web/selectors.js src/report/web/statistics.js \
+	src/report/web/styles.css src/report/web/thread.js src/report/web/triage.js src/report/web/verdict.js \
+	src/report/web/watch.js
+src/report/page.$(OBJEXT): $(web_files)
 
 collector_files = \
 	src/collector/api.h src/collector/collection.c src/collector/collection.h src/collector/collector.c \
@@ -148,11 +159,13 @@ check-local: all-am unit-tests
 	$(python_run) -m pytest $(srcdir)/tests/command $(PYTEST_FLAGS)
 
 # These need more tools; see docs/testing.md.
-.PHONY: check-slurm check-peers bench stage fuzz
+.PHONY: check-browser check-slurm check-peers bench stage fuzz
 check-peers: all
 	$(python_run) -m pytest $(srcdir)/tests/peers $(PYTEST_FLAGS)
 check-slurm: all
 	$(python_run) -m pytest $(srcdir)/tests/slurm $(PYTEST_FLAGS)
+check-browser: all
+	$(python_run) -m pytest $(srcdir)/tests/browser $(PYTEST_FLAGS)
 bench: all
 	$(python_run) -m bench $(BENCH)
 stage: all
@@ -162,5 +175,5 @@ fuzz: cudbg-core fuzzer
 	$(python_run) -m fuzz $(FUZZ)
 
 dist_doc_DATA = README
-EXTRA_DIST = $(recorder_files) include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/command \
+EXTRA_DIST = $(recorder_files) $(web_files) include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/browser tests/command \
 	tests/driver tests/fixtures tests/fuzz tests/kernels tests/peers tests/slurm tests/staging tests/support

@@ -146,7 +146,7 @@ static struct group *find_group(struct grouping *grouping, const struct cohort *
     return *slot = group;
 }
 
-static bool add_cohort(struct grouping *grouping, const struct cohort *cohort)
+static const struct group *add_cohort(struct grouping *grouping, const struct cohort *cohort)
 {
     const struct warp *warp = cohort->first.warp;
     uint64_t key = (cohort->stack->number * ACTIVITY_COUNT + reported_barrier(warp)) << 2 |
@@ -154,14 +154,14 @@ static bool add_cohort(struct grouping *grouping, const struct cohort *cohort)
     struct group *group = map_get(&grouping->by_stack, &key, sizeof key);
     if (!group &&
         (!(group = find_group(grouping, cohort)) || !map_put(&grouping->by_stack, &key, sizeof key, group)))
-        return false;
+        return NULL;
     group->threads += cohort_size(cohort);
     group->diverged_threads += cohort->active ? 0 : cohort_size(cohort);
     group->warps += group->latest_warp != warp;
     group->latest_warp = warp;
     keep_first(&group->first, &cohort->first);
     group->grid = group->first.warp->block->grid;
-    return true;
+    return group;
 }
 
 static int compare_groups(const void *left, const void *right)
@@ -170,12 +170,13 @@ static int compare_groups(const void *left, const void *right)
     return a->threads != b->threads ? COMPARE(b->threads, a->threads) : compare_threads(&a->first, &b->first);
 }
 
-failure *groups_find(struct program *program, const struct census *census, const bool *excluded, groups *list)
+failure *groups_find(struct program *program, const struct census *census, const bool *excluded, groups *list,
+                     const struct group **membership)
 {
     struct grouping grouping = {.program = program, .list = list};
     bool ok = true;
     for (size_t i = 0; ok && i < census->cohorts.count; i++)
-        ok = excluded[i] || add_cohort(&grouping, &census->cohorts.items[i]);
+        ok = excluded[i] || (membership[i] = add_cohort(&grouping, &census->cohorts.items[i]));
     map_free(&grouping.wait_loops, free_wait_loops);
     map_free(&grouping.by_key, NULL);
     map_free(&grouping.by_stack, NULL);
@@ -183,5 +184,7 @@ failure *groups_find(struct program *program, const struct census *census, const
     if (!ok)
         return fail_memory();
     ARRAY_SORT(list, compare_groups);
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i]->number = i;
     return NULL;
 }

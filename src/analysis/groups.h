@@ -26,15 +26,16 @@ struct group {
     struct frames frames;    // a wait is shown at the instruction that waits
     uint64_t threads, warps, diverged_threads;
     struct thread_id first;
+    size_t number;                  // its place in the list
     const struct warp *latest_warp; // for groups.c
 };
 
 // Largest first. The caller frees the items; the groups live in the program's arena.
 typedef ARRAY(struct group *) groups;
 
-// `excluded` is by cohort.
-failure *groups_find(struct program *program, const struct census *census, const bool *excluded,
-                     groups *list);
+// `excluded` is by cohort, and so is `membership`, which gets the groups.
+failure *groups_find(struct program *program, const struct census *census, const bool *excluded, groups *list,
+                     const struct group **membership);
 // "block_barrier"
 const char *activity_name(enum activity activity);
 

@@ -27,8 +27,12 @@ failure *report_make(struct program *program, struct report *report)
     failure *error = census_take(core, &report->census);
     if (!error)
         error = faults_find(program, &report->census, &report->faults);
+    if (!error &&
+        !(report->cohort_groups = calloc(report->census.cohorts.count + 1, sizeof *report->cohort_groups)))
+        error = fail_memory();
     if (!error)
-        error = groups_find(program, &report->census, report->faults.cohort_faulted, &report->groups);
+        error = groups_find(program, &report->census, report->faults.cohort_faulted, &report->groups,
+                            report->cohort_groups);
     if (!error)
         error = absences_find(core, &report->census, &report->absences);
     if (error)
@@ -46,6 +50,7 @@ failure *report_make(struct program *program, struct report *report)
 void report_free(struct report *report)
 {
     absences_free(&report->absences);
+    free(report->cohort_groups);
     free(report->groups.items);
     faults_free(&report->faults);
     census_free(&report->census);

@@ -14,6 +14,7 @@ struct report {
     struct census census;
     struct faults faults;
     groups groups;
+    const struct group **cohort_groups; // NULL for a cohort at fault
     absences absences;
     struct signature signature;
     const struct fault *signed_fault; // the one that it is of; NULL without a fault

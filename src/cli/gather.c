@@ -86,6 +86,13 @@ static failure *merge(struct request *request, struct gathering *gathering)
                : fail(CUDBGCORE_INVALID, "no record could be read; --merge takes what triage --jsonl writes");
 }
 
+failure *gather_check(const struct options *options)
+{
+    if ((options->jobs.present && options->jobs.value == 0) || options->expect.value > LIMIT_RANKS)
+        return fail(CUDBGCORE_INVALID, "-j must be at least 1, and --expect at most %d", LIMIT_RANKS);
+    return NULL;
+}
+
 failure *gather(struct request *request, struct gathering *gathering)
 {
     const struct options *options = &request->options;
@@ -109,6 +116,9 @@ failure *gather(struct request *request, struct gathering *gathering)
     if (!(error = triage_conclude(triage)) && triage->repeated)
         damage_note(&request->program.notices, "left out %s",
                     counted(triage->repeated, "repeated record").text);
+    if (triage->damaged)
+        damage_note(&request->damage, "%zu of %s cut or damaged", triage->damaged,
+                    counted(triage->records.count, "core").text);
     return error;
 }
 

@@ -12,6 +12,8 @@ struct gathering {
     struct triage triage;
 };
 
+// A failure is wrong usage.
+failure *gather_check(const struct options *options);
 failure *gather(struct request *request, struct gathering *gathering);
 void gathering_free(struct gathering *gathering);
 

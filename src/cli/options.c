@@ -84,6 +84,11 @@ static const struct {
                      SETS(NUMBER, jobs), 'j'},
     [OPTION_STALL] = {"timeout", "DURATION", "give up a core after so long without progress (default 1m)",
                       SETS(DURATION, timeout)},
+    [OPTION_WATCH] = {"watch", "EXPRESSION", "show it across a block; may be repeated",
+                      SETS(STRINGS, watches)},
+    [OPTION_BUFFER] = {"buffer", "ADDRESS[,TYPE][,SHAPE]",
+                       "show this memory, as in 'image,u8,640x480x3'; may be repeated",
+                       SETS(STRINGS, buffers)},
     [OPTION_MODULE] = {"module", "N", "only this one, as the modules command numbers them",
                        SETS(NUMBER, module)},
     [OPTION_BLOCK] = {"block", "X[,Y,Z]", "choose by block index", BLOCK},
@@ -200,6 +205,8 @@ void options_free(struct options *options)
     free(options->source_folders.items);
     free(options->commands.items);
     free(options->scripts.items);
+    free(options->watches.items);
+    free(options->buffers.items);
 }
 
 void options_print_help(FILE *stream, uint64_t accepted)

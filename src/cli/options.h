@@ -50,6 +50,8 @@ enum option_id {
     OPTION_HOST,
     OPTION_JOBS,
     OPTION_STALL,
+    OPTION_WATCH,
+    OPTION_BUFFER,
     OPTION_MODULE,
     OPTION_BLOCK,
     OPTION_THREAD,
@@ -92,7 +94,7 @@ struct options {
     struct optional frame, context, module, count, expect, jobs;
     int space; // an enum space, plus 1
     const char *symbols, *output, *host_core, *entry, *type, *format, *where, *known, *host;
-    word_list source_folders, commands, scripts;
+    word_list source_folders, commands, scripts, watches, buffers;
     const char *const *operands; // the file first
     size_t operand_count;
 };

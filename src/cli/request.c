@@ -135,9 +135,7 @@ failure *request_pick(struct request *request, struct lane *lane, struct frames 
 failure *request_viewpoint(struct request *request, struct viewpoint *viewpoint, const struct lane **lane)
 {
     const struct core *core = request->core;
-    *viewpoint = (struct viewpoint){&request->program,
-                                    core->grids.count == 1 ? core->grids.items[0] : NULL,
-                                    {.arena = &request->scratch}};
+    *viewpoint = viewpoint_of(&request->program, &request->scratch, NULL);
     *lane = NULL;
     if (core->warps.count == 0 && !selection_is_narrowed(&request->options.selection))
         return NULL;

@@ -9,9 +9,7 @@ static failure *check(struct request *request)
         return fail(CUDBGCORE_INVALID, "give only one of --json, --jsonl and --markdown");
     if (options->fail_on == FAIL_ON_NEW && !options->known)
         return fail(CUDBGCORE_INVALID, "--fail-on new needs --known FILE");
-    if ((options->jobs.present && options->jobs.value == 0) || options->expect.value > LIMIT_RANKS)
-        return fail(CUDBGCORE_INVALID, "-j must be at least 1, and --expect at most %d", LIMIT_RANKS);
-    return NULL;
+    return gather_check(options);
 }
 
 static bool condition_holds(const struct options *options, const struct triage *triage)
@@ -32,9 +30,6 @@ static failure *run(struct request *request)
         triage_json(&request->output.document, triage);
     else if (!error && !options->jsonl)
         triage_text(&request->output.page, triage, options->markdown, options->full);
-    if (triage->damaged)
-        damage_note(&request->damage, "%zu of %s cut or damaged", triage->damaged,
-                    counted(triage->records.count, "core").text);
     request->status = condition_holds(options, triage) ? EXIT_CONDITION : 0;
     gathering_free(&gathering);
     return error;

@@ -24,6 +24,9 @@ struct expression {
     const struct node *reference; // the root before a reference was followed, or NULL
 };
 
+// That of a thread's innermost frame. `lane` is NULL when no thread is live.
+struct viewpoint viewpoint_of(struct program *program, struct arena *arena, const struct lane *lane);
+
 // Errors quote the text and point at the place. A name that is not in scope is CUDBGCORE_NOT_FOUND.
 failure *expression_compile(const char *text, const struct viewpoint *viewpoint, struct expression *out);
 // The same, but the text may also be the name of a type.

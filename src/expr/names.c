@@ -1,6 +1,15 @@
 // What a name means: a frame's variable, a member of `this`, a built-in, or something of an image.
 #include "expr/tree.h"
 
+struct viewpoint viewpoint_of(struct program *program, struct arena *arena, const struct lane *lane)
+{
+    const struct core *core = program->core;
+    if (lane)
+        return (struct viewpoint){program, lane->warp->block->grid, frames_of_lane(program, arena, lane)};
+    return (struct viewpoint){
+        program, core->grids.count == 1 ? core->grids.items[0] : NULL, {.arena = arena}};
+}
+
 static const struct node *find_local(struct compiler *compiler, size_t number, const char *name, size_t at)
 {
     const struct frame *frame = &compiler->viewpoint->frames.items[number];

@@ -32,13 +32,11 @@ static bool add_stretch(void *context, const struct buffer *buffer, const struct
         add_element(&showing->text, buffer, element_bits(buffer, stretch->bytes, i), showing->format);
         json_append(values, json_text(text_string(&showing->text)));
     }
-    text_truncate(&showing->text, 0);
-    for (uint64_t i = 0; stretch->bytes && i < stretch->count * element_size(buffer); i++)
-        text_printf(&showing->text, "%02x", stretch->bytes[i]);
     json_set(record, "address", json_address(element_address(buffer, stretch->first)));
     json_set(record, "count", json_count(stretch->count));
     json_set(record, "state", availability_record(stretch->state));
-    json_set(record, "bytes", stretch->bytes ? json_text(text_string(&showing->text)) : NULL);
+    json_set(record, "bytes",
+             stretch->bytes ? json_hex(stretch->bytes, stretch->count * element_size(buffer)) : NULL);
     json_set(record, "values", values);
     document_add_item(&showing->output->document, record);
     return !pages_are_muted;

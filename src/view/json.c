@@ -91,6 +91,16 @@ json *json_address(uint64_t address)
     return json_text(text);
 }
 
+json *json_hex(const uint8_t *bytes, size_t size)
+{
+    struct text digits = {0};
+    for (size_t i = 0; i < size; i++)
+        text_printf(&digits, "%02x", bytes[i]);
+    json *string = json_text(text_string(&digits));
+    text_free(&digits);
+    return string;
+}
+
 json *json_xyz(const uint32_t index[3])
 {
     json *list = json_list();

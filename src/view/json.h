@@ -27,6 +27,8 @@ json *json_text(const char *text);
 // The string that a member holds, or NULL.
 const char *json_text_at(json *object, const char *name);
 json *json_address(uint64_t address);
+// Two digits for each byte.
+json *json_hex(const uint8_t *bytes, size_t size);
 json *json_xyz(const uint32_t index[3]);
 
 #define json_record json_object_new_object

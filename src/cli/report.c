@@ -1,0 +1,204 @@
+#include "cli/destination.h"
+#include "cli/gather.h"
+#include "launch/nvdisasm.h"
+#include "report/core.h"
+#include "view/progress.h"
+#include "view/triage.h"
+
+#include <ctype.h>
+#include <sys/stat.h>
+
+enum { PAGE_BUDGET = 9 << 20, MOST_EXAMPLES = 12, LONGEST_SIDE = 1 << 20 };
+
+// "640x480x3", "640x480" or "4096"
+static bool parse_shape(const char *text, uint64_t shape[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        char *end;
+        shape[axis] = strtoull(text, &end, 10);
+        if (shape[axis] == 0 || shape[axis] > (axis == 2 ? 4 : LONGEST_SIDE))
+            return false;
+        if (!*(text = skip_spaces(end)))
+            return true;
+        if (tolower((unsigned char)*text++) != 'x')
+            return false;
+    }
+    return false;
+}
+
+static failure *parse_buffer(const char *word, struct arena *arena, struct buffer_request *buffer)
+{
+    char *text = arena_string(arena, word, strlen(word));
+    buffer->expression = text;
+    for (char *comma; text && (comma = strrchr(text, ',')) && !strpbrk(comma, ">)"); *comma = 0) {
+        const char *part = skip_spaces(comma + 1);
+        bool is_shape = isdigit((unsigned char)*part);
+        if (is_shape ? buffer->shape[0] || !parse_shape(part, buffer->shape)
+                     : buffer->type || !element_type_named(part))
+            return fail(CUDBGCORE_INVALID,
+                        "--buffer takes ADDRESS[,TYPE][,WIDTHxHEIGHT[xCHANNELS]], with a type of mem and up "
+                        "to 4 channels, not '%s'",
+                        word);
+        buffer->type = is_shape ? buffer->type : part;
+    }
+    return text ? NULL : fail_memory();
+}
+
+static failure *make_plan(struct request *request, struct page_plan *plan)
+{
+    const struct options *options = &request->options;
+    struct buffer_request *buffers =
+        ARENA_NEW(&request->scratch, struct buffer_request, options->buffers.count);
+    *plan = (struct page_plan){options->watches.items,
+                               options->watches.count,
+                               buffers,
+                               options->buffers.count,
+                               PAGE_BUDGET,
+                               false,
+                               nvdisasm_run};
+    failure *error = buffers ? NULL : fail_memory();
+    for (size_t i = 0; buffers && !error && i < options->buffers.count; i++)
+        error = parse_buffer(options->buffers.items[i], &request->scratch, &buffers[i]);
+    return error;
+}
+
+static failure *check(struct request *request)
+{
+    struct page_plan plan;
+    if (!request->options.output || same_text(request->options.output, "-"))
+        return fail(CUDBGCORE_INVALID, "report needs -o FILE.html");
+    failure *error = gather_check(&request->options);
+    return error ? error : make_plan(request, &plan);
+}
+
+static failure *add_example(struct request *request, struct html *html, size_t number,
+                            const struct core_record *record, const struct page_plan *plan,
+                            sentence_list *left_out)
+{
+    struct request *inner = calloc(1, sizeof *inner);
+    if (!inner)
+        return fail_memory();
+    inner->options = (struct options){.source_folders = request->options.source_folders,
+                                      .entry = record->entry,
+                                      .max_unpacked = request->options.max_unpacked};
+    size_t first = left_out->count;
+    failure *error = request_open(inner, record->path, false);
+    if (!error)
+        error = page_add_core(html, &inner->output, number,
+                              basename(record->entry ? record->entry : record->path), plan, left_out);
+    for (size_t i = first; i < left_out->count; i++)
+        left_out->items[i] = arena_printf(&request->scratch, "%s: %s", record->path, left_out->items[i]);
+    inner->options = (struct options){0};
+    request_close(inner);
+    free(inner);
+    return error;
+}
+
+static failure *add_triage(struct request *request, struct html *html, const struct triage *triage,
+                           struct page_plan plan, sentence_list *left_out)
+{
+    size_t count = MIN(triage->buckets.count, (size_t)MOST_EXAMPLES);
+    html_begin_document(html, &request->output);
+    triage_json(&request->output.document, triage);
+    html_end_document(html, 0, "triage");
+    plan.budget /= MAX(count, 1);
+    plan.is_lenient = true;
+    for (size_t i = 0; i < count; i++) {
+        show_counted_progress("examples", i, count);
+        damage_absorb(&request->damage,
+                      add_example(request, html, i, triage->buckets.items[i].example, &plan, left_out));
+    }
+    if (count < triage->buckets.count)
+        ARRAY_ADD(left_out, arena_printf(&request->scratch, "Only the %d largest buckets have their example.",
+                                         MOST_EXAMPLES));
+    return NULL;
+}
+
+// An archive is one core unless it proves to hold several.
+static failure *open_input(struct request *request, struct gathering *gathering)
+{
+    const struct options *options = &request->options;
+    struct stat status = {0};
+    stat(options->operands[0], &status);
+    bool is_one = options->operand_count == 1 && !S_ISDIR(status.st_mode);
+    failure *error = is_one ? request_open(request, options->operands[0], false) : NULL;
+    if (is_one && (!error || request->store || error->code != CUDBGCORE_INVALID || options->entry ||
+                   !S_ISREG(status.st_mode)))
+        return error;
+    failure_free(error);
+    if (options->symbols || options->host_core || options->entry)
+        return fail(CUDBGCORE_INVALID, "--symbols, --host-core and --entry are for one core");
+    return gather(request, gathering);
+}
+
+static void show_result(struct output *output, const char *path, size_t size, const sentence_list *left_out)
+{
+    if (output->is_json) {
+        document_add(&output->document, "path", json_text(path));
+        document_add(&output->document, "size", json_count(size));
+        document_begin_list(&output->document, "left_out");
+    } else {
+        put(&output->page, "%s: %s. It may hold source lines, the program's data and its command line.", path,
+            size_phrase(size).text);
+        page_break(&output->page);
+    }
+    for (size_t i = 0; i < left_out->count; i++) {
+        if (output->is_json) {
+            document_add_item(&output->document, json_text(left_out->items[i]));
+            continue;
+        }
+        put_wrapped(&output->page, 2, "%s", left_out->items[i] ? left_out->items[i] : "");
+        page_break(&output->page);
+    }
+}
+
+static failure *write_page(struct request *request, const struct triage *triage, const struct page_plan *plan)
+{
+    const char *input = request->options.operands[0];
+    struct output_file file = {0};
+    struct html html = {0};
+    sentence_list left_out = {0};
+    failure *error = destination_open(&request->options, input, &file);
+    if (!error) {
+        html_begin(&html, file.stream, "GPU crash report");
+        request_unwind_host(request);
+        error = request->core ? page_add_core(&html, &request->output, 0, basename(input), plan, &left_out)
+                              : add_triage(request, &html, triage, *plan, &left_out);
+    }
+    error = destination_close(&file, error ? error : html_end(&html));
+    clear_progress();
+    if (!error)
+        show_result(&request->output, request->options.output, html.size, &left_out);
+    free(left_out.items);
+    return error;
+}
+
+static failure *run(struct request *request)
+{
+    struct gathering gathering = {0};
+    struct page_plan plan;
+    failure *error = make_plan(request, &plan);
+    if (!error)
+        error = open_input(request, &gathering);
+    for (size_t i = 0; !error && i < gathering.triage.records.count; i++)
+        error = destination_check(&request->options, gathering.triage.records.items[i].path);
+    if (!error)
+        error = write_page(request, &gathering.triage, &plan);
+    gathering_free(&gathering);
+    return error;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "PATH... -o FILE.html",
+    .summary = "a page to click through, for one core or a folder",
+    .details = "Write one self-contained page that opens offline. For several cores it has the triage, and "
+               "an\nexample of each bucket.",
+    .options =
+        TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES(WATCH) | TAKES(BUFFER) | TAKES_SURVEY | TAKES_OPENING,
+    .input = READS_NOTHING,
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .check = check,
+    .run = run,
+};
