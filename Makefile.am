@@ -104,6 +104,19 @@ cudbg_core_SOURCES = \
 	src/cli/shell/verbs.c src/cli/shrink.c src/cli/symbolize.c src/cli/text_file.c src/cli/text_file.h \
 	src/cli/thread.c src/cli/triage.c src/cli/trigger.c src/cli/typed.c src/cli/typed.h
 
+nodist_man1_MANS = cudbg-core.1
+cudbg-core.1: cudbg-core$(EXEEXT) src/cli/manual.sh src/cli/manual.1.in
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/manual.sh ./cudbg-core$(EXEEXT) $(srcdir)/src/cli/manual.1.in >$@.new && mv $@.new $@
+
+completiondir = $(datadir)/bash-completion/completions
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)' '$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)/format'
+	$(INSTALL_DATA) $(srcdir)/src/cli/completion.bash '$(DESTDIR)$(completiondir)/cudbg-core'
+	$(INSTALL_DATA) $(srcdir)/docs/* '$(DESTDIR)$(docdir)/docs'
+	$(INSTALL_DATA) $(srcdir)/format/* '$(DESTDIR)$(docdir)/format'
+uninstall-local:
+	rm -rf '$(DESTDIR)$(completiondir)/cudbg-core' '$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)/format'
+
 # The assembler takes these in, which the compiler's list of dependencies does not show.
 web_files = \
 	src/report/web/addresses.js src/report/web/body.html src/report/web/buffers.js \
@@ -133,7 +146,7 @@ if RECORDER
 recorderdir = $(pkglibdir)
 recorder_DATA = libcudbg-core-recorder.so
 endif
-CLEANFILES = libcudbg-core-recorder.so
+CLEANFILES = libcudbg-core-recorder.so cudbg-core.1 fuzzer
 libcudbg-core-recorder.so: $(recorder_files) format/handshake.h format/journal.h format/our_notes.h
 	$(AM_V_CCLD)sources=; for file in $(recorder_files); do \
 		case $$file in *.c) sources="$$sources $(srcdir)/$$file";; esac; done; \
@@ -159,13 +172,15 @@ check-local: all-am unit-tests
 	$(python_run) -m pytest $(srcdir)/tests/command $(PYTEST_FLAGS)
 
 # These need more tools; see docs/testing.md.
-.PHONY: check-browser check-slurm check-peers bench stage fuzz
+.PHONY: check-install check-browser check-slurm check-peers bench stage fuzz
 check-peers: all
 	$(python_run) -m pytest $(srcdir)/tests/peers $(PYTEST_FLAGS)
 check-slurm: all
 	$(python_run) -m pytest $(srcdir)/tests/slurm $(PYTEST_FLAGS)
 check-browser: all
 	$(python_run) -m pytest $(srcdir)/tests/browser $(PYTEST_FLAGS)
+check-install: all
+	$(python_run) -m pytest $(srcdir)/tests/install $(PYTEST_FLAGS)
 bench: all
 	$(python_run) -m bench $(BENCH)
 stage: all
@@ -174,6 +189,12 @@ stage: all
 fuzz: cudbg-core fuzzer
 	$(python_run) -m fuzz $(FUZZ)
 
+clean-local:
+	rm -rf stand-in cubins fuzzing bench
+
 dist_doc_DATA = README
-EXTRA_DIST = $(recorder_files) $(web_files) include/cudbg-core.map format docs samples setup tests/pytest.ini tests/bench tests/browser tests/command \
-	tests/driver tests/fixtures tests/fuzz tests/kernels tests/peers tests/slurm tests/staging tests/support
+nobase_dist_doc_DATA = samples/README.md samples/pipelines/ci-step.sh samples/pipelines/triage.sbatch
+EXTRA_DIST = $(recorder_files) $(web_files) src/cli/completion.bash src/cli/manual.1.in src/cli/manual.sh \
+	include/cudbg-core.map .ci format docs samples setup tests/pytest.ini tests/bench tests/browser tests/command \
+	tests/driver tests/fixtures tests/fuzz tests/install tests/kernels tests/peers tests/slurm tests/staging \
+	tests/support

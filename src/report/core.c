@@ -80,15 +80,17 @@ failure *page_add_core(struct html *html, struct output *output, size_t number, 
     size_t first_sentence = left_out->count;
     failure *error = report_make(page.program, &page.report);
     if (!error) {
-        add_views(&page);
         page_add_host(&page);
+        add_views(&page);
         error = page_add_buffers(&page);
     }
-    if (!error && !(error = page_add_details(&page))) {
+    if (!error) {
         page_add_layout(&page);
         page_add_code(&page);
-        add_about(&page, name, first_sentence);
+        error = page_add_details(&page);
     }
+    if (!error)
+        add_about(&page, name, first_sentence);
     report_free(&page.report);
     map_free(&page.frame_numbers, NULL);
     free(page.frames.items);

@@ -50,8 +50,8 @@ json *page_frame_numbers(struct core_page *page, struct frames frames);
 
 failure *page_add_buffers(struct core_page *page);
 void page_add_host(struct core_page *page);
-failure *page_add_details(struct core_page *page);
 void page_add_layout(struct core_page *page);
 void page_add_code(struct core_page *page);
+failure *page_add_details(struct core_page *page);
 
 #endif

@@ -5,7 +5,9 @@
 #include "report/core.h"
 #include "view/frame_text.h"
 
-enum { SHARE_OF_BUDGET = 60, DETAILED_FRAMES = 48, LONGEST_VALUE = 600, SMALL_CORE = 4096 };
+// They take what the rest of the page has left, and never less than their own share.
+enum { FULL_PERCENT = 92, OWN_PERCENT = 20 };
+enum { DETAILED_FRAMES = 48, LONGEST_VALUE = 600, SMALL_CORE = 4096 };
 
 struct detailing {
     struct core_page *page;
@@ -13,6 +15,7 @@ struct detailing {
     uint32_t *lanes_done; // by warp
     uint64_t threads;
     json *names;
+    size_t start, names_size; // in bytes
 };
 
 static json *value_record(const char *value, enum availability state, bool is_uncertain)
@@ -42,6 +45,7 @@ static void name_variables(struct detailing *detailing, const struct frame *fram
         json_set(record, "shadowed", json_flag(frame->variables[i].is_shadowed));
         json_append(list, record);
     }
+    detailing->names_size += strlen(json_object_to_json_string_ext(list, JSON_C_TO_STRING_PLAIN));
     json_object_object_add(detailing->names, number, list);
 }
 
@@ -94,6 +98,13 @@ static json *watch_record(struct probe *probe, const struct lane *lane)
     return record;
 }
 
+static bool has_room(const struct detailing *detailing)
+{
+    struct core_page *page = detailing->page;
+    size_t size = html_size(page->html) + detailing->names_size, percent = page->plan->budget / 100;
+    return size - page->start < percent * FULL_PERCENT || size - detailing->start < percent * OWN_PERCENT;
+}
+
 static void add_lanes(struct detailing *detailing, const struct warp *warp, uint32_t wanted)
 {
     struct core_page *page = detailing->page;
@@ -101,9 +112,7 @@ static void add_lanes(struct detailing *detailing, const struct warp *warp, uint
     size_t number = (size_t)(warp - core->warps.items);
     struct lane lanes[WARP_LANES];
     wanted &= ~detailing->lanes_done[number];
-    unsigned count = wanted && (!detailing->threads || page_has_room(page, SHARE_OF_BUDGET))
-                         ? warp_read_lanes(core, warp, lanes)
-                         : 0;
+    unsigned count = wanted && has_room(detailing) ? warp_read_lanes(core, warp, lanes) : 0;
     for (const struct lane *lane = lanes; lane < lanes + count; lane++) {
         if (!(wanted >> lane->row.id & 1))
             continue;
@@ -160,8 +169,7 @@ static void write_details(struct detailing *detailing)
 {
     struct core_page *page = detailing->page;
     struct document *document = &page->output->document;
-    for (size_t i = 0; i < page->report.faults.list.count; i++)
-        json_object_put(page_frame_numbers(page, page->report.faults.list.items[i]->location));
+    detailing->start = html_size(page->html);
     html_begin_document(page->html, page->output);
     document_begin_list(document, "watches");
     for (size_t i = 0; i < page->plan->watch_count; i++)

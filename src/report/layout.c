@@ -70,21 +70,40 @@ static void add_warps(struct core_page *page)
     }
 }
 
+static json *stack_record(struct core_page *page, const struct stack *stack)
+{
+    struct arena arena = {0};
+    json *record = page_frame_numbers(
+        page, frames_at_pcs(page->program, &arena, grid_vantage(stack->grid), stack->pcs, stack->depth));
+    arena_free(&arena);
+    return record;
+}
+
+// Low numbers get source and instructions.
+static void number_telling_frames(struct core_page *page)
+{
+    const struct report *report = &page->report;
+    const struct cohort *cohorts = report->census.cohorts.items;
+    for (size_t i = 0; i < report->faults.list.count; i++)
+        json_object_put(page_frame_numbers(page, report->faults.list.items[i]->location));
+    for (int faulted = 1; faulted >= 0; faulted--)
+        for (size_t i = 0; i < report->census.cohorts.count; i++) {
+            const struct group *group = report->cohort_groups[i];
+            if (group ? !faulted && group->first.warp == cohorts[i].first.warp : faulted)
+                json_object_put(stack_record(page, cohorts[i].stack));
+        }
+}
+
 void page_add_layout(struct core_page *page)
 {
     const struct core *core = page->program->core;
     const struct census *census = &page->report.census;
     struct document *document = &page->output->document;
+    number_telling_frames(page);
     html_begin_document(page->html, page->output);
     document_begin_list(document, "stacks");
-    for (size_t i = 0; i < census->stacks.count; i++) {
-        const struct stack *stack = census->stacks.items[i];
-        struct arena arena = {0};
-        document_add_item(
-            document, page_frame_numbers(page, frames_at_pcs(page->program, &arena, grid_vantage(stack->grid),
-                                                             stack->pcs, stack->depth)));
-        arena_free(&arena);
-    }
+    for (size_t i = 0; i < census->stacks.count; i++)
+        document_add_item(document, stack_record(page, census->stacks.items[i]));
     document_begin_list(document, "blocks");
     for (const struct block *block = core->blocks.items;
          block && block < core->blocks.items + core->blocks.count; block++)

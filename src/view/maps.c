@@ -89,9 +89,6 @@ static json *translation_record(struct program *program, const struct host_recor
                                 const struct translation *one)
 {
     const struct allocation_row *row = one->allocation;
-    struct text bytes = {0};
-    for (size_t i = 0; i < one->byte_count; i++)
-        text_printf(&bytes, "%02x", one->bytes[i]);
     json *record = json_record();
     json_set(record, "query", json_address(one->query));
     json_set(record, "device_address", row ? json_address(row->address + one->offset) : NULL);
@@ -102,8 +99,7 @@ static json *translation_record(struct program *program, const struct host_recor
     json_set(record, "offset", row ? json_count(one->offset) : NULL);
     json_set(record, "range", allocation_record(program, host, row));
     json_set(record, "host_mapping", one->mapping ? json_text(mapping_kind_name(one->mapping->kind)) : NULL);
-    json_set(record, "bytes", bytes.length ? json_text(text_string(&bytes)) : NULL);
-    text_free(&bytes);
+    json_set(record, "bytes", one->byte_count ? json_hex(one->bytes, one->byte_count) : NULL);
     return record;
 }
 

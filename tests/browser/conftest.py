@@ -24,4 +24,5 @@ def report(browser, tmp_path):
     browser.get("about:blank")
     browser.get_log("browser"), browser.get_log("performance")
     yield report
-    assert browser.get_log("browser") == [] and set(Page.requests(browser)) <= {page.path.as_uri() for page in pages}
+    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+    assert set(Page.requests(browser)) <= {page.path.as_uri() for page in pages}

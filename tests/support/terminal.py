@@ -9,10 +9,10 @@ from .command import PROGRAM
 
 
 class Terminal:
-    def __init__(self, *arguments, **environment):
+    def __init__(self, *arguments, program=PROGRAM, **environment):
         self.pid, self.descriptor = pty.fork()
         if self.pid == 0:
-            os.execve(PROGRAM, [PROGRAM, *map(str, arguments)], {**os.environ, "TERM": "xterm", **environment})
+            os.execve(program, [program, *map(str, arguments)], {**os.environ, "TERM": "xterm", **environment})
         self.unread = ""
 
     def type(self, keys):

@@ -5,9 +5,17 @@ const OTHER_COLOUR = '#98a0ab';
 const FAULT_COLOUR = '#d81e34';
 
 /** @param {Warp} warp */
-function warpColour(warp) {
-  const cohort = warp.cohorts.find((one) => one.active) ?? warp.cohorts[0];
-  return hasFault(warp) ? FAULT_COLOUR : (GROUP_COLOURS[cohort.group] ?? OTHER_COLOUR);
+const groupOfWarp = (warp) => (warp.cohorts.find((one) => one.active) ?? warp.cohorts[0]).group;
+
+/** The numbers of the groups, those that fill most of the map first. @param {Core} core @returns {number[]} */
+function rankGroups(core) {
+  const warps = groupBy(core.warps, groupOfWarp);
+  return [...core.inspect.groups.keys()].sort((a, b) => (warps.get(b)?.length ?? 0) - (warps.get(a)?.length ?? 0));
+}
+
+/** @param {Warp} warp @param {number[]} ranking */
+function warpColour(warp, ranking) {
+  return hasFault(warp) ? FAULT_COLOUR : (GROUP_COLOURS[ranking.indexOf(groupOfWarp(warp))] ?? OTHER_COLOUR);
 }
 
 /** A cross, in a box that stays visible however small the cells are. @param {CanvasRenderingContext2D} context @param {number[]} cell */
@@ -24,8 +32,8 @@ function drawFault(context, [x, y, width, height]) {
   context.stroke();
 }
 
-/** @param {Core} core @param {Json} device @param {Warp[]} warps */
-function deviceMap(core, device, warps) {
+/** @param {Core} core @param {Json} device @param {Warp[]} warps @param {number[]} ranking */
+function deviceMap(core, device, warps, ranking) {
   const [left, top] = [58, 24];
   const columns = Math.min(
     warps.reduce((most, warp) => Math.max(most, warp.block.sm + 1), device.sms),
@@ -36,7 +44,7 @@ function deviceMap(core, device, warps) {
     64,
   );
   const [width, height] = [
-    Math.min(Math.max(Math.floor(940 / columns), 5), 44),
+    Math.min(Math.max(Math.floor(800 / columns), 5), 44),
     Math.min(Math.max(Math.floor(260 / rows), 4), 22),
   ];
   /** @param {Warp} warp */
@@ -92,7 +100,7 @@ function deviceMap(core, device, warps) {
     context.fillRect(left, top, columns * width - 1, rows * height - 1);
     for (const warp of warps) {
       const [x, y] = cellOf(warp);
-      context.fillStyle = warpColour(warp);
+      context.fillStyle = warpColour(warp, ranking);
       context.fillRect(x, y, width - 1, height - 1);
     }
     context.lineWidth = 2;
@@ -116,8 +124,9 @@ function mapView(core) {
       make('span', { class: 'swatch', style: `background: ${colour}` }, colour === FAULT_COLOUR && '✕'),
       text,
     );
+  const ranking = rankGroups(core);
   /** @type {Json[]} */
-  const groups = core.inspect.groups;
+  const groups = ranking.map((number) => core.inspect.groups[number]);
   const rest = groups.slice(GROUP_COLOURS.length);
   const byDevice = groupBy(core.warps, (warp) => warp.block.device);
   return card(
@@ -125,7 +134,7 @@ function mapView(core) {
     'map',
     core.devices
       .filter((device) => byDevice.has(device.device))
-      .map((device) => deviceMap(core, device, byDevice.get(device.device) ?? [])),
+      .map((device) => deviceMap(core, device, byDevice.get(device.device) ?? [], ranking)),
     make(
       'div',
       { class: 'legend' },
