@@ -89,7 +89,7 @@ bin_PROGRAMS = cudbg-core
 cudbg_core_LDADD = libview.la libhost.la libreader.la libfile.la
 cudbg_core_SOURCES = \
 	src/report/code.c src/report/core.c src/report/core.h src/report/details.c src/report/layout.c \
-	src/report/memory.c src/report/page.c src/report/page.h \
+	src/report/memory.c src/report/html.c src/report/html.h \
 	src/launch/annotate.c src/launch/annotate.h src/launch/collectors.c src/launch/collectors.h \
 	src/launch/dump.c src/launch/dump.h src/launch/job.c src/launch/job.h src/launch/nvdisasm.c \
 	src/launch/nvdisasm.h src/launch/processes.c src/launch/processes.h src/launch/settings.c \
@@ -124,7 +124,7 @@ web_files = \
 	src/report/web/main.js src/report/web/map.js src/report/web/selectors.js src/report/web/statistics.js \
 	src/report/web/styles.css src/report/web/thread.js src/report/web/triage.js src/report/web/verdict.js \
 	src/report/web/watch.js
-src/report/page.$(OBJEXT): $(web_files)
+src/report/html.$(OBJEXT): $(web_files)
 
 collector_files = \
 	src/collector/api.h src/collector/collection.c src/collector/collection.h src/collector/collector.c \

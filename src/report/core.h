@@ -4,7 +4,7 @@
 
 #include "analysis/buffer.h"
 #include "analysis/report.h"
-#include "report/page.h"
+#include "report/html.h"
 
 struct buffer_request {
     const char *expression, *type; // the type may be NULL

@@ -1,6 +1,6 @@
 // The HTML report: a page with its script and styles, and JSON documents for the script to show.
-#ifndef REPORT_PAGE_H
-#define REPORT_PAGE_H
+#ifndef REPORT_HTML_H
+#define REPORT_HTML_H
 
 #include "view/output.h"
 

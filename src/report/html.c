@@ -1,8 +1,8 @@
-#include "report/page.h"
+#include "report/html.h"
 
 #define EMBED(name, files)                                                      \
     __asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection"); \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 #define WEB(file) ".incbin \"" WEB_FOLDER "/" file "\"\n"
 
 EMBED(report_body, WEB("body.html"));
