@@ -30,7 +30,7 @@ static failure *read_known(struct triage *triage, const char *path)
             if (*line && *line != '#' && !strchr(line, '|') && !same_text(line, "idle"))
                 error = fail(CUDBGCORE_INVALID, "%s: line %zu is neither a signature nor our JSON", path,
                              file.number);
-            char *signature = arena_string(&triage->arena, line, strlen(line)),
+            char *signature = with_plain_spaces(&triage->arena, line),
                  *comment = signature ? strstr(signature, " # ") : NULL;
             if (comment)
                 *comment = 0;

@@ -100,7 +100,7 @@ def test_a_core_cannot_run(line):
 
 
 @pytest.mark.parametrize("content", [b"# first\nup\n\n  p id  \n", b"\xef\xbb\xbfup\r\np id\r\n", b"up\rp id",
-                                     b"set pagination off\nup\np id\nquit\np 1"])
+                                     b"\xc2\xa0up\np\xc2\xa0id", b"set pagination off\nup\np id\nquit\np 1"])
 def test_scripts_as_people_save_them(home, content):
     (home / "my script").write_bytes(content)
     for result in (run("shell", CORE, "-x", home / "my script"), shell(CORE, f"source {home}/my script"),

@@ -114,13 +114,14 @@ def test_first_and_last_time(tmp_path):
     assert (bucket["first_time"], bucket["last_time"]) == ("2023-11-14T22:13:20Z", "2023-11-14T22:15:00Z")
 
 
-@pytest.mark.parametrize("form", ["plain", "windows", "exact", "json", "pretty", "jsonl"])
+@pytest.mark.parametrize("form", ["plain", "windows", "pasted", "exact", "json", "pretty", "jsonl"])
 def test_known_signatures(tmp_path, form):
     old, known = job(tmp_path / "old", "fw"), tmp_path / "known"
     report = answer("triage", old)
     loose = [bucket["signature"]["loose"] for bucket in report["buckets"]]
     known.write_bytes(dict(
         plain="# seen before\n\n" + " # why\n".join(loose), windows="\ufeff" + " \r\n".join(loose).replace(" | ", "|"),
+        pasted="\n".join(loose).replace(" ", "\xa0"),
         exact="\n".join(bucket["signature"]["exact"] for bucket in report["buckets"]), json=json.dumps(report),
         pretty=json.dumps(report, indent=2), jsonl=text("triage", old, "--jsonl"))[form].encode())
     run("triage", old, "--known", known, "--fail-on", "new")

@@ -103,7 +103,8 @@ static failure *dispatch(struct shell *shell, const char *line)
 bool shell_run_line(struct shell *shell, const char *line)
 {
     struct request *request = shell->request;
-    line = skip_spaces(line);
+    const char *plain = with_plain_spaces(&request->scratch, line);
+    line = skip_spaces(plain ? plain : line);
     size_t length = strlen(line);
     while (length && isspace((unsigned char)line[length - 1]))
         length--;
