@@ -80,16 +80,29 @@ struct reading probe_read(struct probe *probe, const struct lane *lane)
     return reading;
 }
 
+const char *reading_state_name(int state)
+{
+    static const char *const names[] = {"known",      "optimized_out", "not_dumped",
+                                        "unreadable", "out_of_scope",  "error"};
+    return names[state];
+}
+
+const struct type *probe_number(const struct probe *probe, const struct lane *lane,
+                                const struct reading *reading, unsigned __int128 *bits)
+{
+    const struct type *type = reading->state == KNOWN ? type_resolve(reading->value.type) : NULL;
+    struct machine machine = {probe->program->core, lane};
+    return type && type_is_scalar(type) && value_number(&machine, &reading->value, bits) == KNOWN ? type
+                                                                                                  : NULL;
+}
+
 bool probe_holds(struct probe *probe, const struct lane *lane)
 {
     struct reading reading = probe_read(probe, lane);
-    const struct type *type = reading.state == KNOWN ? type_resolve(reading.value.type) : NULL;
-    unsigned __int128 bits;
-    if (type && type_is_scalar(type) &&
-        value_number(&(struct machine){probe->program->core, lane}, &reading.value, &bits) == KNOWN)
-        return number_value(type, bits) != 0;
-    probe->undecided++;
-    return false;
+    unsigned __int128 bits = 0;
+    const struct type *type = probe_number(probe, lane, &reading, &bits);
+    probe->undecided += !type;
+    return type && number_value(type, bits) != 0;
 }
 
 void probe_free(struct probe *probe)

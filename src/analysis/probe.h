@@ -29,6 +29,11 @@ struct reading {
 // Fails if it can be compiled for no thread at all. With `is_condition`, it must be a number or a pointer.
 failure *probe_check(struct probe *probe, bool is_condition);
 struct reading probe_read(struct probe *probe, const struct lane *lane);
+// Its resolved type if it is one known number, which goes in `bits`; else NULL.
+const struct type *probe_number(const struct probe *probe, const struct lane *lane,
+                                const struct reading *reading, unsigned __int128 *bits);
+// "optimized_out", "out_of_scope", "error"
+const char *reading_state_name(int state);
 // Whether it is known to be true.
 bool probe_holds(struct probe *probe, const struct lane *lane);
 void probe_free(struct probe *probe);

@@ -13,13 +13,6 @@ struct watching {
     struct outcome *latest_outcome;
 };
 
-const char *reading_state_name(int state)
-{
-    static const char *const names[] = {"known",      "optimized_out", "not_dumped",
-                                        "unreadable", "out_of_scope",  "error"};
-    return names[state];
-}
-
 static struct outcome *find_outcome(struct watching *watching, const struct lane *lane,
                                     const struct reading *reading)
 {
@@ -68,14 +61,11 @@ static bool take_sample(void *context, const struct lane *lane)
     struct watching *watching = context;
     struct watch *watch = watching->watch;
     struct reading reading = probe_read(watching->probe, lane);
-    const struct type *type = reading.state == KNOWN ? type_resolve(reading.value.type) : NULL;
     unsigned __int128 bits = 0;
-    bool is_number =
-        type && type_is_scalar(type) &&
-        value_number(&(struct machine){watching->probe->program->core, lane}, &reading.value, &bits) == KNOWN;
+    const struct type *type = probe_number(watching->probe, lane, &reading, &bits);
     // A string, though, may be each thread's own.
     bool bits_decide =
-        is_number && !(type->kind == TYPE_POINTER && type_resolve(type->target)->kind == TYPE_CHARACTER);
+        type && !(type->kind == TYPE_POINTER && type_resolve(type->target)->kind == TYPE_CHARACTER);
     if (!bits_decide || reading.expression != watching->latest_expression || bits != watching->latest_bits)
         watching->latest_outcome = find_outcome(watching, lane, &reading);
     watching->latest_expression = bits_decide ? reading.expression : NULL;
@@ -83,13 +73,13 @@ static bool take_sample(void *context, const struct lane *lane)
     struct sample *sample = watching->latest_outcome ? ARRAY_PUSH(&watch->samples) : NULL;
     if (!sample)
         return false;
-    *sample = (struct sample){is_number ? number_value(type, bits) : NAN, lane_thread(lane),
-                              watching->latest_outcome};
+    *sample =
+        (struct sample){type ? number_value(type, bits) : NAN, lane_thread(lane), watching->latest_outcome};
     if (sample->outcome->state == KNOWN) {
         sample->is_uncertain = reading.value.is_uncertain;
         watch->type = watch->type ? watch->type : reading.value.type;
     }
-    if (is_number)
+    if (type)
         statistics_add(&watch->statistics, sample->number, watch->samples.count - 1);
     file_sample(watch, sample);
     return true;

@@ -46,8 +46,6 @@ struct watch {
 // Zero the watch first, and free it whatever the result, before the probe.
 failure *watch_take(struct probe *probe, const struct selection *selection, char format, struct watch *watch);
 void watch_free(struct watch *watch);
-// "optimized_out", "out_of_scope", "error"
-const char *reading_state_name(int state);
 
 // pattern.c
 void pattern_find(struct watch *watch);

@@ -160,7 +160,7 @@ static failure *write_page(struct request *request, const struct triage *triage,
     sentence_list left_out = {0};
     failure *error = destination_open(&request->options, input, &file);
     if (!error) {
-        html_begin(&html, file.stream, "GPU crash report");
+        html_begin(&html, file.stream);
         request_unwind_host(request);
         error = request->core ? page_add_core(&html, &request->output, 0, basename(input), plan, &left_out)
                               : add_triage(request, &html, triage, *plan, &left_out);

@@ -18,17 +18,17 @@ static void add(struct html *html, const char *markup)
     html->size += strlen(markup);
 }
 
-// Without a <, neither a title nor JSON can end its element.
-static void add_escaped_text(struct html *html, const char *text, const char *less_than)
+// Without a <, JSON cannot end its element.
+static void add_json(struct html *html, const char *text)
 {
     for (; *text; text++)
         if (*text == '<')
-            add(html, less_than);
+            add(html, "\\u003c");
         else
             html->size += putc_unlocked(*text, html->stream) != EOF;
 }
 
-void html_begin(struct html *html, FILE *stream, const char *title)
+void html_begin(struct html *html, FILE *stream)
 {
     *html = (struct html){stream};
     add(html, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -36,9 +36,7 @@ void html_begin(struct html *html, FILE *stream, const char *title)
               "'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
               "<meta name=\"generator\" content=\"cudbg-core " PACKAGE_VERSION
-              "\">\n<link rel=\"icon\" href=\"data:,\">\n<title>");
-    add_escaped_text(html, title, "&lt;");
-    add(html, "</title>\n<style>\n");
+              "\">\n<link rel=\"icon\" href=\"data:,\">\n<title>GPU crash report</title>\n<style>\n");
     add(html, report_styles);
     add(html, "</style>\n</head>\n<body>\n");
     add(html, report_body);
@@ -67,7 +65,7 @@ void html_end_document(struct html *html, size_t core, const char *name)
     html->failed |= output->document.stream == html->stream || fclose(output->document.stream) != 0;
     html->size +=
         (size_t)fprintf(html->stream, "<script type=\"application/json\" id=\"data-%zu-%s\">", core, name);
-    add_escaped_text(html, html->bytes ? html->bytes : "", "\\u003c");
+    add_json(html, html->bytes ? html->bytes : "");
     add(html, "</script>\n");
     free(html->bytes);
     output->document = html->earlier;

@@ -15,7 +15,7 @@ struct html {
     size_t length;
 };
 
-void html_begin(struct html *html, FILE *stream, const char *title);
+void html_begin(struct html *html, FILE *stream);
 // Until the end of the document, what the JSON views give `output` goes into the page.
 void html_begin_document(struct html *html, struct output *output);
 // Of the page, with the open document.

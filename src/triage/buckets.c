@@ -7,8 +7,9 @@ static int compare_texts(const char *a, const char *b)
     return a && b ? strverscmp(a, b) : COMPARE(a != NULL, b != NULL);
 }
 
-static int compare_identities(const struct core_record *a, const struct core_record *b)
+static int compare_identities(const void *one, const void *other)
 {
+    const struct core_record *a = one, *b = other;
     const char *left[] = {a->host, a->path, a->entry, a->time, a->signature.exact, a->host ? NULL : a->node};
     const char *right[] = {b->host, b->path, b->entry, b->time, b->signature.exact, b->host ? NULL : b->node};
     int order = a->rank.present != b->rank.present ? COMPARE(b->rank.present, a->rank.present)
@@ -16,11 +17,6 @@ static int compare_identities(const struct core_record *a, const struct core_rec
     for (size_t i = 0; !order && i < COUNT_OF(left); i++)
         order = compare_texts(left[i], right[i]);
     return order ? order : COMPARE(a->pid.value, b->pid.value);
-}
-
-static int compare_records(const void *a, const void *b)
-{
-    return compare_identities(a, b);
 }
 
 // On a shared file system, every node reports every core.
@@ -135,7 +131,7 @@ failure *triage_conclude(struct triage *triage)
 {
     struct map numbers = {0};
     bool ok = true;
-    ARRAY_SORT(&triage->records, compare_records);
+    ARRAY_SORT(&triage->records, compare_identities);
     drop_repeats(triage);
     for (size_t i = 0; ok && i < triage->records.count; i++) {
         const struct core_record *record = &triage->records.items[i];

@@ -1,12 +1,13 @@
 #include "view/records.h"
 
+#include "analysis/probe.h"
+
 #include "analysis/library.h"
 #include "core/exception.h"
 
 json *availability_record(enum availability state)
 {
-    static const char *const names[] = {"known", "optimized_out", "not_dumped", "unreadable"};
-    return json_text(names[state]);
+    return json_text(reading_state_name(state));
 }
 
 json *variable_record(const struct shown_variable *variable)

@@ -24,19 +24,17 @@ static failure *switch_to(struct shell *shell, const struct selection *asked)
     struct lane lane;
     // What is left out stays as it is. Only a block, warp or SM may have to give up the lower coordinates.
     bool is_physical = asked->sm.present || asked->warp.present || asked->lane.present;
-    if (request->focus.warp) {
+    if (request->focus.warp && !asked->device.present && !asked->grid.present) {
         const struct block *block = request->focus.warp->block;
-        bool stays_on_device = !asked->device.present && !asked->grid.present;
-        if (stays_on_device)
-            near.device = (struct optional){true, block->sm->device->row.id};
-        if (stays_on_device && is_physical && !asked->has_block && !asked->sm.present)
+
+        near.device = (struct optional){true, block->sm->device->row.id};
+        if (is_physical && !asked->has_block && !asked->sm.present)
             near.sm = (struct optional){true, block->sm->row.id};
-        if (stays_on_device && asked->lane.present && !asked->has_block && !asked->sm.present &&
-            !asked->warp.present)
+        if (asked->lane.present && !asked->has_block && !asked->sm.present && !asked->warp.present)
             near.warp = (struct optional){true, request->focus.warp->row.id};
-        if (stays_on_device && !is_physical)
+        if (!is_physical)
             near.grid = (struct optional){true, block->row.grid};
-        if (stays_on_device && !is_physical && !asked->has_block) {
+        if (!is_physical && !asked->has_block) {
             near.has_block = true;
             memcpy(near.block, block->row.index, sizeof near.block);
         }

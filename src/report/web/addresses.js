@@ -60,9 +60,9 @@ function globalRows(ranges, fault, lane) {
   const bad = lane ? BigInt(lane.address) : -1n;
   const largest = ranges.reduce((most, range) => Math.max(most, range.size), 2);
   /** @type {Json[]} */
-  const pointers = (fault?.arguments ?? [])
-    .map((/** @type {Json} */ one, /** @type {number} */ i) => ({ ...one, name: one.name ?? `$arg${i}` }))
-    .filter((/** @type {Json} */ one) => one.type?.endsWith('*') && /^0x[0-9a-f]+$/.test(one.value));
+  const pointers = namedArguments(fault?.arguments).filter(
+    (one) => one.type?.endsWith('*') && /^0x[0-9a-f]+$/.test(one.value),
+  );
   /** @param {Json} range @param {bigint} address */
   const holds = (range, address) => address >= BigInt(range.address) && address - BigInt(range.address) < range.size;
   const entries = ranges.map((range) => {

@@ -44,6 +44,9 @@ const laneCount = (lanes) => lanes.toString(2).replaceAll('0', '').length;
 /** @param {Thread} a @param {Thread | null} b */
 const isSameThread = (a, b) => a.warp === b?.warp && a.lane === b.lane;
 
+/** Kernel arguments, each with a name. @param {Json[] | null | undefined} list @returns {Json[]} */
+const namedArguments = (list) => (list ?? []).map((one, i) => ({ ...one, name: one.name ?? `$arg${i}` }));
+
 class Core {
   /** @param {number} number */
   constructor(number) {

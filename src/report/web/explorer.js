@@ -60,10 +60,9 @@ function blockItem(core, block) {
       ['Grid', `${block.grid}, of ${xyz(kernel.grid_dim)} blocks`],
       ['Size', xyz(kernel.block_dim)],
       ['Live warps', block.warps.length],
-      ...(kernel.arguments ?? []).map((/** @type {Json} */ one, /** @type {number} */ i) => [
-        one.name ?? `$arg${i}`,
-        code(one.value ?? one.state),
-      ]),
+      ...namedArguments(kernel.arguments).map(
+        (one) => /** @type {[string, Child]} */ ([one.name, code(one.value ?? one.state)]),
+      ),
     ],
   };
 }

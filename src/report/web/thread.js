@@ -97,15 +97,10 @@ function variableRow(variable) {
 function variableTable(core, focus) {
   const variables = core.variablesOf(focus, core.frame);
   if (variables?.length) return table(['Name', 'Value', 'Type'], variables.map(variableRow));
-  /** @type {Json[]} */
-  const given = focus.warp.block.kernel.arguments ?? [];
+  const given = namedArguments(focus.warp.block.kernel.arguments);
   return [
     remark(variables ? 'This frame has none; variables need -G.' : LEFT_OUT),
-    given.length > 0 &&
-      table(
-        ['Kernel argument', 'Value', 'Type'],
-        given.map((one, i) => variableRow({ ...one, name: one.name ?? `$arg${i}` })),
-      ),
+    given.length > 0 && table(['Kernel argument', 'Value', 'Type'], given.map(variableRow)),
   ];
 }
 
