@@ -109,7 +109,7 @@ def test_the_verdict_as_json(tmp_path):
 
 def test_without_the_recorder(tmp_path):
     assert "recorder" not in text("run", "--no-record", "cat", "/proc/self/maps", cwd=tmp_path)
-    core = capture(tmp_path, "train", options=["--no-record"], STAND_IN_HALFWAY="sleep 0.5", PMI_RANK="2")
+    core = capture(tmp_path, "train", options=["--no-record"], STAND_IN_HALFWAY="sleep 2", PMI_RANK="2")
     process = answer("inspect", core)["process"]
     assert (process["recorded"], process["rank"], process["command"][1]) == (False, 2, "train")
     assert "--no-record" in run("history", core, status=1).stderr
@@ -153,16 +153,18 @@ def test_a_kill_during_the_dump_keeps_what_was_written(tmp_path):
 
 
 def test_a_dump_that_outlasts_the_launcher_is_awaited(tmp_path):
-    run("run", "-o", tmp_path, "sh", "-c", f"{program()} train & sleep 0.3",
-        env=environment(STAND_IN_HALFWAY="sleep 2"))
+    run("run", "-o", tmp_path, "sh", "-c", f"{{ {program()} train & }} | grep -q half",
+        env=environment(STAND_IN_HALFWAY="echo half; sleep 2"))
     assert answer("inspect", *tmp_path.iterdir())["process"]["recorded"]
 
 
 def test_when_we_are_killed_the_drivers_file_remains(tmp_path):
-    job = start("run", "-o", tmp_path, program(), "train", env=environment(STAND_IN_HALFWAY="echo half; sleep 0.5"))
+    job = start("run", "-o", tmp_path, program(), "train", stdin=subprocess.PIPE,
+                env=environment(STAND_IN_HALFWAY="echo half; cat"))
     assert [job.stdout.readline() for _ in range(2)][1] == "half\n"
     job.kill()
-    job.communicate()
+    job.wait()
+    job.communicate()  # closes the input, and so lets the dump go on
     [spool] = tmp_path.iterdir()
     assert spool.stat().st_mode & 0o777 == 0o700 and answer("inspect", *spool.glob("*.core"))["verdict"] == "fault"
 
@@ -196,7 +198,7 @@ def test_a_core_from_another_machine_is_taken_at_the_end(tmp_path):
 
 
 def test_timeout_dumps_every_rank_before_the_launcher_can_kill_them(tmp_path):
-    result = run("run", "-o", tmp_path, "--timeout", "2s", *ranks("hang", "hang", "hang"), status=124,
+    result = run("run", "-o", tmp_path, "--timeout", "3s", *ranks("hang", "hang", "hang"), status=124,
                  env=environment(STAND_IN_HALFWAY="sleep 0.$((RANK * 3))"))
     reports = [answer("inspect", core) for core in tmp_path.iterdir()]
     assert sorted((r["process"]["rank"], r["verdict"]) for r in reports) == [(n, "no_fault") for n in range(3)]
@@ -205,7 +207,7 @@ def test_timeout_dumps_every_rank_before_the_launcher_can_kill_them(tmp_path):
 
 
 def test_timeout_ends_processes_that_survive_their_dump(tmp_path):
-    result = run("run", "-o", tmp_path, "--timeout", 1, program(), "train", status=124,
+    result = run("run", "-o", tmp_path, "--timeout", 3, program(), "train", status=124,
                  env=environment("hang", CUDA_COREDUMP_GENERATION_FLAGS="skip_abort"))
     assert len(os.listdir(tmp_path)) == 1 and not os.path.exists(f"/proc/{result.stdout.split()[1]}")
 
@@ -258,15 +260,23 @@ def test_trigger_says_what_went_wrong(hanging):
     assert "without writing" in run("trigger", hanging(**ARMED, CUDA_COREDUMP_FILE="/no/such"), status=1).stderr
     stopped = hanging(**ARMED)
     os.kill(stopped, signal.SIGSTOP)
+    os.waitpid(stopped, os.WUNTRACED)
     assert "in time" in run("trigger", stopped, "--timeout", "0.3", status=1).stderr
 
 
-def test_journals_of_ended_processes_are_cleared_away(tmp_path):
-    job = start("run", "-o", tmp_path, "sh", "-c", f"{program()}; ls {tmp_path}/*; exec sleep 100", env=environment(""))
-    assert "journal-" in "".join(job.stdout.readline() for _ in range(3))
-    wait_until(lambda: not list(tmp_path.glob("*/*")))
-    job.terminate()
-    job.communicate()
+def test_only_the_journals_of_ended_processes_are_cleared_away(tmp_path):
+    def owners():
+        return sorted(int(path.name.rsplit("-", 1)[1]) for path in tmp_path.glob("*/*"))
+
+    job = start("run", "-o", tmp_path, "sh", "-c", f"{program()} train & {program()} train & wait",
+                env=environment("hang"))
+    ended, living = launched_pid(job), launched_pid(job)
+    assert owners() == sorted([ended, living] * 2)  # a journal and a trigger pipe each
+    os.kill(ended, signal.SIGKILL)
+    wait_until(lambda: ended not in owners())
+    assert owners() == [living] * 2
+    os.kill(living, signal.SIGKILL)
+    job.communicate(timeout=60)
 
 
 def test_the_collector_without_a_driver(tmp_path):

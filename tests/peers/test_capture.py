@@ -60,9 +60,9 @@ def test_todays_cudart_finds_the_driver_through_the_hooks(tmp_path, linking):
         ["nvcc", "--dryrun", SOURCE], capture_output=True, text=True).stderr.split("LIBRARIES=")[1].splitlines()[0])[1])
     settings = environment(LD_LIBRARY_PATH=f"{stand_in.driver().parent}:{libraries}")
     alone = subprocess.run(program, env=settings, capture_output=True, text=True)
-    # The program cannot get as far as a kernel, so the shell supplies its core.
-    core = f'cp {stand_in.template("fault")} "$CUDBG_CORE_JOURNALS/cuda-$(uname -n)-$$-1.core"'
-    result = run("run", "-o", tmp_path / "cores", "sh", "-c", f"(sleep 0.5; {core}) & exec {program}", env=settings,
+    # The program cannot get as far as a kernel, so the shell supplies its core, which stays open until it ends.
+    core = f'exec 9>"$CUDBG_CORE_JOURNALS/cuda-$(uname -n)-$$-1.core"; cat {stand_in.template("fault")} >&9'
+    result = run("run", "-o", tmp_path / "cores", "sh", "-c", f"{core}; exec {program}", env=settings,
                  status=alone.returncode)
     assert result.stderr.startswith(alone.stderr) and alone.stderr
     [call] = answer("history", *(tmp_path / "cores").iterdir())["calls"]
