@@ -32,15 +32,23 @@ struct store {
     struct map pins;
 };
 
+static failure *check_regular(const struct stat *status)
+{
+    if (S_ISDIR(status->st_mode))
+        return fail(CUDBGCORE_NOT_A_CORE, "it is a directory, not a GPU core");
+    return S_ISREG(status->st_mode)
+               ? NULL
+               : fail(CUDBGCORE_NOT_A_CORE, "it is a pipe or a device; save it to a file first");
+}
+
 failure *store_open_descriptor(int descriptor, struct store **out)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return fail_errno("cannot read it");
-    if (S_ISDIR(status.st_mode))
-        return fail(CUDBGCORE_NOT_A_CORE, "it is a directory, not a GPU core");
-    if (!S_ISREG(status.st_mode))
-        return fail(CUDBGCORE_NOT_A_CORE, "it is a pipe or a device; save it to a file first");
+    failure *error = check_regular(&status);
+    if (error)
+        return error;
     if (status.st_size == 0)
         return fail(CUDBGCORE_NOT_A_CORE, "the file is empty: the dump never started, or the disk was full");
     struct store *store = calloc(1, sizeof *store);
@@ -49,7 +57,7 @@ failure *store_open_descriptor(int descriptor, struct store **out)
     store->file = (struct span){mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0),
                                 (size_t)status.st_size};
     if (store->file.bytes == MAP_FAILED) {
-        failure *error = fail_errno("cannot map it");
+        error = fail_errno("cannot map it");
         free(store);
         return error;
     }
@@ -61,10 +69,15 @@ failure *store_open_descriptor(int descriptor, struct store **out)
 
 failure *store_open(const char *path, struct store **out)
 {
+    // The path may come from a core, and merely opening a device can act on it.
+    struct stat status;
+    failure *error = stat(path, &status) == 0 ? check_regular(&status) : NULL;
+    if (error)
+        return error;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return fail_errno("cannot open it");
-    failure *error = store_open_descriptor(descriptor, out);
+    error = store_open_descriptor(descriptor, out);
     close(descriptor);
     return error;
 }

@@ -186,9 +186,10 @@ failure *show_registers(struct output *output, const struct machine *machine, st
     struct register_bank bank;
     for (size_t i = 0; i < COUNT_OF(banks); i++) {
         lane_read_bank(machine->core, machine->lane, banks[i].kind, &bank);
-        if (banks[i].kind == BANK_REGISTERS && bank.count == 0 && !output->is_json)
+        if (banks[i].kind == BANK_REGISTERS && bank.count == 0 && !names && !output->is_json)
             put(&output->page, "The registers are %s.", availability_words(bank.rest));
-        for (unsigned slot = banks[i].first; slot < banks[i].first + MIN(bank.count, banks[i].most); slot++)
+        unsigned count = names ? banks[i].most + 1 : MIN(bank.count, banks[i].most);
+        for (unsigned slot = banks[i].first; slot < banks[i].first + count; slot++)
             if (is_among(names, slot_name(slot).text))
                 show_word(output, slot_name(slot).text, machine_slot(machine, slot),
                           slot >= SLOTS_PREDICATES);

@@ -1,4 +1,8 @@
 """symbolize, --symbols, --source-dir, disasm and extract."""
+import ctypes
+import os
+import select
+
 import pytest
 
 from support.command import FIXTURES, ROOT, STAGED, answer, first_fault, run, text
@@ -77,6 +81,16 @@ def test_a_changed_source_is_marked(tmp_path, moved_core):
     (tmp_path / "bad_address.cu").write_bytes(b"// new\n" + SOURCE)
     assert "has changed since the build" in text("bt", moved_core, "--source-dir", tmp_path)
     assert "is not a folder" in run("bt", moved_core, "--source-dir", tmp_path / "missing").stderr
+
+
+def test_only_regular_files_are_opened_as_sources(tmp_path, moved_core):
+    """The core names the path, and merely opening a device or a FIFO acts on it."""
+    os.mkfifo(tmp_path / "bad_address.cu")
+    libc, in_open = ctypes.CDLL(None), 0x20
+    with open(libc.inotify_init(), "rb") as openings:
+        assert libc.inotify_add_watch(openings.fileno(), bytes(tmp_path / "bad_address.cu"), in_open) > 0
+        assert "bad_address.cu:12" in text("bt", moved_core, "--source-dir", tmp_path)
+        assert select.select([openings], [], [], 0)[0] == []
 
 
 def test_library_headers_are_known_by_their_path(tmp_path):

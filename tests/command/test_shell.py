@@ -126,6 +126,10 @@ def test_the_start_file(home):
     assert shell(CORE, "p column", options=["--no-init"]).stdout == "0\n"
 
 
+def test_a_named_register_that_the_core_lacks():
+    assert shell(CORE, "info registers R4 R200").stdout.endswith("R4    0x00000000      R200  <not dumped>\n")
+
+
 def test_help():
     assert "--where" in shell(CORE, "help watch").stdout and "--entry" not in shell(CORE, "mem --help").stdout
     assert all(word in shell(CORE, "help").stdout for word in ("ptype", "watch", "info cuda"))
