@@ -19,11 +19,11 @@ EXTRA_libcudbg_core_la_DEPENDENCIES = include/cudbg-core.map
 noinst_LTLIBRARIES = libfile.la libreader.la libhost.la libview.la
 libfile_la_LIBADD = $(FILE_LIBS)
 libfile_la_SOURCES = \
-	src/base/arena.c src/base/arena.h src/base/array.c src/base/array.h src/base/clock.h \
-	src/base/cursor.h src/base/damage.c src/base/damage.h src/base/elf_note.h src/base/error.c \
-	src/base/error.h src/base/limits.h src/base/map.c src/base/map.h src/base/output_file.c \
-	src/base/output_file.h src/base/processors.h src/base/progress.h src/base/text.c src/base/text.h \
-	src/base/util.h \
+	src/base/arena.c src/base/arena.h src/base/array.c src/base/array.h src/base/clock.h src/base/cursor.h \
+	src/base/damage.c src/base/damage.h src/base/elf_note.h src/base/error.c src/base/error.h \
+	src/base/limits.h src/base/map.c src/base/map.h src/base/output_file.c src/base/output_file.h \
+	src/base/phrase.c src/base/phrase.h src/base/processors.h src/base/progress.h src/base/text.c \
+	src/base/text.h src/base/util.h \
 	src/store/blocks.c src/store/blocks.h src/store/pack.c src/store/pack.h src/store/search.c \
 	src/store/search.h src/store/store.c src/store/store.h src/store/unwrap.c src/store/unwrap.h \
 	src/core/container.c src/core/container.h src/core/core.c src/core/core.h src/core/exception.c \
@@ -34,8 +34,8 @@ libfile_la_SOURCES = \
 	src/writer/notes.h src/writer/ranges.c src/writer/residents.c src/writer/writer.c src/writer/writer.h
 libreader_la_LIBADD = $(READER_LIBS) -lm
 libreader_la_SOURCES = \
-	src/cubin/cfi.c src/cubin/cfi.h src/cubin/image.c src/cubin/image.h src/cubin/lines.c \
-	src/cubin/lines.h src/cubin/names.c src/cubin/names.h src/cubin/parameters.c src/cubin/parameters.h \
+	src/cubin/cfi.c src/cubin/cfi.h src/cubin/image.c src/cubin/image.h src/cubin/lines.c src/cubin/lines.h \
+	src/cubin/names.c src/cubin/names.h src/cubin/parameters.c src/cubin/parameters.h \
 	src/cubin/register_map.c src/cubin/register_map.h src/cubin/relocate.c src/cubin/storage.c \
 	src/cubin/storage.h \
 	src/dwarf/die.c src/dwarf/die.h src/dwarf/globals.c src/dwarf/globals.h src/dwarf/host_lines.c \
@@ -47,7 +47,7 @@ libreader_la_SOURCES = \
 	src/eval/arguments.c src/eval/arguments.h src/eval/binary.c src/eval/binary.h src/eval/frames.c \
 	src/eval/frames.h src/eval/machine.c src/eval/machine.h src/eval/notation.c src/eval/notation.h \
 	src/eval/program.c src/eval/program.h src/eval/scalars.c src/eval/scalars.h src/eval/sites.c \
-	src/eval/sites.h src/eval/value.c src/eval/value.h \
+	src/eval/sites.h src/eval/twins.c src/eval/twins.h src/eval/value.c src/eval/value.h \
 	src/expr/arithmetic.c src/expr/arithmetic.h src/expr/builtins.c src/expr/evaluate.c \
 	src/expr/expression.h src/expr/names.c src/expr/objects.c src/expr/operators.c src/expr/parser.c \
 	src/expr/tokens.c src/expr/tree.h src/expr/type_names.c \
@@ -63,27 +63,28 @@ libreader_la_SOURCES = \
 	src/analysis/probe.h src/analysis/report.c src/analysis/report.h src/analysis/selection.c \
 	src/analysis/selection.h src/analysis/signature.c src/analysis/signature.h src/analysis/sources.c \
 	src/analysis/sources.h src/analysis/statistics.h src/analysis/watch.c src/analysis/watch.h \
-	src/shrink/copy.c src/shrink/copy.h src/shrink/policy.h src/shrink/shrink.c src/shrink/shrink.h \
-	src/shrink/windows.c src/shrink/windows.h
+	src/shrink/copy.c src/shrink/copy.h src/shrink/shrink.c src/shrink/shrink.h src/shrink/windows.c \
+	src/shrink/windows.h
 libhost_la_LIBADD = $(HOST_LIBS)
 libhost_la_SOURCES = \
 	src/host/capture.c src/host/capture.h src/host/file.c src/host/file.h src/host/host_core.c \
-	src/host/host_core.h src/host/pair.c src/host/pair.h src/host/symbolize.c src/host/symbolize.h \
-	src/host/unwind.c
+	src/host/host_core.h src/host/pair.c src/host/pair.h src/host/process.c src/host/process.h \
+	src/host/symbolize.c src/host/symbolize.h src/host/unwind.c
 
 libview_la_LIBADD = $(COMMAND_LIBS)
 libview_la_SOURCES = \
 	src/triage/buckets.c src/triage/file_names.c src/triage/suspects.c src/triage/triage.h \
-	src/view/buffer.c src/view/buffer.h src/view/disassembly.c src/view/disassembly.h src/view/export.c \
-	src/view/fault_text.c src/view/frame_text.c src/view/frame_text.h src/view/headline.c \
+	src/view/buffer.c src/view/buffer.h src/view/call_tree.c src/view/disassembly.c src/view/disassembly.h \
+	src/view/export.c src/view/fault_text.c src/view/frame_text.c src/view/frame_text.h src/view/headline.c \
 	src/view/history.c src/view/host.h src/view/host_json.c src/view/host_text.c src/view/inspect.h \
 	src/view/inspect_json.c src/view/inspect_text.c src/view/inventory.c src/view/json.c src/view/json.h \
 	src/view/listings.h src/view/maps.c src/view/occupancy.c src/view/output.h src/view/page.c \
 	src/view/page.h src/view/progress.c src/view/progress.h src/view/records.c src/view/records.h \
-	src/view/residents.c src/view/shrunk.c src/view/shrunk.h src/view/stack_text.c src/view/table.c \
-	src/view/table.h src/view/thread.c src/view/thread.h src/view/triage.h src/view/triage_json.c \
-	src/view/triage_record.c src/view/triage_text.c src/view/value.c src/view/value.h src/view/verdict.c \
-	src/view/watch.c src/view/watch.h
+	src/view/registers.c src/view/residents.c src/view/shrunk.c src/view/shrunk.h src/view/source.c \
+	src/view/source.h src/view/stack_text.c src/view/table.c src/view/table.h src/view/thread.c \
+	src/view/thread.h src/view/triage.h src/view/triage_json.c src/view/triage_record.c \
+	src/view/triage_text.c src/view/value.c src/view/value.h src/view/verdict.c src/view/watch.c \
+	src/view/watch.h src/view/watch_csv.c
 
 bin_PROGRAMS = cudbg-core
 cudbg_core_LDADD = libview.la libhost.la libreader.la libfile.la
@@ -97,12 +98,13 @@ cudbg_core_SOURCES = \
 	src/launch/trigger.c src/launch/trigger.h src/launch/workers.c src/launch/workers.h \
 	src/cli/command.h src/cli/commands.c src/cli/conclude.c src/cli/destination.c src/cli/destination.h \
 	src/cli/disasm.c src/cli/expressions.c src/cli/extract.c src/cli/gather.c src/cli/gather.h \
-	src/cli/host.c src/cli/inspect.c src/cli/listings.c src/cli/main.c src/cli/options.c \
-	src/cli/options.h src/cli/pack.c src/cli/report.c src/cli/request.c src/cli/run.c \
-	src/cli/shell/editor.c src/cli/shell/examine.c src/cli/shell/focus.c src/cli/shell/info.c \
-	src/cli/shell/lines.c src/cli/shell/list.c src/cli/shell/shell.c src/cli/shell/shell.h \
-	src/cli/shell/verbs.c src/cli/shrink.c src/cli/symbolize.c src/cli/text_file.c src/cli/text_file.h \
-	src/cli/thread.c src/cli/triage.c src/cli/trigger.c src/cli/typed.c src/cli/typed.h
+	src/cli/host.c src/cli/inspect.c src/cli/listings.c src/cli/main.c src/cli/options.c src/cli/options.h \
+	src/cli/pack.c src/cli/report.c src/cli/request.c src/cli/run.c src/cli/shell/editor.c \
+	src/cli/shell/examine.c src/cli/shell/focus.c src/cli/shell/info.c src/cli/shell/lines.c \
+	src/cli/shell/list.c src/cli/shell/shell.c src/cli/shell/shell.h src/cli/shell/verbs.c src/cli/shrink.c \
+	src/cli/symbolize.c src/cli/text_file.c src/cli/text_file.h src/cli/thread.c src/cli/triage.c \
+	src/cli/trigger.c src/cli/typed.c src/cli/typed.h \
+	src/collector/policy.h
 
 nodist_man1_MANS = cudbg-core.1
 cudbg-core.1: cudbg-core$(EXEEXT) src/cli/manual.sh src/cli/manual.1.in

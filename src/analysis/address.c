@@ -65,12 +65,7 @@ static void split_rank(const struct core *core, const struct block *block, struc
 static bool is_in_variable(struct program *program, const struct grid *grid, uint64_t address)
 {
     const struct binary *binary = grid_kernel(program, grid)->binary;
-    for (size_t i = 0; binary && i < binary->image->symbol_count; i++) {
-        const struct symbol *symbol = &binary->image->symbols[i];
-        if (symbol_is_global_object(symbol) && address - symbol->address < symbol->size)
-            return true;
-    }
-    return false;
+    return binary && image_object_at(binary->image, address);
 }
 
 static unsigned global_flaws(struct program *program, const struct grid *grid, uint64_t address,

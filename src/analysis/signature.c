@@ -26,7 +26,6 @@ static const char *stable_name(const struct names *names)
     return starts_with(name, "_INTERNAL_") && end ? end + strlen("::") : name;
 }
 
-// A relocated instruction may hold an address anywhere after its operation and guard.
 static uint64_t hash_code(const struct place *place)
 {
     if (!place->function)
@@ -36,10 +35,9 @@ static uint64_t hash_code(const struct place *place)
     relocations patched = image_relocations(place->binary->image, function->section);
     uint64_t hash = 0;
     while (cursor_left(&code) && code.at - function->offset < function->size) {
-        size_t rank = ARRAY_RANK(&patched, offset, code.at + INSTRUCTION_SIZE - 1);
-        bool is_patched = rank && patched.items[rank - 1].offset >= code.at;
+        size_t fixed = instruction_fixed_size(&patched, code.at);
         struct span bytes = cursor_take(&code, MIN(cursor_left(&code), (size_t)INSTRUCTION_SIZE));
-        hash = XXH3_64bits_withSeed(bytes.bytes, is_patched ? MIN(bytes.size, 2) : bytes.size, hash);
+        hash = XXH3_64bits_withSeed(bytes.bytes, MIN(bytes.size, fixed), hash);
     }
     free(patched.items);
     return hash;

@@ -3,8 +3,8 @@
 #define ATTEND_ATTENDANT_H
 
 #include "attend/engine.h"
+#include "collector/policy.h"
 #include "launch/collectors.h"
-#include "shrink/policy.h"
 
 struct duty {
     struct engine engine; // loaded

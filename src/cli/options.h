@@ -4,7 +4,7 @@
 
 #include "analysis/selection.h"
 #include "cli/typed.h"
-#include "shrink/policy.h"
+#include "collector/policy.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,6 @@
 #include "cli/command.h"
+
+#include "eval/twins.h"
 #include "host/pair.h"
 #include "view/progress.h"
 

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "view/thread.h"
+#include "view/source.h"
 
 static failure *run(struct request *request)
 {

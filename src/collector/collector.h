@@ -3,8 +3,8 @@
 #define COLLECTOR_COLLECTOR_H
 
 #include "collector/inventory.h"
+#include "collector/policy.h"
 #include "core/core.h"
-#include "shrink/policy.h"
 
 struct collection_plan {
     CUDBGAPI api;

@@ -2,9 +2,9 @@
 #include "collector/collection.h"
 #include "core/lane.h"
 #include "cubin/storage.h"
+#include "writer/writer.h"
 
-// A section's header and name; and the most that is scanned for pointers.
-enum { SECTION_COST = 112, USUAL_DEPTH = 64, MOST_TELLING_BYTES = 16 << 20 };
+enum { USUAL_DEPTH = 64, MOST_TELLING_BYTES = 16 << 20 }; // the second is what is scanned for pointers
 
 struct warp_work {
     struct collection *collection;

@@ -2,6 +2,18 @@
 
 #include <stdio.h>
 
+uint32_t storage_whole(uint32_t storage)
+{
+    switch (STORAGE_CLASS(storage)) {
+    case STORAGE_HALF_REGISTER:
+        return STORAGE(STORAGE_REGISTER, STORAGE_PAYLOAD(storage) / 2);
+    case STORAGE_UNIFORM_HALF_REGISTER:
+        return STORAGE(STORAGE_UNIFORM_REGISTER, STORAGE_PAYLOAD(storage) / 2);
+    default:
+        return storage;
+    }
+}
+
 unsigned storage_slot(uint64_t storage)
 {
     unsigned number = STORAGE_PAYLOAD(storage);

@@ -33,6 +33,8 @@ enum {
     SLOT_COUNT = 528
 };
 
+// For half a register, that register; anything else as it is.
+uint32_t storage_whole(uint32_t storage);
 // SLOT_COUNT for storage that is not a whole register or predicate.
 unsigned storage_slot(uint64_t storage);
 

@@ -1,4 +1,4 @@
-// The only door to libdwarf: debugging information entries as plain structs.
+// The only door from a cubin to libdwarf: debugging information entries as plain structs.
 #ifndef DWARF_DIE_H
 #define DWARF_DIE_H
 

@@ -89,46 +89,8 @@ struct code function_code(const struct image *image, const struct symbol *functi
     return (struct code){function->section->data, function->section->address, image->sm};
 }
 
-// The offset of the first instruction that differs, or the size. A relocated instruction may hold an
-// address anywhere after its operation and guard.
-static size_t first_difference(const struct image *image, const struct image_section *section,
-                               struct span other)
+size_t instruction_fixed_size(const relocations *patched, uint64_t offset)
 {
-    relocations patched = image_relocations(image, section);
-    size_t at = 0;
-    for (; at < other.size; at += INSTRUCTION_SIZE) {
-        size_t rank = ARRAY_RANK(&patched, offset, at), size = MIN(other.size - at, (size_t)INSTRUCTION_SIZE);
-        if (rank && patched.items[rank - 1].offset == at)
-            size = MIN(size, 2);
-        if (memcmp(section->data.bytes + at, other.bytes + at, size) != 0)
-            break;
-    }
-    free(patched.items);
-    return MIN(at, other.size);
-}
-
-const struct symbol *identical_function(const struct image *image, const struct symbol *function,
-                                        const struct image *other, struct text *difference)
-{
-    const struct symbol *twin = NULL;
-    for (size_t i = 0; i < other->functions.count && !twin; i++)
-        if (strcmp(other->functions.items[i].symbol->name, function->name) == 0)
-            twin = other->functions.items[i].symbol;
-    if (!twin)
-        return NULL;
-    struct span ours = function->section->data, theirs = twin->section->data;
-    if (image->sm != other->sm) {
-        text_printf(difference, "it is built for sm_%u, and the core's code for sm_%u", other->sm, image->sm);
-        return NULL;
-    }
-    if (ours.size != theirs.size || function->offset != twin->offset) {
-        text_printf(difference, "its code is different: %zu bytes, against %zu in the core", theirs.size,
-                    ours.size);
-        return NULL;
-    }
-    size_t at = first_difference(image, function->section, theirs);
-    if (at == ours.size)
-        return twin;
-    text_printf(difference, "its code is different, first at offset 0x%zx", at);
-    return NULL;
+    size_t rank = ARRAY_RANK(patched, offset, offset + INSTRUCTION_SIZE - 1);
+    return rank && patched->items[rank - 1].offset >= offset ? 2 : INSTRUCTION_SIZE;
 }

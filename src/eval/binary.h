@@ -42,9 +42,8 @@ enum debug_level image_debug_level(const struct image *image);
 const char *debug_level_name(enum debug_level level);
 // The whole section that holds a function.
 struct code function_code(const struct image *image, const struct symbol *function);
-// The function of `other` with the same name and code. Otherwise NULL, and `difference` says why, unless
-// `other` simply lacks the function.
-const struct symbol *identical_function(const struct image *image, const struct symbol *function,
-                                        const struct image *other, struct text *difference);
+// How much of the instruction at `offset` is the same wherever the code is loaded. A relocated one may hold
+// an address anywhere after its operation and guard.
+size_t instruction_fixed_size(const relocations *patched, uint64_t offset);
 
 #endif

@@ -58,7 +58,7 @@ struct word machine_read(const struct machine *machine, uint32_t storage)
     switch (STORAGE_CLASS(storage)) {
     case STORAGE_HALF_REGISTER:
     case STORAGE_UNIFORM_HALF_REGISTER: {
-        struct word word = read_slot(machine, STORAGE(STORAGE_CLASS(storage) + 1, payload / 2));
+        struct word word = read_slot(machine, storage_whole(storage));
         word.value = (uint16_t)(word.value >> payload % 2 * 16);
         return word;
     }

@@ -1,6 +1,7 @@
 #include "eval/program.h"
 
 #include "eval/sites.h"
+#include "eval/twins.h"
 
 #include <stdio.h>
 
@@ -93,7 +94,7 @@ static bool binary_holds(const struct binary *binary, uint64_t address)
     return binary && image_function_at(binary->image, address);
 }
 
-static struct binary *find_binary(struct program *program, struct vantage vantage, uint64_t address)
+struct binary *program_binary_at(struct program *program, struct vantage vantage, uint64_t address)
 {
     struct binary *binary = vantage.module ? program_binary(program, vantage.module) : program->lone;
     for (size_t i = 0; program->core && i < program->core->modules.count && !binary_holds(binary, address);
@@ -110,31 +111,6 @@ static struct binary *find_binary(struct program *program, struct vantage vantag
             binary = program_binary(program, module);
     }
     return binary_holds(binary, address) ? binary : NULL;
-}
-
-struct twin {
-    const struct symbol *function; // in the separate cubin; NULL when it has none that is identical
-    const char *difference;        // NULL unless it has one that differs
-};
-
-static struct twin find_twin(struct program *program, const struct place *place)
-{
-    uintptr_t key = (uintptr_t)place->function;
-    struct twin *twin = map_get(&program->twins, &key, sizeof key);
-    if (twin || !(twin = damage_if_null(program->damage,
-                                        map_put_new(&program->twins, &key, sizeof key, sizeof *twin))))
-        return twin ? *twin : (struct twin){0};
-    struct text difference = {0};
-    twin->function =
-        identical_function(place->binary->image, place->function, program->symbols->image, &difference);
-    if (difference.length) {
-        const struct names *names = program_names(program, place->function->name);
-        twin->difference =
-            arena_printf(&program->arena, "%s: refused for %s: %s", program->symbols->image->label,
-                         names ? names->brief : "a function", text_string(&difference));
-    }
-    text_free(&difference);
-    return *twin;
 }
 
 static size_t find_place_sites(struct program *program, const struct place *place, struct site *sites)
@@ -186,7 +162,7 @@ static const struct place *cached_place(struct program *program, struct vantage 
               damage_if_null(program->damage, map_put_new(&program->places, key, sizeof key, sizeof *place))))
         return &nowhere;
     *place = (struct place){.pc = pc, .address = pc - is_return_address};
-    place->binary = binary ? binary : find_binary(program, vantage, place->address);
+    place->binary = binary ? binary : program_binary_at(program, vantage, place->address);
     fill_place(program, place);
     return place;
 }
@@ -200,39 +176,4 @@ const struct place *program_place(struct program *program, struct vantage vantag
 const struct place *program_place_in(struct program *program, struct binary *binary, uint64_t pc)
 {
     return cached_place(program, (struct vantage){0}, binary, pc, false);
-}
-
-static void try_symbols(struct program *program, struct vantage vantage, uint64_t pc, struct twin *best)
-{
-    struct place place = {.binary = find_binary(program, vantage, pc)};
-    if (!place.binary || best->function)
-        return;
-    place.function = image_function_at(place.binary->image, pc);
-    struct twin twin = find_twin(program, &place);
-    if (twin.function || !best->difference)
-        *best = twin;
-}
-
-failure *program_add_symbols(struct program *program, struct span bytes, const char *label)
-{
-    failure *error = binary_open(bytes, label, true, program->damage, &program->symbols);
-    if (error)
-        return error;
-    if (image_debug_level(program->symbols->image) == DEBUG_NONE)
-        return fail(CUDBGCORE_INVALID, "%s: it has no line table; build it with -lineinfo", label);
-    struct twin best = {0};
-    const struct core *core = program->core;
-    for (size_t i = 0; core && i < core->grids.count; i++)
-        try_symbols(program, grid_vantage(core->grids.items[i]), core->grids.items[i]->row.entry, &best);
-    for (size_t i = 0; core && i < core->sms.count; i++)
-        if (core->sms.items[i].row.error_pc_valid)
-            try_symbols(program, (struct vantage){core->sms.items[i].device, NULL},
-                        core->sms.items[i].row.error_pc, &best);
-    for (size_t i = 0; !core && i < program->lone->image->functions.count; i++)
-        try_symbols(program, (struct vantage){0}, program->lone->image->functions.items[i].address, &best);
-    if (best.function)
-        return NULL;
-    return best.difference
-               ? fail(CUDBGCORE_INVALID, "%s", best.difference)
-               : fail(CUDBGCORE_INVALID, "%s: refused: it has none of the kernels that were running", label);
 }

@@ -47,11 +47,10 @@ failure *program_from_core(struct program *program, struct core *core);
 failure *program_from_cubin(struct program *program, struct span bytes, struct damage *damage);
 void program_free(struct program *program);
 
-// Takes lines from a cubin whose code is identical. Refused unless it matches code that was running.
-failure *program_add_symbols(struct program *program, struct span bytes, const char *label);
-
 // NULL when the module has no loaded image, or it is unreadable.
 struct binary *program_binary(struct program *program, const struct module *module);
+// The one with a function at the address, or NULL.
+struct binary *program_binary_at(struct program *program, struct vantage vantage, uint64_t address);
 // Never NULL.
 const struct place *program_place(struct program *program, struct vantage vantage, uint64_t pc,
                                   bool is_return_address);

@@ -34,8 +34,7 @@ static bool is_about_to_be_written(const struct place *place, uint32_t storage)
         return false;
     if (STORAGE_CLASS(storage) == STORAGE_STACK_SPILL)
         return next.operation == OP_STL;
-    if (STORAGE_CLASS(storage) == STORAGE_HALF_REGISTER)
-        storage = STORAGE(STORAGE_REGISTER, STORAGE_PAYLOAD(storage) / 2);
+    storage = storage_whole(storage);
     struct slot_set written = instruction_writes(&next);
     bool moves_to_itself = next.operation == OP_MOV && next.form == 1 &&
                            register_slot(&next, FIELD_B) == register_slot(&next, FIELD_DESTINATION);

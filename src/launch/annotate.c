@@ -3,6 +3,7 @@
 #include "base/output_file.h"
 #include "core/notes.h"
 #include "host/capture.h"
+#include "host/process.h"
 #include "host/symbolize.h"
 #include "store/pack.h"
 #include "writer/notes.h"

@@ -1,6 +1,6 @@
 #include "launch/trigger.h"
 
-#include "host/capture.h"
+#include "host/process.h"
 #include "launch/dump.h"
 #include "launch/settings.h"
 #include "launch/spool.h"

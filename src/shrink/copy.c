@@ -1,9 +1,7 @@
 #include "shrink/copy.h"
 
 #include "eval/frames.h"
-
-// A section's header and name.
-enum { SECTION_COST = 112 };
+#include "writer/writer.h"
 
 bool copier_check(struct copier *copier, failure *error)
 {

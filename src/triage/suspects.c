@@ -1,12 +1,7 @@
 // Which cores stand out, and why. docs/triage.md has the rules.
 #include "triage/triage.h"
 
-static const char *cores(struct triage *triage, uint64_t count, const char *noun)
-{
-    struct text text = {0};
-    text_add_counted(&text, count, noun);
-    return text_finish(&text, &triage->arena);
-}
+#include "base/phrase.h"
 
 static void accuse(struct triage *triage, const struct core_record *record, enum suspicion kind,
                    const char *reason)
@@ -44,7 +39,7 @@ static bool find_bad_gpu(struct triage *triage)
         return false;
     const char *reason = arena_printf(
         &triage->arena, "all %s, in different kernels, sit on one physical GPU%s",
-        cores(triage, count, "fault"), first->host ? "" : ", if these cores are from one machine");
+        counted(count, "fault").text, first->host ? "" : ", if these cores are from one machine");
     for (const struct core_record *record = first; record < end; record++)
         if (!record->problem && record->verdict == VERDICT_FAULT)
             accuse(triage, record, SUSPECT_SAME_GPU, reason);
@@ -74,7 +69,7 @@ static void find_faulted(struct triage *triage)
         return;
     }
     const char *reason =
-        arena_printf(&triage->arena, "faulted, while %s %s", cores(triage, others, "other"),
+        arena_printf(&triage->arena, "faulted, while %s %s", counted(others, "other").text,
                      triage->faulted > guilty ? "had only a trap or no fault" : "had no fault");
     for (const struct core_record *record = triage->records.items; record < end; record++)
         if (!record->problem && record->verdict <= mildest)
@@ -104,7 +99,7 @@ static bool find_odd_shape(struct triage *triage, const record_list *members)
     const char *reason = arena_printf(
         &triage->arena,
         "in the same kernel as %s, but it waits at another place, or differs in which warps have exited",
-        cores(triage, alike, "other"));
+        counted(alike, "other").text);
     for (size_t i = 0; 2 * alike > members->count && i < members->count; i++)
         if (!have_one_shape(usual, members->items[i]))
             accuse(triage, members->items[i], SUSPECT_ODD_ONE, reason);
@@ -122,7 +117,7 @@ static void find_odd_ones(struct triage *triage)
                           : same_text(odd->kernel, buckets->example->kernel) ? "it waits in another way"
                                                                              : "it is in another kernel";
         const char *reason = arena_printf(&triage->arena, "the odd one out: %s are alike, and %s",
-                                          cores(triage, most, "other"), how);
+                                          counted(most, "other").text, how);
         for (size_t j = 0; j < buckets[i].members.count; j++)
             accuse(triage, buckets[i].members.items[j], SUSPECT_ODD_ONE, reason);
     }
@@ -160,7 +155,7 @@ static void find_missing(struct triage *triage)
     if (!are_ranked && count < expected)
         accuse(triage, ARENA_NEW(&triage->arena, struct core_record, 1), SUSPECT_MISSING,
                arena_printf(&triage->arena, "%" PRIu64 " of %s missing; the ranks do not say which",
-                            expected - count, cores(triage, expected, "expected core")));
+                            expected - count, counted(expected, "expected core").text));
     for (uint64_t rank = 0; are_ranked && rank < expected; rank++) {
         while (next < count && records[next].rank.value < rank)
             next++;
@@ -178,12 +173,12 @@ static void write_headline(struct triage *triage)
     if (triage->records.count == 0) {
         text_add(&text, "No GPU core was found");
     } else if (readable(triage) == 0) {
-        text_printf(&text, "No verdict from %s", cores(triage, triage->records.count, "core"));
+        text_printf(&text, "No verdict from %s", counted(triage->records.count, "core").text);
     } else {
         text_add(&text, triage->faulted ? "A fault in " : "No fault in ");
         text_add_count(&text, triage->faulted ? triage->faulted : readable(triage));
-        text_printf(&text, " of %s, with %s", cores(triage, triage->records.count, "core"),
-                    cores(triage, triage->buckets.count, "signature"));
+        text_printf(&text, " of %s, with %s", counted(triage->records.count, "core").text,
+                    counted(triage->buckets.count, "signature").text);
     }
     size_t fresh = 0;
     for (size_t i = 0; i < triage->buckets.count; i++)

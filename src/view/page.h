@@ -3,6 +3,7 @@
 #ifndef VIEW_PAGE_H
 #define VIEW_PAGE_H
 
+#include "base/phrase.h"
 #include "base/text.h"
 
 #include <signal.h>
@@ -40,17 +41,5 @@ void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 size_t decode_character(const char *bytes, size_t length, uint32_t *character);
 // Controls, and the marks that reorder or break text.
 bool character_is_unsafe(uint32_t character);
-
-struct phrase {
-    char text[96];
-};
-// "1,024"
-struct phrase count_phrase(uint64_t count);
-// "1,024 threads"
-struct phrase counted(uint64_t count, const char *noun);
-// "20 bytes", "34.9 GiB"
-struct phrase size_phrase(uint64_t bytes);
-// "0-3, 7"
-struct phrase ranges_phrase(uint64_t members);
 
 #endif

@@ -245,38 +245,3 @@ void show_watch(struct output *output, const char *expression, const struct watc
     page_break(page);
     put_outcomes(page, watch, all ? SIZE_MAX : SHOWN_VALUES);
 }
-
-// A spreadsheet runs a cell that begins with one of these signs, unless it is a number.
-static void add_cell(struct text *row, const char *cell)
-{
-    char *end = (char *)cell;
-    bool is_sign = *cell && strchr("=+-@\t\r", *cell), needs_quotes = strpbrk(cell, ",;\"") != NULL;
-    if (is_sign)
-        strtod(cell, &end);
-    text_add(row, needs_quotes ? "\"" : "");
-    text_add(row, is_sign && *end ? "'" : "");
-    for (; *cell; cell++)
-        text_append(row, *cell == '"' ? "\"\"" : cell, 1 + (*cell == '"'));
-    text_add(row, needs_quotes ? "\"" : "");
-}
-
-void show_watch_rows(struct page *page, const struct watch *watch)
-{
-    struct text row = {0};
-    put(page,
-        "device,sm,warp,lane,grid,block_x,block_y,block_z,thread_x,thread_y,thread_z,state,uncertain,value");
-    page_break(page);
-    for (size_t i = 0; i < watch->samples.count; i++) {
-        const struct sample *sample = &watch->samples.items[i];
-        const struct block *block = sample->id.warp->block;
-        text_truncate(&row, 0);
-        text_printf(&row, "%u,%u,%u,%u,%" PRIu64 ",%u,%u,%u,%u,%u,%u,%s,%d,", block->sm->device->row.id,
-                    block->sm->row.id, sample->id.warp->row.id, sample->id.lane, block->row.grid,
-                    XYZ(block->row.index), XYZ(sample->id.thread), reading_state_name(sample->outcome->state),
-                    sample->is_uncertain);
-        add_cell(&row, sample->outcome->state == KNOWN ? sample->outcome->text : "");
-        put_clipped(page, text_string(&row), row.length, SIZE_MAX);
-        page_break(page);
-    }
-    text_free(&row);
-}

@@ -1,6 +1,6 @@
 // gdb's list.
 #include "cli/shell/shell.h"
-#include "view/thread.h"
+#include "view/source.h"
 
 #include <ctype.h>
 
