@@ -197,6 +197,6 @@ clean-local:
 dist_doc_DATA = README
 nobase_dist_doc_DATA = samples/README.md samples/pipelines/ci-step.sh samples/pipelines/triage.sbatch
 EXTRA_DIST = $(recorder_files) $(web_files) src/cli/completion.bash src/cli/manual.1.in src/cli/manual.sh \
-	include/cudbg-core.map .ci format docs samples setup tests/pytest.ini tests/bench tests/browser tests/command \
-	tests/driver tests/fixtures tests/fuzz tests/install tests/kernels tests/peers tests/slurm tests/staging \
-	tests/support
+	include/cudbg-core.map .ci format docs samples setup tests/conftest.py tests/pytest.ini tests/bench tests/browser \
+	tests/command tests/driver tests/fixtures tests/fuzz tests/install tests/kernels tests/peers tests/slurm \
+	tests/staging tests/support

@@ -35,6 +35,9 @@ class Terminal:
             time.sleep(0.01)
 
     def status(self):
-        status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        deadline = time.monotonic() + 60
+        while not (ended := os.waitpid(self.pid, os.WNOHANG))[0]:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
         os.close(self.descriptor)
-        return status
+        return os.waitstatus_to_exitcode(ended[1])
