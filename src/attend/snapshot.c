@@ -63,10 +63,11 @@ failure *snapshot_take(struct snapshot *snapshot, const struct duty *duty, const
              own_host_name(), snapshot->target, (long long)time(NULL));
     struct host_record record = {0};
     read_journal(duty, snapshot->target, &record);
+    pid_t thread = process_live_thread(snapshot->target);
     struct collection_plan plan = {duty->engine.api,
                                    inventory,
                                    &record,
-                                   {read_target, &snapshot->target},
+                                   {read_target, &thread},
                                    snapshot->draft,
                                    scratch,
                                    duty->memory,

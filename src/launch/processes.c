@@ -19,7 +19,7 @@ static struct proc_path proc_path(pid_t pid, const char *name)
     return path;
 }
 
-void process_read(pid_t pid, const char *name, struct text *text)
+static void read_entry(pid_t pid, const char *name, struct text *text)
 {
     char buffer[4096];
     text_truncate(text, 0);
@@ -35,7 +35,7 @@ void process_read(pid_t pid, const char *name, struct text *text)
 static char read_state(pid_t pid, pid_t *parent)
 {
     struct text text = {0};
-    process_read(pid, "stat", &text);
+    read_entry(pid, "stat", &text);
     const char *rest = strrchr(text_string(&text), ')');
     char state = 'X';
     *parent = 0;
@@ -45,11 +45,6 @@ static char read_state(pid_t pid, pid_t *parent)
     }
     text_free(&text);
     return state;
-}
-
-bool process_is_alive(pid_t pid)
-{
-    return !strchr("XZ", read_state(pid, &(pid_t){0}));
 }
 
 pid_t process_parent(pid_t pid)
@@ -68,6 +63,35 @@ static pid_t next_process(DIR *proc)
             return pid;
     }
     return 0;
+}
+
+static bool is_running(pid_t thread)
+{
+    return !strchr("XZ", read_state(thread, &(pid_t){0}));
+}
+
+pid_t process_live_thread(pid_t pid)
+{
+    if (is_running(pid))
+        return pid;
+    DIR *threads = opendir(proc_path(pid, "task").text);
+    if (!threads)
+        return 0;
+    pid_t thread;
+    while ((thread = next_process(threads)) && !is_running(thread))
+        ;
+    closedir(threads);
+    return thread;
+}
+
+bool process_is_alive(pid_t pid)
+{
+    return process_live_thread(pid) != 0;
+}
+
+void process_read(pid_t pid, const char *name, struct text *text)
+{
+    read_entry(process_live_thread(pid), name, text);
 }
 
 bool pid_is_listed(const pid_list *pids, pid_t pid)
@@ -99,7 +123,7 @@ void add_descendants(pid_list *pids)
 char *process_find_open(pid_t pid, const char *pattern)
 {
     char target[PATH_MAX], *found = NULL;
-    DIR *descriptors = opendir(proc_path(pid, "fd").text);
+    DIR *descriptors = opendir(proc_path(process_live_thread(pid), "fd").text);
     if (!descriptors)
         return NULL;
     for (const struct dirent *entry; !found && (entry = readdir(descriptors));) {

@@ -12,6 +12,8 @@ typedef ARRAY(pid_t) pid_list;
 
 // Replaces the text with /proc/PID/NAME.
 void process_read(pid_t pid, const char *name, struct text *text);
+// 0 when none is left. A main thread that ends first stays as a zombie, which shows no files or memory.
+pid_t process_live_thread(pid_t pid);
 // A zombie is not.
 bool process_is_alive(pid_t pid);
 // 0 when it is gone.

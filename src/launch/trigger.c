@@ -58,7 +58,7 @@ static void locate_cores(struct target *target, const char *template)
         text_add(&target->pattern, "-*");
     } else if (!template || template[strspn(template, " ")] != '|') {
         char link[64], directory[PATH_MAX];
-        snprintf(link, sizeof link, "/proc/%d/cwd", target->pid);
+        snprintf(link, sizeof link, "/proc/%d/cwd", process_live_thread(target->pid));
         if ((!template || template[0] != '/') && realpath(link, directory)) {
             text_add_unglobbed(&target->pattern, directory, strlen(directory));
             text_add(&target->pattern, "/");

@@ -63,13 +63,14 @@ static const char *own_variable(const void *context, const char *name)
     return getenv(name);
 }
 
+// /proc/self would show nothing once the main thread has ended.
 static void describe_process(struct journal *journal, const char *host)
 {
     struct process_row *process = &journal->process;
     process->pid = (uint32_t)getpid();
     process->is_recorded = true;
     char *command = journal->strings + (process->command = 1);
-    size_t size = read_file("/proc/self/cmdline", command, JOURNAL_COMMAND_BYTES);
+    size_t size = read_file("/proc/thread-self/cmdline", command, JOURNAL_COMMAND_BYTES);
     for (size_t at = 0; at < size; at += strlen(command + at) + 1)
         process->word_count++;
     journal->string_size = process->command + (uint32_t)size + 1;
@@ -170,7 +171,8 @@ EXPORTED void abort(void)
 {
     struct journal *journal = recording.journal;
     if (journal)
-        STORE(&journal->maps_size, (uint32_t)read_file("/proc/self/maps", journal->maps, JOURNAL_MAPS_BYTES));
+        STORE(&journal->maps_size,
+              (uint32_t)read_file("/proc/thread-self/maps", journal->maps, JOURNAL_MAPS_BYTES));
     (real_abort ? real_abort : (void (*)(void))real_dlsym()(RTLD_NEXT, "abort"))();
     __builtin_trap();
 }

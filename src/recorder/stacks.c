@@ -49,7 +49,7 @@ static const char *module_path(const char *name)
     static char path[PATH_MAX];
     if (name[0] == '/')
         return name;
-    return realpath(name[0] ? name : "/proc/self/exe", path) ? path : name;
+    return realpath(name[0] ? name : "/proc/thread-self/exe", path) ? path : name;
 }
 
 static bool is_known(const struct journal *journal, const struct host_module_row *row, const char *build_id)

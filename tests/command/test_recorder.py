@@ -40,6 +40,11 @@ def test_use_after_a_reset(tmp_path):
     assert "by cuDevicePrimaryCtxReset" in findings(capture(tmp_path, "reset", "train"))["freed"]
 
 
+def test_a_process_whose_main_thread_has_ended(tmp_path):
+    core = capture(tmp_path, "without-main-thread", "heap", "train")
+    assert "host_pointer" in findings(core) and f"launched from {at('launch')}" in text("inspect", core)
+
+
 def test_host_pointers(tmp_path):
     assert findings(capture(tmp_path / "a", "heap", "train")) == {
         "host_pointer": "a host pointer that was never registered: it lies on the heap"}

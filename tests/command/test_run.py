@@ -1,4 +1,5 @@
 """run and trigger, with the stand-in driver: what passes through, and that no core is ever lost."""
+import contextlib
 import json
 import os
 import pty
@@ -220,6 +221,22 @@ def test_trigger_under_run_waits_for_the_finished_cores(tmp_path):
     assert {answer("inspect", dump["path"])["process"]["pid"] for dump in dumps} == pids
     job.communicate(timeout=60)
     assert {dump["path"] for dump in dumps} == set(map(str, tmp_path.iterdir()))
+
+
+@pytest.mark.parametrize("options", [[], ["--no-record"]], ids=str)
+def test_a_process_lives_on_after_its_main_thread(tmp_path, options):
+    command = [str(program()), "without-main-thread", "train"]
+    job = start("run", "-o", tmp_path, "--timeout", "20s", *options, *command,
+                env=environment("hang", STAND_IN_HALFWAY="sleep 0.3"))
+    pid = launched_pid(job)
+    try:
+        [dump] = answer("trigger", pid)["dumps"]
+        report = answer("inspect", dump["path"])
+        assert report["complete"] and report["process"]["command"] == command
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+        job.communicate(timeout=60)
 
 
 @pytest.fixture

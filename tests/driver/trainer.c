@@ -191,8 +191,25 @@ static void warm_up(void)
     setenv("STAND_IN_KERNEL", "fault", 1);
 }
 
+int main(int count, char **words);
+
+static pthread_t main_thread;
+static int word_count;
+
+static void *succeed_main(void *words)
+{
+    pthread_join(main_thread, NULL);
+    exit(main(word_count, words));
+}
+
 int main(int count, char **words)
 {
+    if (count > 1 && strcmp(words[1], "without-main-thread") == 0) {
+        main_thread = pthread_self();
+        word_count = count - 1;
+        pthread_create(&(pthread_t){0}, NULL, succeed_main, words + 1);
+        pthread_exit(NULL);
+    }
     static const struct {
         const char *name;
         void (*run)(void);

@@ -149,8 +149,9 @@ def test_the_deadline_costs_the_other_warps(tmp_path):
     assert gaps(core)["warps"]["why"] == "the deadline had passed"
 
 
-def test_memory_that_lies_in_the_host(rich, tmp_path):
-    core = collect(tmp_path, rich, "--memory", "all", steps=["host-page"])
+@pytest.mark.parametrize("steps", [["host-page"], ["without-main-thread", "host-page"]], ids=str)
+def test_memory_that_lies_in_the_host(rich, tmp_path, steps):
+    core = collect(tmp_path, rich, "--memory", "all", steps=steps)
     [result] = answer("maps", core, "0x7e6000000000")["results"]
     assert result["host_address"] == "0x10000000" and bytes.fromhex(result["bytes"]).startswith(b"resident")
 
