@@ -24,6 +24,8 @@ static const struct {
                         SETS(DURATION, timeout)},
     [OPTION_PATIENCE] = {"timeout", "DURATION", "give up after so long without progress (default 2m)",
                          SETS(DURATION, timeout)},
+    [OPTION_END_JOB] = {"end-job", NULL, "dump even though the driver then aborts the process",
+                        SETS(FLAG, end_job)},
     [OPTION_NO_RECORD] = {"no-record", NULL, "do not preload the recorder", SETS(FLAG, no_record)},
     [OPTION_PRINT_ENV] = {"print-env", NULL, "only print the driver's settings, for a job script",
                           SETS(FLAG, print_env)},

@@ -14,6 +14,7 @@ enum option_id {
     OPTION_FULL_CORE,
     OPTION_TIMEOUT,
     OPTION_PATIENCE,
+    OPTION_END_JOB,
     OPTION_NO_RECORD,
     OPTION_PRINT_ENV,
     OPTION_COLLECTOR,
@@ -84,7 +85,7 @@ typedef ARRAY(const char *) word_list;
 
 struct options {
     bool help, json, full, all, light, no_record, print_env, force, pack, no_memory, no_notes, stats, csv,
-        no_init, jsonl, markdown, merge;
+        no_init, jsonl, markdown, merge, end_job;
     enum { FAIL_NEVER, FAIL_ON_FAULT, FAIL_ON_NEW } fail_on;
     double timeout, deadline;        // seconds; 0 for none
     uint64_t max_size, max_unpacked; // 0 when not given
