@@ -1,5 +1,6 @@
 #include "base/output_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,17 +31,60 @@ failure *output_file_open(struct output_file *file, const char *path)
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail(CUDBGCORE_IO, "cannot create %s: it exists and is not a regular file", path);
+    file->may_replace = lstat(path, &status) == 0;
     file->path = strdup(path);
     return file->path ? open_beside(path, file) : fail_memory();
+}
+
+bool rename_without_replacing(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return true;
+    if (errno != EEXIST && link(from, to) == 0) {
+        unlink(from);
+        return true;
+    }
+    // Some network file systems can do neither. There an empty file takes the name first.
+    int holder = errno == EEXIST ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (holder < 0)
+        return false;
+    close(holder);
+    if (rename(from, to) == 0)
+        return true;
+    int problem = errno;
+    unlink(to);
+    errno = problem;
+    return false;
+}
+
+static void forget_temporary_path(struct output_file *file)
+{
+    free(file->temporary_path);
+    file->temporary_path = NULL;
+}
+
+// What it was made from may have been a pipe, so it is never thrown away.
+static failure *keep_beside(struct output_file *file)
+{
+    char name[PATH_MAX + 16];
+    for (unsigned number = 1; errno == EEXIST; number++) {
+        snprintf(name, sizeof name, "%s.%u", file->path, number);
+        if (rename_without_replacing(file->temporary_path, name)) {
+            forget_temporary_path(file);
+            return fail(CUDBGCORE_IO, "%s exists and was not replaced; the new file is %s", file->path, name);
+        }
+    }
+    return fail_errno("cannot write %s", file->path);
 }
 
 failure *output_file_commit(struct output_file *file)
 {
     if (fflush(file->stream) != 0 || fsync(fileno(file->stream)) != 0 ||
-        rename(file->temporary_path, file->path) != 0)
+        (file->may_replace && rename(file->temporary_path, file->path) != 0))
         return fail_errno("cannot write %s", file->path);
-    free(file->temporary_path);
-    file->temporary_path = NULL;
+    if (!file->may_replace && !rename_without_replacing(file->temporary_path, file->path))
+        return keep_beside(file);
+    forget_temporary_path(file);
     return NULL;
 }
 

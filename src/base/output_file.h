@@ -9,13 +9,17 @@
 struct output_file {
     FILE *stream;
     char *path, *temporary_path;
+    bool may_replace; // at first, whether the name was taken when the file was opened
 };
 
 failure *output_file_open(struct output_file *file, const char *path);
+// If the name is taken and may not be replaced, the file is kept as NAME.1, and the error says so.
 failure *output_file_commit(struct output_file *file);
 // Discards the file unless it was committed. Accepts a zeroed one.
 void output_file_close(struct output_file *file);
 
+// Sets errno when it fails: to EEXIST if `to` is taken.
+bool rename_without_replacing(const char *from, const char *to);
 // A nameless file beside `path`, and so on a disk that is meant to hold data of its size.
 failure *scratch_file_open(const char *path, FILE **out);
 
