@@ -59,7 +59,7 @@ recorderdir = $(pkglibdir)
 recorder_DATA = libcudbg-core-recorder.so
 endif
 CLEANFILES = libcudbg-core-recorder.so cudbg-core.1 fuzzer
-libcudbg-core-recorder.so: $(recorder_files) format/handshake.h format/journal.h format/our_notes.h
+libcudbg-core-recorder.so: $(recorder_files) $(srcdir)/format/*.h
 	$(AM_V_CCLD)sources=; for file in $(recorder_files); do \
 		case $$file in *.c) sources="$$sources $(srcdir)/$$file";; esac; done; \
 	$(CC) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -fno-sanitize=all -fno-lto -fvisibility=hidden \

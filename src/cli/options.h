@@ -64,6 +64,7 @@ enum option_id {
     OPTION_FRAME,
     OPTION_SOURCE_DIR,
     OPTION_SYMBOLS,
+    OPTION_ARCH,
     OPTION_HOST_CORE,
     OPTION_ENTRY,
     OPTION_MAX_UNPACKED,
@@ -94,7 +95,7 @@ struct options {
     struct selection selection;
     struct optional frame, context, module, count, expect, jobs;
     int space; // an enum space, plus 1
-    const char *symbols, *output, *host_core, *entry, *type, *format, *where, *known, *host;
+    const char *symbols, *output, *host_core, *entry, *type, *format, *where, *known, *host, *arch;
     word_list source_folders, commands, scripts, watches, buffers;
     const char *const *operands; // the file first
     size_t operand_count;

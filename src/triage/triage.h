@@ -13,6 +13,7 @@ struct core_record {
     struct optional rank, world_size, pid;
     enum rank_source rank_source;
     const char *problem; // why it gives no verdict; NULL when it does
+    bool is_unsearched;  // the problem is with an archive, folder or file that may hold no core
 
     enum verdict verdict;
     uint64_t signature_version;

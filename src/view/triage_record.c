@@ -131,6 +131,7 @@ void record_write(const struct core_record *record, FILE *stream)
     document_add(&document, "world_size", json_optional(record->world_size));
     document_add(&document, "pid", json_optional(record->pid));
     document_add(&document, "visible_gpus", json_count(record->visible_gpus));
+    document_add(&document, "unsearched", json_flag(record->is_unsearched));
     document_add(&document, "has_lines", json_flag(record->has_lines));
     document_add(&document, "has_exited_warps", json_flag(record->has_exited_warps));
     document_end(&document);
@@ -169,6 +170,7 @@ static failure *read_record(json *object, struct arena *arena, struct core_recor
         .signature_version = take_number(signature, "version").value,
         .signature = {take_text(signature, "exact", arena), take_text(signature, "loose", arena)},
         .visible_gpus = take_number(object, "visible_gpus").value,
+        .is_unsearched = json_object_get_boolean(json_object_object_get(object, "unsearched")),
         .has_lines = json_object_get_boolean(json_object_object_get(object, "has_lines")),
         .has_exited_warps = json_object_get_boolean(json_object_object_get(object, "has_exited_warps"))};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
