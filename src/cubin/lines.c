@@ -132,13 +132,12 @@ static bool read_files(struct line_table *table, struct line_unit *unit, struct 
         enough_memory = slot != NULL;
     }
     while (enough_memory && *(name = cursor_string(header))) {
-        uint64_t directory = cursor_uleb(header);
-        cursor_uleb(header); // the time of the last change, which a checkout does not keep
+        uint64_t directory = cursor_uleb(header), time = cursor_uleb(header);
         if (directory - 1 < directories.count && name[0] != '/')
             name = arena_printf(&table->arena, "%.*s/%s", PATH_MAX, directories.items[directory - 1], name);
         struct source_file *file = name ? ARRAY_PUSH(&unit->files) : NULL;
         if (file)
-            *file = (struct source_file){name, cursor_uleb(header)};
+            *file = (struct source_file){name, cursor_uleb(header), time};
         enough_memory = file != NULL;
     }
     free(directories.items);

@@ -7,7 +7,7 @@
 
 struct source_file {
     const char *path;
-    uint64_t size; // when it was compiled; 0 when unknown
+    uint64_t size, time; // when it was compiled, and of its last change before that; 0 when unknown
 };
 
 struct line_row {

@@ -41,7 +41,7 @@ static json *add_source(struct core_page *page, struct excerpts *files, struct s
     struct excerpt *excerpt = line.text ? excerpt_of(files, site.file) : NULL;
     if (!excerpt)
         return NULL;
-    json_object_object_add(excerpt->items, "changed", json_flag(line.file_changed));
+    json_object_object_add(excerpt->items, "mark", json_text(source_mark(line.match)));
     uint32_t last = site.line + LINES_AROUND;
     for (site.line -= MIN(site.line - 1, (uint32_t)LINES_AROUND); site.line <= last; site.line++) {
         char key[16];

@@ -88,6 +88,13 @@ void put_frame(struct output *output, const struct frame_layout *layout, size_t 
     page_break(page);
 }
 
+const char *source_mark(enum source_match match)
+{
+    return match == SOURCE_CHANGED       ? "the file has changed since the build"
+           : match == SOURCE_UNCONFIRMED ? "may have changed"
+                                         : NULL;
+}
+
 void put_source_line(struct output *output, const struct site *site, size_t indent)
 {
     struct page *page = &output->page;
@@ -102,10 +109,12 @@ void put_source_line(struct output *output, const struct site *site, size_t inde
     struct text text = {0};
     for (; at < line.length && text.length < (size_t)8 * PAGE_WIDTH; at++)
         text_append(&text, line.text[at] == '\t' ? " " : &line.text[at], 1);
-    put_clipped(page, text_string(&text), text.length, PAGE_WIDTH - page->column);
+    const char *mark = source_mark(line.match);
+    put_clipped(page, text_string(&text), text.length,
+                PAGE_WIDTH - page->column - (mark ? strlen("   ()") + strlen(mark) : 0));
     text_free(&text);
-    if (line.file_changed)
-        put_styled(page, STYLE_ALARM, "   (the file has changed since the build)");
+    if (mark)
+        put_styled(page, line.match == SOURCE_CHANGED ? STYLE_ALARM : STYLE_FAINT, "   (%s)", mark);
     page_break(page);
 }
 

@@ -30,6 +30,8 @@ struct frame_layout {
 struct frame_layout lay_out_frames(struct frames frames, bool show_pc);
 void put_frame(struct output *output, const struct frame_layout *layout, size_t number,
                const struct frame *frame);
+// A few words for a line that may not be the one compiled, or NULL.
+const char *source_mark(enum source_match match);
 // Nothing when the file is not found.
 void put_source_line(struct output *output, const struct site *site, size_t indent);
 // "<optimized out>" where there is no value.

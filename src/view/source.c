@@ -7,8 +7,8 @@ uint32_t show_source(struct output *output, struct site from, uint64_t count, ui
 {
     uint32_t shown = 0;
     struct source_line line = sources_line(&output->sources, &from);
-    if (line.file_changed)
-        damage_note(&output->program->notices, "%s has changed since the build", from.file->path);
+    if (source_mark(line.match))
+        damage_note(&output->program->notices, "%s: %s", basename(from.file->path), source_mark(line.match));
     if (output->is_json) {
         document_add(&output->document, "file", json_text(from.file->path));
         document_add(&output->document, "first_line", json_count(from.line));

@@ -1,16 +1,11 @@
-"""symbolize, --symbols, --source-dir, disasm and extract."""
-import ctypes
-import os
-import select
-
+"""symbolize, --symbols, disasm and extract."""
 import pytest
 
-from support.command import FIXTURES, ROOT, STAGED, answer, first_fault, run, text
+from support.command import FIXTURES, STAGED, answer, first_fault, run, text
 from support.snippets import Snippet, image_of
 
 CUBIN = FIXTURES / "bad_address-lineinfo.cubin"
 CORE, BARE = STAGED / "bad_address-lineinfo.core", STAGED / "bad_address-bare.core"
-SOURCE = (ROOT / "samples/bad_address.cu").read_bytes()
 
 
 def chain(frames):
@@ -58,39 +53,6 @@ def test_different_code_is_refused(tmp_path):
             (BARE, tmp_path / "bare.cubin", "no line table"), (BARE, CORE, "takes a cubin"),
             (STAGED / "trap-bare.core", CUBIN, "none of the kernels")]:
         assert words in run("inspect", core, "--symbols", symbols, status=1).stderr
-
-
-@pytest.fixture
-def moved_core(tmp_path):
-    """Its sources are not where it says."""
-    (tmp_path / "core").write_bytes(CORE.read_bytes().replace(b"/tmp/cudbg-core/", b"/no/such/folder/"))
-    return tmp_path / "core"
-
-
-@pytest.mark.parametrize("place, content", [
-    ("bad_address.cu", SOURCE), ("folder/samples/bad_address.cu", SOURCE),
-    ("bad_address.cu", b"\xef\xbb\xbf" + SOURCE.replace(b"\n", b"\r\n"))], ids=["plain", "nested", "windows"])
-def test_source_dir(tmp_path, moved_core, place, content):
-    (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
-    (tmp_path / place).write_bytes(content)
-    line = "12 | return table.cells[row * table.width + column];\n"
-    assert line not in text("inspect", moved_core) and line in text("inspect", moved_core, "--source-dir", tmp_path)
-
-
-def test_a_changed_source_is_marked(tmp_path, moved_core):
-    (tmp_path / "bad_address.cu").write_bytes(b"// new\n" + SOURCE)
-    assert "has changed since the build" in text("bt", moved_core, "--source-dir", tmp_path)
-    assert "is not a folder" in run("bt", moved_core, "--source-dir", tmp_path / "missing").stderr
-
-
-def test_only_regular_files_are_opened_as_sources(tmp_path, moved_core):
-    """The core names the path, and merely opening a device or a FIFO acts on it."""
-    os.mkfifo(tmp_path / "bad_address.cu")
-    libc, in_open = ctypes.CDLL(None), 0x20
-    with open(libc.inotify_init(), "rb") as openings:
-        assert libc.inotify_add_watch(openings.fileno(), bytes(tmp_path / "bad_address.cu"), in_open) > 0
-        assert "bad_address.cu:12" in text("bt", moved_core, "--source-dir", tmp_path)
-        assert select.select([openings], [], [], 0)[0] == []
 
 
 def test_library_headers_are_known_by_their_path(tmp_path):

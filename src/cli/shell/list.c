@@ -51,9 +51,8 @@ failure *verb_list(struct shell *shell, const char *rest)
     if (!from.file)
         return fail(CUDBGCORE_NOT_FOUND,
                     "this code has no source lines; build it with -lineinfo, or give --symbols");
-    if (!sources_line(&request->output.sources, &(struct site){.file = from.file, .line = 1}).text)
-        return fail(CUDBGCORE_NOT_FOUND, "cannot find %s; start the shell with --source-dir",
-                    from.file->path);
+    if ((error = sources_require(&request->output.sources, from.file)))
+        return error;
     if (!sources_line(&request->output.sources, &from).text)
         return fail(CUDBGCORE_NOT_FOUND, "%s has no line %" PRIu32, from.file->path, from.line);
     shell->first_listed = from.line;

@@ -34,7 +34,7 @@ function sourceLines(core, frame) {
     );
   const numbers = Array.from({ length: 15 }, (_, i) => frame.line - 7 + i).filter((number) => number in lines);
   return [
-    lines.changed && make('p', { class: 'alarm' }, 'The file has changed since the build.'),
+    lines.mark && make('p', { class: 'alarm' }, `(${lines.mark})`),
     make(
       'div',
       { class: 'listing', tabindex: 0 },

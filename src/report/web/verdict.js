@@ -44,13 +44,14 @@ function faultFacts(core, fault, visit) {
   const own = chain.find((frame) => !frame.library) ?? chain[0];
   const shown =
     own && core.code.frames.find((/** @type {Json} */ frame) => frame.pc === own.pc && frame.line === own.line);
+  const lines = shown && core.code.sources[shown.source];
   const launch = fault.launch?.candidates[0]?.site;
   return facts([
     [
       'Where',
       stacked([
         [...chain, ...callers].slice(0, 8).map(frameText).join(' ← '),
-        shown && code(core.code.sources[shown.source]?.[shown.line]?.trim()),
+        lines && make('span', {}, code(lines[shown.line]?.trim()), lines.mark && ` (${lines.mark})`),
       ]),
     ],
     [
