@@ -3,6 +3,7 @@
 #include "attend/snapshot.h"
 #include "attend/watchdog.h"
 #include "handshake.h"
+#include "launch/dump.h"
 #include "launch/settings.h"
 #include "view/page.h"
 
@@ -112,23 +113,21 @@ static void set_suspended(struct attendant *attendant, bool suspended)
     attendant->is_suspended = suspended;
 }
 
-// As the driver does, we then abort the process.
-static void dump(struct attendant *attendant)
+static void dump(struct attendant *attendant, enum dump_kind kind)
 {
     set_suspended(attendant, true);
     report(attendant, "could not be dumped",
            snapshot_take(&attendant->snapshot, &attendant->duty, &attendant->inventory));
     watchdog_allow(CALL_SECONDS);
-    if (!settings_skip_abort())
+    if (kind == DUMP_AS_DRIVER && !settings_skip_abort())
         kill(attendant->assignment->target, SIGABRT);
 }
 
 static failure *serve(struct attendant *attendant)
 {
-    char bytes[4096];
-    bool is_asked = false;
+    char bytes[4096], request = 0;
     while (read(attendant->requests, bytes, sizeof bytes) > 0)
-        is_asked = true;
+        request = bytes[0] == DUMP_AND_GO_ON && request != DUMP_AS_DRIVER ? DUMP_AND_GO_ON : DUMP_AS_DRIVER;
     eventfd_read(attendant->wakeup, &(eventfd_t){0});
     bool must_acknowledge = drain(attendant, CUDBG_EVENT_QUEUE_TYPE_SYNC);
     drain(attendant, CUDBG_EVENT_QUEUE_TYPE_ASYNC);
@@ -137,8 +136,10 @@ static failure *serve(struct attendant *attendant)
                     cudbgGetErrorString(attendant->internal_error));
     if (must_acknowledge)
         API_CALL(attendant->duty.engine.api, acknowledgeSyncEvents);
-    if (is_asked || (attendant->has_faulted && !attendant->has_dumped_fault))
-        dump(attendant);
+    if (attendant->has_faulted && !attendant->has_dumped_fault)
+        request = DUMP_AS_DRIVER;
+    if (request)
+        dump(attendant, request);
     attendant->has_dumped_fault = attendant->has_faulted;
     if (attendant->is_suspended)
         set_suspended(attendant, false);

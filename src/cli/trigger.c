@@ -1,7 +1,6 @@
 #include "launch/trigger.h"
 
 #include "cli/command.h"
-#include "launch/dump.h"
 
 static pid_t pid_in(const char *word)
 {
@@ -32,6 +31,18 @@ static void show_target(struct output *output, const struct target *target)
     }
 }
 
+static failure *refuse_to_end(const target_list *targets)
+{
+    for (size_t i = 0; i < targets->count; i++)
+        if (!targets->items[i].can_go_on)
+            return fail(
+                CUDBGCORE_INVALID,
+                "nothing was dumped: the driver would abort process %d after its dump. Give --end-job "
+                "to dump the job and end it",
+                targets->items[i].pid);
+    return NULL;
+}
+
 static failure *run(struct request *request)
 {
     pid_list pids = {0};
@@ -40,8 +51,11 @@ static failure *run(struct request *request)
         if (!pid_is_listed(&pids, pid_in(request->options.operands[i])))
             ARRAY_ADD(&pids, pid_in(request->options.operands[i]));
     failure *error = trigger_find(&pids, &targets);
+    if (!error && !request->options.end_job)
+        error = refuse_to_end(&targets);
     if (!error) {
-        trigger_dumps(&targets, request->options.timeout != 0 ? request->options.timeout : DUMP_PATIENCE);
+        trigger_dumps(&targets, request->options.end_job ? DUMP_AS_DRIVER : DUMP_AND_GO_ON,
+                      request->options.timeout != 0 ? request->options.timeout : DUMP_PATIENCE);
         if (request->output.is_json)
             document_begin_list(&request->output.document, "dumps");
         size_t answered = 0;
@@ -62,10 +76,12 @@ const struct command trigger_command = {
     .name = "trigger",
     .operands = "PID...",
     .summary = "dump the CUDA processes of a job that hangs",
-    .details =
-        "Have the driver dump each CUDA process among these and their descendants, and wait for the\n"
-        "files. They must have been started by run, or with its settings. The driver then aborts them.",
-    .options = TAKES(PATIENCE),
+    .details = "Have the driver dump each CUDA process among these and their descendants, and wait for the\n"
+               "files. They must have been started by run, or with its settings. The driver aborts a\n"
+               "process after its dump, unless it has the flag skip_abort or our collector. Where it would, "
+               "nothing\n"
+               "is dumped without --end-job.",
+    .options = TAKES(END_JOB) | TAKES(PATIENCE),
     .input = READS_NOTHING,
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,

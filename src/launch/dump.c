@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool dump_request(const char *pipe)
+bool dump_request(const char *pipe, enum dump_kind kind)
 {
     struct stat status;
     int descriptor = open(pipe, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
@@ -16,7 +16,8 @@ bool dump_request(const char *pipe)
         return false;
     sighandler_t before = signal(SIGPIPE, SIG_IGN);
     errno = ENXIO;
-    bool sent = fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode) && write(descriptor, "1", 1) == 1;
+    bool sent = fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode) &&
+                write(descriptor, &(char){(char)kind}, 1) == 1;
     int problem = errno;
     signal(SIGPIPE, before);
     close(descriptor);

@@ -7,8 +7,11 @@
 // Seconds to wait for a dump that shows no progress.
 enum { DUMP_PATIENCE = 120 };
 
+// The byte for a trigger pipe. The driver takes any for the first; our collector knows the second too.
+enum dump_kind { DUMP_AS_DRIVER = '1', DUMP_AND_GO_ON = '+' };
+
 // False, with errno, when no driver is reading that pipe.
-bool dump_request(const char *pipe);
+bool dump_request(const char *pipe, enum dump_kind kind);
 // Whether the file holds all that its section table names.
 bool dump_is_whole(const char *path);
 

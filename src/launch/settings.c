@@ -1,6 +1,7 @@
 #include "launch/settings.h"
 
 #include "handshake.h"
+#include "host/process.h"
 #include "journal.h"
 
 #include <errno.h>
@@ -9,6 +10,8 @@
 #include <unistd.h>
 
 #define RECORDER_NAME "libcudbg-core-recorder.so"
+#define FLAGS_VARIABLE "CUDA_COREDUMP_GENERATION_FLAGS"
+#define HOST_CORE_VARIABLE "CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION"
 #define LIGHT_FLAGS                                                                                        \
     "skip_nonrelocated_elf_images,skip_global_memory,skip_shared_memory,skip_local_memory,skip_constbank_" \
     "memory"
@@ -42,10 +45,25 @@ static void set(struct settings *settings, const char *name, const char *value)
     settings->items[settings->count++] = (struct setting){name, value};
 }
 
+static bool has_skip_abort(const char *flags)
+{
+    for (const char *flag = flags; flag; flag = strchr(flag, ','), flag += flag != NULL)
+        if (same_text(flag, "skip_abort") || starts_with(flag, "skip_abort,"))
+            return true;
+    return false;
+}
+
+// The driver reads the older variable only where there are no flags.
+bool skips_abort(struct span environment)
+{
+    const char *flags = environment_value(environment, FLAGS_VARIABLE);
+    return flags ? has_skip_abort(flags) : same_text(environment_value(environment, HOST_CORE_VARIABLE), "0");
+}
+
 bool settings_skip_abort(void)
 {
-    const char *given = getenv("CUDA_COREDUMP_GENERATION_FLAGS");
-    return given && strstr(given, "skip_abort");
+    const char *flags = getenv(FLAGS_VARIABLE);
+    return (flags && strstr(flags, "skip_abort")) || same_text(getenv(HOST_CORE_VARIABLE), "0");
 }
 
 void settings_arm_collector(struct settings *settings, const char *socket_name)
@@ -65,10 +83,13 @@ failure *settings_arm_driver(struct settings *settings, const char *folder, bool
     set(settings, "CUDA_COREDUMP_FILE", arena_printf(arena, "%s/" CORE_PREFIX "%%h-%%p-%%t.core", folder));
     set(settings, "CUDA_COREDUMP_PIPE", arena_printf(arena, "%s/" PIPE_PREFIX "%%h-%%p", folder));
     if (full)
-        set(settings, "CUDA_COREDUMP_GENERATION_FLAGS", goes_on ? "skip_abort" : NULL);
+        set(settings, FLAGS_VARIABLE, goes_on ? "skip_abort" : NULL);
     else
-        set(settings, "CUDA_COREDUMP_GENERATION_FLAGS", goes_on ? LIGHT_FLAGS ",skip_abort" : LIGHT_FLAGS);
-    set(settings, "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP", NULL);
+        set(settings, FLAGS_VARIABLE, goes_on ? LIGHT_FLAGS ",skip_abort" : LIGHT_FLAGS);
+    // Drivers up to r535 know no flags, and only these two.
+    set(settings, "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP", full ? NULL : "1");
+    if (goes_on)
+        set(settings, HOST_CORE_VARIABLE, "0");
     return arena->exhausted ? fail_memory() : NULL;
 }
 

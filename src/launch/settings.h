@@ -3,6 +3,7 @@
 #define LAUNCH_SETTINGS_H
 
 #include "base/arena.h"
+#include "base/cursor.h"
 #include "base/error.h"
 
 // Each is followed by the host's name, a hyphen and the pid.
@@ -14,7 +15,7 @@
 struct settings {
     struct setting {
         const char *name, *value; // a NULL value unsets it
-    } items[12];
+    } items[16];
     size_t count;
     struct arena arena;
 };
@@ -28,7 +29,9 @@ void settings_arm_collector(struct settings *settings, const char *socket_name);
 failure *settings_add_recorder(struct settings *settings, const char *folder);
 void settings_apply(const struct settings *settings);
 
-// Whether the user wants a process to go on after its dump.
+// Whether a process with that environment, as /proc has it, goes on after its dump.
+bool skips_abort(struct span environment);
+// The same, for what we start.
 bool settings_skip_abort(void);
 
 #endif

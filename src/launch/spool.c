@@ -264,7 +264,7 @@ void spool_request_dumps(struct spool *spool, pid_list *asked)
         snprintf(path, sizeof path, "%s/%s", spool->path, entry->name);
         struct participant *process =
             entry->kind == ENTRY_PIPE && entry->is_local ? meet(spool, entry) : NULL;
-        if (process && dump_request(path)) {
+        if (process && dump_request(path, DUMP_AS_DRIVER)) {
             process->cores = 0;
             ARRAY_ADD(asked, entry->pid);
         }

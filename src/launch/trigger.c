@@ -1,7 +1,7 @@
 #include "launch/trigger.h"
 
+#include "handshake.h"
 #include "host/process.h"
-#include "launch/dump.h"
 #include "launch/settings.h"
 #include "launch/spool.h"
 
@@ -92,6 +92,8 @@ failure *trigger_find(pid_list *pids, target_list *targets)
         struct target *target = pipe && !is_known(targets, pipe) ? ARRAY_PUSH(targets) : NULL;
         if (target) {
             *target = (struct target){pids->items[i], pipe};
+            target->can_go_on = skips_abort(text_span(&environment)) ||
+                                environment_value(text_span(&environment), COLLECTOR_VARIABLE);
             locate_cores(target, environment_value(text_span(&environment), "CUDA_COREDUMP_FILE"));
         } else {
             free(pipe);
@@ -179,13 +181,13 @@ static uint64_t check(struct target *target)
     return spooled + size;
 }
 
-void trigger_dumps(target_list *targets, double patience)
+void trigger_dumps(target_list *targets, enum dump_kind kind, double patience)
 {
     struct target *end = targets->items + targets->count;
     for (struct target *target = targets->items; target < end; target++)
         look(target, true);
     for (struct target *target = targets->items; target < end; target++)
-        if ((target->is_settled = !dump_request(target->pipe)))
+        if ((target->is_settled = !dump_request(target->pipe, kind)))
             target->problem = "its driver is not reading the trigger pipe";
     uint64_t before = 0;
     for (double last_progress = seconds_now(); seconds_now() - last_progress < patience;

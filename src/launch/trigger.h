@@ -2,7 +2,7 @@
 #ifndef LAUNCH_TRIGGER_H
 #define LAUNCH_TRIGGER_H
 
-#include "base/error.h"
+#include "launch/dump.h"
 #include "launch/processes.h"
 
 struct target {
@@ -11,6 +11,7 @@ struct target {
     char *core;          // NULL unless one was written
     const char *problem; // NULL when all went well
     bool is_settled;
+    bool can_go_on; // after its dump
 
     struct text pattern; // of its cores; empty when they go to a command
     char *spool;         // of the `run` that moves them, or NULL
@@ -21,7 +22,7 @@ typedef ARRAY(struct target) target_list;
 // The armed CUDA processes among those and their descendants. Free the targets whatever the result.
 failure *trigger_find(pid_list *pids, target_list *targets);
 // Asks them all at once, and waits until each is settled or nothing has happened for `patience` seconds.
-void trigger_dumps(target_list *targets, double patience);
+void trigger_dumps(target_list *targets, enum dump_kind kind, double patience);
 void trigger_free(target_list *targets);
 
 #endif

@@ -217,7 +217,7 @@ def test_trigger_under_run_waits_for_the_finished_cores(tmp_path):
     job = start("run", "-o", tmp_path, "sh", "-c", f"{program()} train & {program()} train; wait",
                 env=environment("hang", STAND_IN_HALFWAY="sleep 0.3"))
     pids = {launched_pid(job), launched_pid(job)}
-    dumps = answer("trigger", job.pid)["dumps"]
+    dumps = answer("trigger", "--end-job", job.pid)["dumps"]
     assert {answer("inspect", dump["path"])["process"]["pid"] for dump in dumps} == pids
     job.communicate(timeout=60)
     assert {dump["path"] for dump in dumps} == set(map(str, tmp_path.iterdir()))
@@ -230,7 +230,7 @@ def test_a_process_lives_on_after_its_main_thread(tmp_path, options):
                 env=environment("hang", STAND_IN_HALFWAY="sleep 0.3"))
     pid = launched_pid(job)
     try:
-        [dump] = answer("trigger", pid)["dumps"]
+        [dump] = answer("trigger", "--end-job", pid)["dumps"]
         report = answer("inspect", dump["path"])
         assert report["complete"] and report["process"]["command"] == command
     finally:
@@ -265,7 +265,7 @@ def test_trigger_with_the_users_own_settings(hanging, names):
 
 
 def test_trigger_into_a_command(hanging, tmp_path):
-    assert "sent to the command" in text("trigger", hanging(**ARMED, CUDA_COREDUMP_FILE="| cat >piped"))
+    assert "sent to the command" in text("trigger", "--end-job", hanging(**ARMED, CUDA_COREDUMP_FILE="| cat >piped"))
     assert answer("inspect", tmp_path / "piped")["complete"]
 
 
@@ -273,12 +273,12 @@ def test_trigger_says_what_went_wrong(hanging):
     assert "without cudbg-core run" in run("trigger", hanging(), status=1).stderr
     assert "does not exist" in run("trigger", 2**22 + 1, status=1).stderr
     assert "not a process id" in run("trigger", "python", status=2).stderr
-    assert "is cut" in run("trigger", hanging(**ARMED, STAND_IN_HALFWAY="false"), status=3).stderr
-    assert "without writing" in run("trigger", hanging(**ARMED, CUDA_COREDUMP_FILE="/no/such"), status=1).stderr
+    assert "is cut" in run("trigger", "--end-job", hanging(**ARMED, STAND_IN_HALFWAY="false"), status=3).stderr
+    assert "without writing" in run("trigger", "--end-job", hanging(**ARMED, CUDA_COREDUMP_FILE="/no/such"), status=1).stderr
     stopped = hanging(**ARMED)
     os.kill(stopped, signal.SIGSTOP)
     os.waitpid(stopped, os.WUNTRACED)
-    assert "in time" in run("trigger", stopped, "--timeout", "0.3", status=1).stderr
+    assert "in time" in run("trigger", "--end-job", stopped, "--timeout", "0.3", status=1).stderr
 
 
 def test_only_the_journals_of_ended_processes_are_cleared_away(tmp_path):

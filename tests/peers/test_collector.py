@@ -261,7 +261,7 @@ def hung(tmp_path):
 
 
 def test_trigger(hung):
-    [dump] = answer("trigger", hung.pid)["dumps"]
+    [dump] = answer("trigger", "--end-job", hung.pid)["dumps"]
     assert dump["pid"] == hung.target and answer("inspect", dump["path"])["coverage"]["origin"] == "collected"
     assert hung.wait(60) == 134
 
