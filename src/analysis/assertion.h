@@ -13,6 +13,8 @@ struct assertion {
 
 // The return address of the call that the assert() macro made, or NULL.
 const struct place *assertion_site(struct program *program, const struct stack *stack);
-struct assertion assertion_recover(const struct place *site);
+// `lane` may be NULL.
+struct assertion assertion_recover(struct program *program, const struct lane *lane,
+                                   const struct place *site);
 
 #endif

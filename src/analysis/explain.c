@@ -1,5 +1,6 @@
 // The details of one fault.
 #include "analysis/faults.h"
+#include "analysis/signature.h"
 
 static bool block_is_live(const struct core *core, const struct grid *grid, const uint32_t index[3])
 {
@@ -37,25 +38,31 @@ static const struct names *kernel_around(struct program *program, const struct p
     return first && first->is_kernel ? program_names(program, first->name) : NULL;
 }
 
-void fault_explain(struct program *program, struct fault *fault)
+void fault_identify(struct program *program, struct fault *fault)
 {
+    const struct lane *lane = fault->focus.warp ? &fault->focus : NULL;
     if (fault->error) {
         struct code code = place_code(fault->error);
-        fault->location = frames_at_place(program, fault->error);
         fault->is_decoded = instruction_at(&code, fault->error->pc, &fault->instruction);
     }
+    if (fault->site && fault->kind == VERDICT_ASSERT)
+        fault->assertion = assertion_recover(program, lane, fault->site);
+    fault->kernel = lane ? place_names(grid_kernel(program, lane->warp->block->grid))
+                         : kernel_around(program, fault->error);
+}
+
+void fault_explain(struct program *program, struct fault *fault)
+{
+    fault_identify(program, fault);
+    if (fault->error)
+        fault->location = frames_at_place(program, fault->error);
     if (fault->site)
         fault->site_frames = frames_at_place(program, fault->site);
-    if (fault->site && fault->kind == VERDICT_ASSERT)
-        fault->assertion = assertion_recover(fault->site);
     if (fault->code == EXCEPTION_CLUSTER_OUT_OF_RANGE || fault->code == EXCEPTION_CLUSTER_BLOCK_GONE ||
         fault->code == EXCEPTION_BLOCK_GONE)
         find_peers(program->core, fault);
-    if (!fault->focus.warp) {
-        fault->kernel = kernel_around(program, fault->error);
+    if (!fault->focus.warp)
         return;
-    }
-    fault->kernel = place_names(grid_kernel(program, fault->focus.warp->block->grid));
     fault->frames = frames_of_lane(program, &program->arena, &fault->focus);
     frames_read_variables(program, &fault->focus, fault->frames, 0, fault->frames.count);
     fault->arguments = kernel_arguments(program, fault->focus.warp->block->grid);

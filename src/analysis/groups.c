@@ -184,7 +184,12 @@ failure *groups_find(struct program *program, const struct census *census, const
     if (!ok)
         return fail_memory();
     ARRAY_SORT(list, compare_groups);
-    for (size_t i = 0; i < list->count; i++)
-        list->items[i]->number = i;
+    for (size_t i = 0; i < list->count; i++) {
+        struct group *group = list->items[i];
+        group->number = i;
+        group->label = i && group->grid == list->items[i - 1]->grid
+                           ? list->items[i - 1]->label
+                           : label_of(&program->arena, place_names(grid_kernel(program, group->grid)));
+    }
     return NULL;
 }

@@ -3,6 +3,7 @@
 #define ANALYSIS_GROUPS_H
 
 #include "analysis/census.h"
+#include "cubin/label.h"
 #include "eval/frames.h"
 #include "sass/access.h"
 
@@ -23,6 +24,7 @@ struct group {
     enum activity activity;
     enum space polled_space;
     const struct grid *grid; // of the first thread
+    struct label label;      // of its kernel
     struct frames frames;    // a wait is shown at the instruction that waits
     uint64_t threads, warps, diverged_threads;
     struct thread_id first;

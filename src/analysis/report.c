@@ -39,9 +39,9 @@ failure *report_make(struct program *program, struct report *report)
         return error;
     for (size_t i = 0; i < report->faults.list.count; i++)
         fault_explain(program, report->faults.list.items[i]);
-    report->verdict = report->faults.list.count ? report->faults.list.items[0]->kind
-                      : core->threads_lost      ? VERDICT_UNKNOWN
-                                                : VERDICT_NO_FAULT;
+    report->verdict = report->faults.list.count                      ? report->faults.list.items[0]->kind
+                      : core->threads_lost || program->damage->count ? VERDICT_UNKNOWN
+                                                                     : VERDICT_NO_FAULT;
     sign(report);
     report_add_advice(report);
     return program->arena.exhausted ? fail_memory() : NULL;

@@ -3,6 +3,7 @@
 #define ANALYSIS_REPORT_H
 
 #include "analysis/absence.h"
+#include "analysis/faults.h"
 #include "analysis/signature.h"
 
 enum { MOST_ADVICE = 6 };

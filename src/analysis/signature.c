@@ -1,6 +1,8 @@
 #include "analysis/signature.h"
 
+#include "analysis/faults.h"
 #include "core/exception.h"
+#include "cubin/label.h"
 
 #include <ctype.h>
 
@@ -9,21 +11,18 @@
 
 enum { LONGEST_PART = 200 };
 
-static void add_part(struct text *text, const char *separator, const char *part)
+static void add_part(struct text *text, const char *separator, const char *words)
 {
-    size_t length = strlen(part);
+    struct text stable = {0};
+    add_stable_words(&stable, words);
+    const char *part = text_string(&stable);
     text_add(text, text->length ? separator : "");
-    for (size_t i = 0; i < MIN(length, (size_t)LONGEST_PART); i++)
+    for (size_t i = 0; i < MIN(stable.length, (size_t)LONGEST_PART); i++)
         text_append(text, part[i] >= ' ' && part[i] <= '~' ? &part[i] : "?", 1);
-    if (length > LONGEST_PART)
-        text_printf(text, "...%08" PRIx32, (uint32_t)XXH3_64bits(part, length));
-}
-
-// Without the namespace that nvcc makes from a hash of the file, for what is static.
-static const char *stable_name(const struct names *names)
-{
-    const char *name = names ? names->qualified : "??", *end = strstr(name, "::");
-    return starts_with(name, "_INTERNAL_") && end ? end + strlen("::") : name;
+    if (stable.length > LONGEST_PART)
+        text_printf(text, "...%08" PRIx32, (uint32_t)XXH3_64bits(part, stable.length));
+    text->failed |= stable.failed;
+    text_free(&stable);
 }
 
 static uint64_t hash_code(const struct place *place)
@@ -54,6 +53,39 @@ static void add_exception(struct text *text, uint32_t code)
         text_printf(text, "%c", *name == ' ' ? '-' : tolower((unsigned char)*name));
 }
 
+static uint32_t usual_code(uint32_t code)
+{
+    return exception_info(code)->usual_code ? exception_info(code)->usual_code : code;
+}
+
+// The code that a signature begins with, by its name or by its number; 0 for none.
+static uint32_t code_named(const char *word, size_t length)
+{
+    uint32_t found = 0;
+    struct text name = {0}, number = {0};
+    for (uint32_t code = 1; code < EXCEPTION_LIMIT && !found; code++) {
+        text_truncate(&name, 0);
+        text_truncate(&number, 0);
+        add_exception(&name, code);
+        text_printf(&number, "exception-%" PRIu32, code);
+        if ((name.length == length && starts_with(word, text_string(&name))) ||
+            (number.length == length && starts_with(word, text_string(&number))))
+            found = code;
+    }
+    text_free(&name);
+    text_free(&number);
+    return found;
+}
+
+void add_normal_signature(struct text *text, const char *signature)
+{
+    size_t length = strcspn(signature, " |");
+    uint32_t code = memchr(signature, '-', length) ? code_named(signature, length) : 0;
+    if (code)
+        add_exception(text, usual_code(code));
+    add_stable_words(text, signature + (code ? length : 0));
+}
+
 static const char *access_word(const struct fault *fault)
 {
     struct memory_operand operands[MOST_OPERANDS];
@@ -68,17 +100,19 @@ struct signature fault_signature(struct program *program, const struct fault *fa
     const struct place *place = fault->site ? fault->site : fault->error;
     struct text loose = {0}, exact = {0};
     if (fault->kind == VERDICT_FAULT)
-        add_exception(&loose, fault->code);
+        add_exception(&loose, usual_code(fault->code));
     else
         text_add(&loose, verdict_name(fault->kind));
-    add_part(&loose, " | ", stable_name(fault->kernel || !place ? fault->kernel : place_names(place)));
+    add_part(
+        &loose, " | ",
+        label_of(&program->arena, fault->kernel || !place ? fault->kernel : place_names(place)).qualified);
     if (fault->kind == VERDICT_FAULT && exception_info(fault->code)->about_address)
         add_part(&loose, " | ", access_word(fault));
     if (fault->assertion.text)
         add_part(&loose, " | ", fault->assertion.text);
     text_add(&exact, text_string(&loose));
     if (place && place->function) {
-        add_part(&exact, " | ", stable_name(place_names(place)));
+        add_part(&exact, " | ", place_names(place) ? place_names(place)->qualified : "??");
         text_printf(&exact, "+0x%" PRIx64, place->pc - place->function->address);
     } else {
         place = fault->focus.warp ? grid_kernel(program, fault->focus.warp->block->grid) : NULL;
@@ -143,7 +177,7 @@ struct signature hang_signature(struct program *program, const groups *list)
         const struct group *group = list->items[i];
         if (waits(group) != any_waits)
             continue;
-        ARRAY_ADD(&kernels, stable_name(place_names(grid_kernel(program, group->grid))));
+        ARRAY_ADD(&kernels, group->label.qualified);
         ARRAY_ADD(&activities, activity_name(any_waits ? group->activity : ACTIVITY_RUNNING));
         ARRAY_ADD(&places, hash_group(program, group, &hashes));
     }

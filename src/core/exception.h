@@ -9,10 +9,13 @@ struct exception_info {
     const char *name;
     const char *meaning; // one plain sentence
     const char *causes;
-    bool about_address; // the instruction at the error PC is expected to access memory
+    bool about_address;  // the instruction at the error PC is expected to access memory
+    uint32_t usual_code; // what other drivers or GPUs call the same mistake; 0 for none
 };
 
 // Never NULL: unknown codes share an entry that says so.
 const struct exception_info *exception_info(uint32_t code);
+// One past the highest code that is known.
+enum { EXCEPTION_LIMIT = 37 };
 
 #endif

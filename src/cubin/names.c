@@ -2,8 +2,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "cubin/terms.h"
 
-#include <ctype.h>
 #include <libiberty/demangle.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -66,49 +66,6 @@ const char *demangle(struct arena *arena, const char *mangled, bool whole)
     return NULL;
 }
 
-static bool is_word(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-// How many characters at `at` are an operator's name, whose brackets do not nest.
-static size_t operator_length(const char *name, const char *at)
-{
-    static const char *const signs[] = {"()", "<=>", "<<=", ">>=", "->*", "<<",
-                                        ">>", "<=",  ">=",  "->",  "<",   ">"};
-    static const char word[] = "operator";
-    if (*at != 'o' || !starts_with(at, word) || (at > name && is_word(at[-1])))
-        return 0;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (starts_with(at + strlen(word), signs[i]))
-            return strlen(word) + strlen(signs[i]);
-    return 0;
-}
-
-// Just past the bracket that closes the one at `at`. The demangler puts expressions in parentheses, so
-// inside those < and > may be comparisons and are not counted.
-static const char *skip_group(const char *name, const char *at)
-{
-    size_t angles = 0, rounds = 0;
-    do {
-        size_t skip = operator_length(name, at);
-        if (skip) {
-            at += skip;
-            continue;
-        }
-        char letter = *at++;
-        if (letter == '(' || letter == '{' || letter == '[')
-            rounds++;
-        else if (letter == ')' || letter == '}' || letter == ']')
-            rounds -= rounds > 0;
-        else if (rounds == 0 && letter == '<')
-            angles++;
-        else if (rounds == 0 && letter == '>')
-            angles -= angles > 0;
-    } while (*at && (angles || rounds));
-    return at;
-}
-
 // nvcc wraps internal names in a namespace that holds a hash of the build.
 static const char *skip_internal_namespace(const char *name, const char *at)
 {
@@ -125,8 +82,8 @@ static void add_elided(struct text *text, const char *name, size_t depth, const 
 {
     size_t open = 0;
     for (const char *at = name; *(at = skip_internal_namespace(name, at));) {
-        size_t verbatim = starts_with(at, "(anonymous namespace)") ? strlen("(anonymous namespace)")
-                                                                   : operator_length(name, at);
+        size_t verbatim =
+            starts_with(at, ANONYMOUS_NAMESPACE) ? strlen(ANONYMOUS_NAMESPACE) : operator_length(name, at);
         if (verbatim) {
             text_append(text, at, verbatim);
             at += verbatim;
@@ -179,11 +136,11 @@ struct names names_of(struct arena *arena, const char *symbol)
     const char *whole = demangle(arena, without_file_prefix(mangled), true),
                *bare = whole ? demangle(arena, without_file_prefix(mangled), false) : NULL;
     if (!bare)
-        return (struct names){mangled, mangled, mangled, shorten_name(arena, mangled, BRIEF_WIDTH)};
+        return (struct names){mangled, mangled, mangled, shorten_name(arena, mangled, BRIEF_WIDTH), mangled};
     struct text qualified = {0};
     add_elided(&qualified, bare, 0, "");
     return (struct names){mangled, whole, text_finish(&qualified, arena),
-                          shorten_name(arena, bare, BRIEF_WIDTH)};
+                          shorten_name(arena, bare, BRIEF_WIDTH), bare};
 }
 
 // The last parenthesized group that is inside no other, or NULL.

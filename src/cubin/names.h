@@ -9,6 +9,7 @@ struct names {
     const char *demangled; // whole, with return and parameter types
     const char *qualified; // without template and parameter lists
     const char *brief;     // for people: with the template arguments that fit
+    const char *bare;      // with all template arguments, but no return or parameter types
 };
 
 // `symbol` may be plain C, or a $kernel$function. It must outlive the names. Where memory runs out or the

@@ -2,6 +2,7 @@
 #ifndef TRIAGE_TRIAGE_H
 #define TRIAGE_TRIAGE_H
 
+#include "analysis/faults.h"
 #include "analysis/signature.h"
 
 enum rank_source { RANK_UNKNOWN, RANK_FROM_NOTES, RANK_FROM_NAME };

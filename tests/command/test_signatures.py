@@ -32,7 +32,7 @@ def signature(core):
 @pytest.mark.parametrize("sample", LOOSE)
 def test_the_samples_however_they_were_built(sample):
     bare, lines, debug = (signature(STAGED / f"{sample}-{build}.core") for build in ("bare", "lineinfo", "debug"))
-    assert bare == dict(version=1, loose=LOOSE[sample], exact=f"{LOOSE[sample]} | {EXACT[sample]}")
+    assert bare == dict(version=2, loose=LOOSE[sample], exact=f"{LOOSE[sample]} | {EXACT[sample]}")
     assert lines["loose"] == debug["loose"] == bare["loose"] and debug["exact"] != bare["exact"]
     assert f"Signature  {LOOSE[sample]}\n" in text("inspect", STAGED / f"{sample}-bare.core")
 
