@@ -185,39 +185,6 @@ static uint64_t pointer_cost(uint64_t address, uint64_t pointer)
     return pointer - address + (pointer - address < VERY_NEAR ? 0 : UINT64_C(1) << 62);
 }
 
-static void report_argument(struct account *account, struct arguments arguments, bool has_bounds)
-{
-    uint64_t address = account->address->value, best = 0;
-    size_t number = 0, offset = 0;
-    for (size_t i = 0; i < arguments.count; i++) {
-        const struct argument *argument = &arguments.items[i];
-        for (size_t at = -argument->offset % 8; argument->may_hold_pointers && at + 8 <= argument->size;
-             at += 8) {
-            uint64_t word = load_unsigned(argument->bytes + at, 8);
-            // Inside a struct, only a word in the range where drivers put allocations is taken for a pointer.
-            bool plausible = argument->size == 8 ? word >> 32 && !(word >> 57) : word >> 44 && !(word >> 48);
-            if (plausible && (!best || pointer_cost(address, word) < pointer_cost(address, best))) {
-                best = word;
-                number = i;
-                offset = at;
-            }
-        }
-    }
-    if (!best)
-        return;
-    struct text *text = &account->text;
-    const struct argument *argument = &arguments.items[number];
-    text_add_size(text, address < best ? best - address : address - best);
-    text_add(text, address < best ? " below " : " above ");
-    if (argument->size > 8)
-        text_printf(text, "the pointer at byte %zu of ", offset);
-    text_printf(text, "argument %zu", number);
-    if (argument->name)
-        text_printf(text, " (%s)", argument->name);
-    text_add(text, has_bounds ? "" : "; allocation bounds are not in this core");
-    conclude(account, "argument");
-}
-
 static void report_allocation(struct account *account, const struct allocation_row *row, const char *kind)
 {
     const struct host_record *record = core_recording(account->program->core);
@@ -294,6 +261,7 @@ static bool report_recorded(struct account *account, const struct host_record *r
             report_allocation(account, row, "allocation");
     return false;
 }
+
 struct findings findings_of(struct program *program, const struct access *access, struct arguments arguments,
                             uint32_t code)
 {
@@ -314,12 +282,10 @@ struct findings findings_of(struct program *program, const struct access *access
         report_variable(&account);
     if (focus->address.resolved.space == SPACE_GLOBAL) {
         const struct host_record *record = core_recording(program->core);
-        bool has_ranges = core_layout(program->core) != NULL;
         if (record && report_recorded(&account, record, arguments))
             return account.findings;
-        if (has_ranges && !(record && record->allocations.count))
+        if (core_layout(program->core) && !(record && record->allocations.count))
             report_range(&account);
-        report_argument(&account, arguments, record || has_ranges || flaws);
     }
     return account.findings;
 }

@@ -96,13 +96,17 @@ def test_diverged_lanes_take_no_part(tmp_path):
     (s.STORE_LOCAL, 5, model.STACK_TOP + 12, "past_end", "12 bytes past the end of the stack"),
     (s.STORE, 14, model.SHARED_WINDOW + 8, "wrong_window", "shared address 0x8"),
     (s.ATOMIC_GENERIC, 7, model.LOCAL_WINDOW + 0x10C, "wrong_window", "local address 0x100"),
-    (s.LOAD, 14, s.ARGUMENTS[1] + (3 << 30), "argument", "3.0 GiB above argument 1"),
-    (s.LOAD, 14, s.ARGUMENTS[0] - 4, "argument", "4 bytes below argument 0"),
 ])
 def test_what_is_wrong(tmp_path, instruction, code, address, kind, words):
     snippet = Snippet(instruction)
     snippet.add_fault(lambda _: address, code)
     assert words in findings(first_fault(snippet.save(tmp_path)))[kind]
+
+
+def test_the_nearest_argument_is_not_blamed(tmp_path):
+    snippet = Snippet(s.LOAD)
+    snippet.add_fault(lambda _: s.ARGUMENTS[1] + (3 << 30))
+    assert findings(first_fault(snippet.save(tmp_path))) == {}
 
 
 @pytest.mark.parametrize("offset, words", [(0x108, "8 bytes past the end of"), (-4, "4 bytes before")])

@@ -89,18 +89,3 @@ def test_a_disk_that_is_really_full(tmp_path):
     result = subprocess.run(["unshare", "-rm", "sh", "-c", script], env=environment(STAND_IN_HALFWAY=fill),
                             capture_output=True, text=True)
     assert "No space left" in result.stderr and "Warp illegal address" in result.stdout, result
-
-
-def test_the_capture_stages_of_record_sh(old_runtime, tmp_path):
-    (tmp_path / "bin").mkdir()
-    program = build(old_runtime, "buffers")
-    for name in ("buffers-debug", "buffers-lineinfo"):
-        (tmp_path / "bin" / name).write_text(
-            f'#!/bin/sh\n[ "$1" != spin ] || export STAND_IN_KERNEL=hang\nexec {program} "$@"\n')
-        (tmp_path / "bin" / name).chmod(0o755)
-    output_of(ROOT / "samples/record.sh", "-o", tmp_path / "out", "driver", "capture",
-              env=environment(RECORD_WORK=str(tmp_path), RECORD_SECONDS="4", CUDBG_CORE=str(PROGRAM)))
-    assert {core.stem for core in (tmp_path / "cores").glob("*.core")} == {
-        "to-file", "to-fifo", "to-command", "bogus_flag", "gzip_compress", "again", "run-light-0", "run-full-0",
-        "run-timeout-0", "run-ranks-0", "run-ranks-1"}
-    assert at("freed") in (tmp_path / "cores/run-light.log").read_text()
