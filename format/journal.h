@@ -5,7 +5,6 @@
 #include "our_notes.h"
 
 #include <stddef.h>
-#include <stdlib.h>
 
 // Names the folder for journals. Without it the recorder records nothing.
 #define JOURNAL_FOLDER_VARIABLE "CUDBG_CORE_JOURNALS"
@@ -22,7 +21,6 @@ enum {
     JOURNAL_STACK_DEPTH = 64,
     JOURNAL_STRING_BYTES = 2 << 20,
     JOURNAL_MAPS_BYTES = 1 << 20,
-    JOURNAL_COMMAND_BYTES = 8192,
 };
 
 // Here a stack_ref is an index into stack_words: one word of this, and then the PCs.
@@ -36,6 +34,7 @@ struct journal_stack {
 // process that is killed at any moment leaves no torn row.
 struct journal {
     uint64_t magic;
+    uint32_t fault; // the first result by which the driver reported a fault of the GPU, or 0
     struct process_row process;
     uint32_t allocation_count, module_count, stack_word_count, string_size, maps_size;
     _Alignas(64) struct api_call_row calls[JOURNAL_CALLS]; // by number, round and round
@@ -45,40 +44,5 @@ struct journal {
     char strings[JOURNAL_STRING_BYTES];
     char maps[JOURNAL_MAPS_BYTES]; // /proc/self/maps, when abort was called
 };
-
-typedef const char *variable_reader(const void *context, const char *name);
-
-// The value of the first of these variables that holds a number, whose name goes in `found`.
-static inline int32_t first_number(variable_reader *read, const void *context, const char *const *names,
-                                   const char **found)
-{
-    for (; *names; names++) {
-        const char *text = read(context, *names);
-        char *end = NULL;
-        long value = text ? strtol(text, &end, 10) : -1;
-        if (value >= 0 && value <= INT32_MAX && end != text && !*end) {
-            *found = *names;
-            return (int32_t)value;
-        }
-    }
-    return NUMBER_UNKNOWN;
-}
-
-// Reads the only variables that are ever recorded. Launchers nest, so the innermost comes first. Gives the
-// name of the one that held the rank, or NULL.
-static inline const char *read_rank(variable_reader *read, const void *context, struct process_row *process)
-{
-    static const char *const ranks[] = {"RANK",     "OMPI_COMM_WORLD_RANK", "PMIX_RANK",
-                                        "PMI_RANK", "SLURM_PROCID",         NULL};
-    static const char *const local_ranks[] = {"LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                              "SLURM_LOCALID", NULL};
-    static const char *const sizes[] = {"WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_NTASKS",
-                                        NULL};
-    const char *name = NULL, *other = NULL;
-    process->rank = first_number(read, context, ranks, &name);
-    process->local_rank = first_number(read, context, local_ranks, &other);
-    process->world_size = first_number(read, context, sizes, &other);
-    return name;
-}
 
 #endif

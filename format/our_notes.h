@@ -7,7 +7,7 @@
 #define NOTE_OWNER "cudbg-core"
 enum note_type { NOTE_HOST = 1, NOTE_COVERAGE };
 
-enum { HOST_NOTE_VERSION = 1 };
+enum { HOST_NOTE_VERSION = 2 };
 
 struct host_note_header {
     uint32_t version, table_count;
@@ -46,7 +46,7 @@ struct process_row {
     uint32_t word_count;
     string_ref rank_variable;
     int32_t rank, local_rank, world_size;
-    uint32_t padding;
+    string_ref job; // 0 in version 1
 };
 
 enum allocation_kind {

@@ -1,6 +1,6 @@
 #include "core/host_record.h"
 
-#include "base/cursor.h"
+#include "command_line.h"
 
 void host_record_free(struct host_record *record)
 {
@@ -29,6 +29,12 @@ const struct host_module_row *host_module(const struct host_record *record, modu
     return module && module <= record->modules.count ? &record->modules.items[module - 1] : NULL;
 }
 
+const char *host_build_id(const struct host_record *record, const struct host_module_row *module)
+{
+    const char *build_id = host_string(record, module->build_id);
+    return build_id ? build_id : "";
+}
+
 string_ref host_next_word(const struct host_record *record, string_ref word)
 {
     const char *text = host_string(record, word);
@@ -52,6 +58,14 @@ string_ref host_add_bytes(struct host_record *record, const char *bytes, size_t 
 string_ref host_add_string(struct host_record *record, const char *string)
 {
     return host_add_bytes(record, string, string ? strlen(string) : 0);
+}
+
+void host_set_command(struct host_record *record, struct process_row *process, struct span words)
+{
+    struct command_line command;
+    clean_command((const char *)words.bytes, words.size, &command);
+    process->command = host_add_bytes(record, command.words, command.size);
+    process->word_count = command.count;
 }
 
 const struct allocation_row *allocation_holding(const struct host_record *record, enum allocation_side side,

@@ -3,6 +3,7 @@
 #define CORE_HOST_RECORD_H
 
 #include "base/array.h"
+#include "base/cursor.h"
 #include "our_notes.h"
 
 // X(kind, member, row type)
@@ -21,6 +22,7 @@ struct host_record {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define DECLARE_TABLE(kind, member, type) ARRAY(type) member;
     HOST_TABLES(DECLARE_TABLE)
+    const char *job;    // in a record that was read from a core: what its job's ranks share, or NULL
     bool out_of_memory; // something that was added is missing
 };
 
@@ -35,12 +37,16 @@ void host_record_free(struct host_record *record);
 const char *host_string(const struct host_record *record, string_ref string);
 struct host_stack host_stack(const struct host_record *record, stack_ref stack);
 const struct host_module_row *host_module(const struct host_record *record, module_ref module);
+// Empty when it has none.
+const char *host_build_id(const struct host_record *record, const struct host_module_row *module);
 // The word of the command after `word`, which is 0 to begin with.
 string_ref host_next_word(const struct host_record *record, string_ref word);
 
 // Adds a terminator. NULL gives 0.
 string_ref host_add_bytes(struct host_record *record, const char *bytes, size_t size);
 string_ref host_add_string(struct host_record *record, const char *string);
+// Keeps no value of those terminated words, which may lie among the record's own strings.
+void host_set_command(struct host_record *record, struct process_row *process, struct span words);
 // Appends a row, given as an initializer.
 #define HOST_ADD(record, member, ...)                                             \
     do {                                                                          \

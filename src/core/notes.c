@@ -42,17 +42,34 @@ static void *copy_rows(struct core *core, struct span bytes, struct table_header
 static void read_table(struct core *core, struct host_record *record, struct table_header table,
                        struct span bytes)
 {
-#define READ_TABLE(id, member, type)                 \
-    if (table.kind == (id) && !record->member.items) \
-        record->member.items = copy_rows(core, bytes, table, sizeof(type), &record->member.count);
+#define READ_TABLE(id, member, type)                                                               \
+    if (table.kind == (id) && !record->member.items) {                                             \
+        record->member.items = copy_rows(core, bytes, table, sizeof(type), &record->member.count); \
+        record->member.capacity = record->member.count;                                            \
+    }
     HOST_TABLES(READ_TABLE)
+}
+
+// Version 1 kept every value. Its words are wiped too, since the strings are written out whole.
+static void clean_stored_command(struct host_record *record)
+{
+    struct process_row *process = record->process.items;
+    size_t start = MIN(process->command, record->strings.count);
+    struct cursor cursor =
+        cursor_at((struct span){(uint8_t *)record->strings.items, record->strings.count}, start);
+    for (uint32_t i = 0; start && i < process->word_count && cursor_left(&cursor); i++)
+        cursor_string(&cursor);
+    if (cursor.at == start)
+        return;
+    host_set_command(record, process, (struct span){cursor.span.bytes + start, cursor.at - start});
+    memset(record->strings.items + start, 0, cursor.at - start);
 }
 
 static void read_host_note(struct core *core, struct span note, struct host_record *record)
 {
     struct cursor cursor = cursor_at(note, 0);
     uint32_t version = cursor_u32(&cursor), tables = cursor_u32(&cursor);
-    if (version != HOST_NOTE_VERSION) {
+    if (version < 1 || version > HOST_NOTE_VERSION) {
         damage_note(core->damage, "the host notes have version %" PRIu32 ", which this release cannot read",
                     version);
         return;
@@ -69,6 +86,11 @@ static void read_host_note(struct core *core, struct span note, struct host_reco
     if (cursor.overrun || record->process.count != 1)
         damage_note(core->damage, "the host notes are damaged: %s",
                     cursor.overrun ? "a table reaches past their end" : "they describe no single process");
+    if (record->process.count != 1)
+        return;
+    clean_stored_command(record);
+    const char *job = host_string(record, record->process.items->job);
+    record->job = job && *job ? job : NULL;
 }
 
 const struct host_record *core_host_record(struct core *core)

@@ -31,7 +31,7 @@ static failure *check_process(const struct host_record *notes, const struct host
     const struct host_module_row *found =
         host_module(&host->record, host_core_image_at(host, program->start));
     if (!found || found->start != program->start ||
-        !same_text(host_string(&host->record, found->build_id), host_string(notes, program->build_id)))
+        !same_text(host_build_id(&host->record, found), host_build_id(notes, program)))
         return fail(CUDBGCORE_INVALID,
                     MISMATCH "it has the same pid, but another program or another run of it");
     return NULL;

@@ -1,6 +1,6 @@
 #include "host/process.h"
 
-#include "journal.h"
+#include "launchers.h"
 
 // "55d0c3a00000-55d0c3a21000 rw-p 00000000 00:00 0    [heap]". Paths are not kept.
 static void add_mapping(struct host_record *record, const char *line)
@@ -47,13 +47,16 @@ static const char *read_variable(const void *environment, const char *name)
 
 void process_describe(uint32_t pid, const char *host, struct process_files files, struct host_record *record)
 {
-    struct process_row process = {.pid = pid, .host = host_add_string(record, host)};
-    process.rank_variable = host_add_string(record, read_rank(read_variable, &files.environment, &process));
-    for (struct cursor cursor = cursor_at(files.command, 0);
-         cursor_left(&cursor) && cursor.at < JOURNAL_COMMAND_BYTES;) {
-        string_ref word = host_add_string(record, cursor_string(&cursor));
-        process.command = process.word_count++ ? process.command : word;
-    }
+    struct rank rank = read_rank(read_variable, &files.environment);
+    struct process_row process = {
+        .pid = pid,
+        .host = host_add_string(record, host),
+        .rank_variable = host_add_string(record, rank.variable),
+        .rank = rank.rank,
+        .local_rank = rank.local_rank,
+        .world_size = rank.world_size,
+        .job = host_add_string(record, read_job(read_variable, &files.environment).text)};
+    host_set_command(record, &process, files.command);
     HOST_ADD(record, process, process);
     process_add_mappings(record, files.maps);
 }

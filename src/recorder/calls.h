@@ -19,7 +19,15 @@ typedef int driver_function(WORD_PARAMETERS);
 enum { DRIVER_SUCCESS = 0, DRIVER_NOT_FOUND = 500 };
 
 // Calls that only teach the recorder something, and are not listed.
-enum lesson { LESSON_NONE, LESSON_LOOKUP, LESSON_FUNCTION, LESSON_KERNEL, LESSON_ALIAS, LESSON_PRIMARY };
+enum lesson {
+    LESSON_NONE,
+    LESSON_LOOKUP,
+    LESSON_FUNCTION,
+    LESSON_KERNEL,
+    LESSON_ALIAS,
+    LESSON_PRIMARY,
+    LESSON_RESULT
+};
 
 struct call {
     const char *name;                // as cuGetProcAddress knows it
@@ -48,6 +56,8 @@ struct call {
     X(cuLibraryGetKernel, , _none, 0, .lesson = LESSON_KERNEL)                                   \
     X(cuKernelGetFunction, , _none, 0, .lesson = LESSON_ALIAS)                                   \
     X(cuDevicePrimaryCtxRetain, , _none, 0, .lesson = LESSON_PRIMARY)                            \
+    X(cuStreamQuery, , _ptsz, 0, .lesson = LESSON_RESULT)                                        \
+    X(cuEventQuery, , _none, 0, .lesson = LESSON_RESULT)                                         \
     X(cuInit, , _none, 0, .kind = API_OTHER)                                                     \
     X(cuMemAlloc, _v2, _none, 3020, ALLOCATES(DEVICE), .made = 1, .size = 2)                     \
     X(cuMemAllocPitch, _v2, _none, 3020, ALLOCATES(DEVICE), .made = 1, .pitch = 2, .rows = 4)    \

@@ -1,15 +1,20 @@
 // The journal's file: a shared mapping, so that what is stored in it outlives the process however that ends.
+#include "command_line.h"
+#include "launchers.h"
 #include "recorder/recorder.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -36,7 +41,7 @@ uint32_t thread_id(void)
     return own_thread_id;
 }
 
-string_ref journal_add_bytes(struct journal *journal, const char *bytes, size_t size)
+static string_ref journal_add_bytes(struct journal *journal, const char *bytes, size_t size)
 {
     string_ref at = journal->string_size;
     if (size >= JOURNAL_STRING_BYTES - at)
@@ -44,6 +49,11 @@ string_ref journal_add_bytes(struct journal *journal, const char *bytes, size_t 
     memcpy(journal->strings + at, bytes, size);
     STORE(&journal->string_size, at + (uint32_t)size + 1);
     return at;
+}
+
+string_ref journal_add_string(struct journal *journal, const char *string)
+{
+    return string && *string ? journal_add_bytes(journal, string, strlen(string)) : 0;
 }
 
 static size_t read_file(const char *path, char *buffer, size_t room)
@@ -69,16 +79,21 @@ static void describe_process(struct journal *journal, const char *host)
     struct process_row *process = &journal->process;
     process->pid = (uint32_t)getpid();
     process->is_recorded = true;
-    char *command = journal->strings + (process->command = 1);
-    size_t size = read_file("/proc/thread-self/cmdline", command, JOURNAL_COMMAND_BYTES);
-    for (size_t at = 0; at < size; at += strlen(command + at) + 1)
-        process->word_count++;
-    journal->string_size = process->command + (uint32_t)size + 1;
-    process->host = journal_add_bytes(journal, host, strlen(host));
-    const char *variable = read_rank(own_variable, NULL, process);
-    process->rank_variable = variable ? journal_add_bytes(journal, variable, strlen(variable)) : 0;
+    static char raw[COMMAND_BYTES];
+    static struct command_line command;
+    clean_command(raw, read_file("/proc/thread-self/cmdline", raw, sizeof raw), &command);
+    journal->string_size = 1;
+    process->command = journal_add_bytes(journal, command.words, command.size);
+    process->word_count = command.count;
+    process->host = journal_add_string(journal, host);
+    struct rank rank = read_rank(own_variable, NULL);
+    process->rank_variable = journal_add_string(journal, rank.variable);
+    process->rank = rank.rank;
+    process->local_rank = rank.local_rank;
+    process->world_size = rank.world_size;
+    process->job = journal_add_string(journal, read_job(own_variable, NULL).text);
     for (int id = 0; id < CALL_COUNT; id++)
-        recording.call_names[id] = journal_add_bytes(journal, calls[id].name, strlen(calls[id].name));
+        recording.call_names[id] = journal_add_string(journal, calls[id].name);
     journal->stack_word_count = 1;
     journal->magic = JOURNAL_MAGIC;
 }
@@ -118,9 +133,27 @@ static void *map_private(size_t size)
     return memory;
 }
 
+// The driver writes its core there too. The job may have removed the folder, or become another user.
+static void ensure_folder(void)
+{
+    for (char *end = folder; access(folder, F_OK) != 0 && (end = strchr(end + 1, '/'));) {
+        *end = 0;
+        mkdir(folder, 0700);
+        *end = '/';
+    }
+    mkdir(folder, 0700);
+    // The path is not shown: whoever knows it can write there.
+    if (faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) != 0)
+        dprintf(STDERR_FILENO,
+                "cudbg-core: warning: process %d (user %u) cannot write to the folder given to run, and will "
+                "leave no core: %m\n",
+                getpid(), geteuid());
+}
+
 static void start(void)
 {
     static char host[HOST_NAME_MAX + 1], path[sizeof folder + 128], draft[sizeof path];
+    ensure_folder();
     gethostname(host, sizeof host - 1);
     snprintf(path, sizeof path, "%s/" JOURNAL_PREFIX "%s-%d", folder, host, getpid());
     snprintf(draft, sizeof draft, "%s/draft-%s-%d", folder, host, getpid());

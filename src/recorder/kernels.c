@@ -106,7 +106,7 @@ void kernels_describe_launch(struct recording *recording, word handle, void *con
         recording_lock();
         kernel->layout = layout;
         if (kernel->name && !kernel->journal_name)
-            kernel->journal_name = journal_add_bytes(recording->journal, kernel->name, strlen(kernel->name));
+            kernel->journal_name = journal_add_string(recording->journal, kernel->name);
         STORE(&kernel->epoch, epoch);
         recording_unlock();
     }

@@ -178,11 +178,28 @@ static void learn(const struct call *call, const word *arguments)
     } else if (call->lesson == LESSON_PRIMARY) {
         if ((uint32_t)arguments[1] < MOST_DEVICES)
             STORE(&primary_contexts[(uint32_t)arguments[1]], outcome(arguments, 1));
-    } else if (recording_get()) {
+    } else if (call->lesson != LESSON_RESULT && recording_get()) {
         kernels_learn(recording_get(), outcome(arguments, 1),
                       call->lesson == LESSON_ALIAS ? NULL : word_pointer(arguments[2]), arguments[1],
                       call->lesson != LESSON_KERNEL);
     }
+}
+
+static void note_fault(int result)
+{
+    enum {
+        ILLEGAL_ADDRESS = 700,
+        TIMEOUT = 702,
+        ASSERT = 710,
+        STACK_ERROR = 714,
+        LAUNCH_FAILED = 719,
+        TENSOR_MEMORY_LEAK = 721
+    };
+    bool is_fault = result == ILLEGAL_ADDRESS || result == TIMEOUT || result == ASSERT ||
+                    (result >= STACK_ERROR && result <= LAUNCH_FAILED) || result == TENSOR_MEMORY_LEAK;
+    if (is_fault && recording_get())
+        __atomic_compare_exchange_n(&recording_get()->journal->fault, &(uint32_t){0}, (uint32_t)result, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 static int pass_on(driver_function *real, const word *w)
@@ -207,6 +224,7 @@ int observe(const struct call *call, driver_function *real, const word *argument
     errno = saved_errno;
     int result = pass_on(real, arguments);
     saved_errno = errno;
+    note_fault(result);
     if (call->lesson && result == DRIVER_SUCCESS)
         learn(call, arguments);
     if (recording) {

@@ -1,5 +1,5 @@
-// What the recorder's files share. It lives in the user's process, so it never prints, fails or uses the
-// heap: what does not fit is counted and dropped.
+// What the recorder's files share. It lives in the user's process, so it never fails or uses the heap:
+// what does not fit is counted and dropped.
 #ifndef RECORDER_RECORDER_H
 #define RECORDER_RECORDER_H
 
@@ -50,8 +50,8 @@ struct recording *recording_get(void);
 // it.
 void recording_lock(void);
 void recording_unlock(void);
-// Needs the lock. 0 when there is no room.
-string_ref journal_add_bytes(struct journal *journal, const char *bytes, size_t size);
+// Needs the lock. 0 for NULL or an empty one, and when there is no room.
+string_ref journal_add_string(struct journal *journal, const char *string);
 uint32_t thread_id(void);
 
 // stacks.c

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -89,9 +90,8 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *context)
     }
     recording_lock();
     if (journal->module_count < JOURNAL_MODULES && !is_known(journal, &row, build_id)) {
-        const char *path = module_path(module->dlpi_name);
-        row.path = journal_add_bytes(journal, path, strlen(path));
-        row.build_id = journal_add_bytes(journal, build_id, strlen(build_id));
+        row.path = journal_add_string(journal, module_path(module->dlpi_name));
+        row.build_id = journal_add_string(journal, build_id);
         journal->modules[journal->module_count] = row;
         STORE(&journal->module_count, journal->module_count + 1);
     }

@@ -156,6 +156,7 @@ json *process_record(struct core *core)
     json_set(record, "command", command);
     json_set(record, "pid", json_count(process->pid));
     json_set(record, "host", json_text(host_string(host, process->host)));
+    json_set(record, "job", json_text(host->job));
     json_set(record, "rank", known_number(process->rank));
     json_set(record, "rank_variable", json_text(host_string(host, process->rank_variable)));
     json_set(record, "local_rank", known_number(process->local_rank));
