@@ -194,6 +194,8 @@ static int compare_faults(const void *left, const void *right)
     const struct fault *a = *(struct fault *const *)left, *b = *(struct fault *const *)right;
     if ((a->kind == VERDICT_TRAP) != (b->kind == VERDICT_TRAP))
         return a->kind == VERDICT_TRAP ? 1 : -1;
+    if (a->signature.exact && !same_text(a->signature.exact, b->signature.exact))
+        return strcmp(a->signature.exact, b->signature.exact);
     if (a->first.warp && b->first.warp)
         return compare_threads(&a->first, &b->first);
     return a->first.warp ? -1 : b->first.warp ? 1 : COMPARE(a->sm, b->sm);
@@ -207,8 +209,10 @@ failure *faults_find(struct program *program, const struct census *census, struc
     map_free(&search.tallies, NULL);
     if (!ok)
         return fail_memory();
-    for (size_t i = 0; i < faults->list.count; i++)
+    for (size_t i = 0; i < faults->list.count; i++) {
         choose_focus(program, (struct tally *)faults->list.items[i]);
+        fault_identify(program, faults->list.items[i]);
+    }
     ARRAY_SORT(&faults->list, compare_faults);
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/assertion.h"
 #include "analysis/findings.h"
+#include "analysis/signature.h"
 #include "eval/frames.h"
 
 enum verdict { VERDICT_FAULT, VERDICT_ASSERT, VERDICT_TRAP, VERDICT_NO_FAULT, VERDICT_UNKNOWN };
@@ -21,27 +22,33 @@ struct fault {
     struct lane focus;           // the thread most to blame; its warp is NULL when none is left
     const struct access *access; // NULL when no address is known to be involved
 
-    // Filled in by fault_explain.
     const struct names *kernel; // NULL when unknown
-    struct frames location, site_frames, frames;
-    struct arguments arguments;
+    struct label label;         // of the kernel
     struct assertion assertion;
-    struct findings findings;
     bool is_decoded;
     struct instruction instruction; // at the error PC
-    uint32_t peers[MOST_PEERS][3];  // for a cluster fault: the blocks that it may have been aimed at
+    struct signature signature;
+
+    // Filled in by fault_explain.
+    struct frames location, site_frames, frames;
+    struct arguments arguments;
+    struct findings findings;
+    uint32_t peers[MOST_PEERS][3]; // for a cluster fault: the blocks that it may have been aimed at
     size_t peer_count;
     bool peer_is_live;
 };
 
 struct faults {
-    ARRAY(struct fault *) list; // by first thread; then those whose warp has exited; then traps
+    ARRAY(struct fault *) list; // by signature, with traps last, so that the order of threads does not matter
     bool *cohort_faulted;       // by cohort of the census
 };
 
 // Zero `faults` first, and free it whatever the result.
 failure *faults_find(struct program *program, const struct census *census, struct faults *faults);
 void faults_free(struct faults *faults);
+// explain.c. Fills in the kernel, the instruction and the assertion, and the label and signature that they
+// give.
+void fault_identify(struct program *program, struct fault *fault);
 // Reads the focus thread's stack, variables and arguments, and words the findings.
 void fault_explain(struct program *program, struct fault *fault);
 const char *verdict_name(enum verdict verdict);

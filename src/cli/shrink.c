@@ -25,6 +25,7 @@ static failure *run(struct request *request)
     failure *error = destination_check(options, options->operands[0]);
     if (error || (error = cudbgcore_writer_create(options->output, &writer)))
         return error;
+    writer->stream.file.may_replace = options->force;
     destination_watch(writer->stream.file.temporary_path);
     error = shrink_core(&request->program, &plan, writer, &summary);
     if (!error && !(error = cudbgcore_writer_finish(writer)))

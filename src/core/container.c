@@ -18,7 +18,8 @@ static const char *describe_other_format(const uint8_t *start, size_t size)
         {"7z\xbc\xaf", "a 7z archive; unpack it first"},
         {"Rar!", "a RAR archive; unpack it first"},
         {"<!DOCTYPE", "a web page; the download may have needed a login"},
-        {"\x50\xed\x55\xba", "a CUDA fat binary; cuobjdump -xelf takes the cubins out of it"},
+        {"\x50\xed\x55\xba",
+         "a CUDA fat binary (GPU code with no state); the symbolize and disasm commands read those"},
         {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)

@@ -154,6 +154,12 @@ static inline bool core_has_all_threads(const struct core *core)
     return core_has_whole_clusters(core) && !(core->coverage.flags & COVERS_SOME_BLOCKS);
 }
 
+// A shrunk core has only the images that its threads use.
+static inline bool core_has_all_images(const struct core *core)
+{
+    return core->coverage.origin != ORIGIN_SHRUNK;
+}
+
 // 90 for sm_90.
 static inline unsigned device_sm(const struct device *device)
 {

@@ -80,6 +80,12 @@ static inline bool symbol_is_global_object(const struct symbol *symbol)
     return symbol->type != STT_FUNC && symbol->size && symbol->section && symbol->section->address;
 }
 
+// shrink keeps such code's address, size, symbols and lines, but not its bytes.
+static inline bool code_is_left_out(const struct image_section *section)
+{
+    return section->is_code && section->type == SHT_NOBITS;
+}
+
 // For the files of this folder: rebuilds `functions` from the symbols.
 bool image_index_functions(struct image *image);
 

@@ -1,0 +1,55 @@
+#include "view/coverage.h"
+
+#include "analysis/contents.h"
+
+static uint64_t count_threads(const struct core *core)
+{
+    uint64_t threads = 0;
+    for (size_t i = 0; i < core->grids.count; i++)
+        threads += core->grids.items[i]->live_threads;
+    return threads;
+}
+
+void add_missing_threads(struct text *text, const struct core *core)
+{
+    uint64_t kept = count_threads(core), original = core->coverage.original_threads;
+    if (original > kept)
+        text_printf(text, "This %s core has only %s of %s. The others are not counted.", origin_name(core),
+                    count_phrase(kept).text, counted(original, "thread").text);
+    else
+        text_add(text, "Threads may be missing from this core. Those are not counted.");
+}
+
+json *core_coverage_record(const struct core *core)
+{
+    const struct coverage *coverage = &core->coverage;
+    json *record = json_record(), *gaps = json_list();
+    json_set(record, "origin", json_text(origin_name(core)));
+    json_set(record, "all_threads", json_flag(core_has_all_threads(core)));
+    json_set(record, "all_memory", json_flag(core_has_all_memory(core)));
+    json_set(record, "original_threads",
+             coverage->original_threads ? json_count(coverage->original_threads) : NULL);
+    for (size_t i = 0; i < coverage->gaps.count; i++) {
+        json *gap = json_record();
+        json_set(gap, "what", json_text(coverage->gaps.items[i].what));
+        json_set(gap, "count", json_count(coverage->gaps.items[i].count));
+        json_set(gap, "why", json_text(coverage->gaps.items[i].why));
+        json_append(gaps, gap);
+    }
+    json_set(record, "gaps", gaps);
+    return record;
+}
+
+void show_coverage(struct output *output)
+{
+    const struct core *core = output->program->core;
+    if (output->is_json) {
+        document_add(&output->document, "coverage", core_coverage_record(core));
+    } else if (!core_has_all_threads(core)) {
+        struct text text = {0};
+        add_missing_threads(&text, core);
+        put_styled(&output->page, STYLE_STRONG, "%s", text_string(&text));
+        text_free(&text);
+        page_break(&output->page);
+    }
+}

@@ -1,0 +1,13 @@
+// What a core that was shrunk, collected or damaged leaves out.
+#ifndef VIEW_COVERAGE_H
+#define VIEW_COVERAGE_H
+
+#include "view/output.h"
+
+json *core_coverage_record(const struct core *core);
+// For a core that lacks some: "This shrunk core has only 64 of 1,952 threads. The others are not counted."
+void add_missing_threads(struct text *text, const struct core *core);
+// Ends an answer that lists, counts or compares threads, and says whether they were all there.
+void show_coverage(struct output *output);
+
+#endif
