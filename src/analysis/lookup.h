@@ -7,6 +7,7 @@
 struct where {
     const char *symbol; // mangled, demangled or qualified; NULL for a bare PC
     uint64_t offset;
+    unsigned sm; // which architecture of a library is meant; 0 when unsaid
 };
 
 // `device` may be NULL. A PC in no image is found, as a place without a function.

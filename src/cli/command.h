@@ -13,8 +13,8 @@ struct request {
     struct options options;
     struct output output;
     struct damage damage;
-    struct store *store, *symbols_store;
-    struct core *core; // NULL when the file is a cubin
+    struct store *store;
+    struct core *core; // NULL when the file holds only code
     struct program program;
     struct where *wheres; // the operands after the file
     struct host_core host_core;

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "eval/missing_code.h"
 #include "launch/nvdisasm.h"
 #include "view/disassembly.h"
 
@@ -88,8 +89,8 @@ static failure *run(struct request *request)
         return error;
     if (!centre)
         return fail(CUDBGCORE_NOT_FOUND, "this file has no thread or fault to start from; say WHERE to look");
-    if (!centre->function)
-        return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is in no image", centre->pc);
+    if ((error = place_require_code(&request->program, centre)))
+        return error;
     listing.binary = centre->binary;
     listing.function = centre->function;
     choose_span(&request->options, centre, &listing);
@@ -114,9 +115,10 @@ const struct command disasm_command = {
     .operands = "FILE [WHERE]",
     .summary = "the instructions around a PC",
     .details = "Print the instructions around WHERE (0xPC or SYMBOL+0xOFFSET), or else around the "
-               "thread's\nerror PC and stop PC; --all prints the whole function. FILE is a core or a cubin. "
+               "thread's\nerror PC and stop PC; --all prints the whole function. FILE is as for symbolize. "
                "Uses\nnvdisasm when that is on PATH.",
-    .options = TAKES(ALL) | TAKES(CONTEXT) | TAKES(INSTRUCTIONS) | TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE,
+    .options = TAKES(ALL) | TAKES(CONTEXT) | TAKES(INSTRUCTIONS) | TAKES(FRAME) | TAKES(ARCH) | TAKES_THREAD |
+               TAKES_SOURCE,
     .most_operands = 1,
     .check = request_read_wheres,
     .input = READS_CORE_OR_CUBIN,

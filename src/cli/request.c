@@ -18,33 +18,45 @@ static bool holds_cubin(struct store *store)
     return start && is_cubin((struct span){start, sizeof(Elf64_Ehdr)});
 }
 
+// `refusal` says why the file is no core. It stands unless there is GPU code in it. A pipe cannot be read
+// again.
+static failure *open_library(struct request *request, const char *path, failure *refusal)
+{
+    struct stat status;
+    if (refusal->code != CUDBGCORE_NOT_A_CORE || same_text(path, "-") || stat(path, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return refusal;
+    struct catalog *library = NULL;
+    failure *error = catalog_open(path, request_unwrapping(request), &library);
+    if (!error)
+        program_from_library(&request->program, library);
+    if (!error || S_ISDIR(status.st_mode) || error->code == CUDBGCORE_INVALID) {
+        failure_free(refusal);
+        return error;
+    }
+    failure_free(error);
+    return fail_within(refusal, "it holds no cubin or fatbin");
+}
+
 static failure *open_file(struct request *request, const char *path, bool may_be_cubin)
 {
     struct unwrapping how = request_unwrapping(request);
     failure *error = unwrap_store(path, &how, &request->store);
-    if (error)
-        return error;
-    if (may_be_cubin && holds_cubin(request->store))
+    if (!error && may_be_cubin && holds_cubin(request->store))
         return program_from_cubin(&request->program, store_whole(request->store), &request->damage);
-    error = core_open(request->store, &request->damage, show_progress, &request->core);
-    return error ? error : program_from_core(&request->program, request->core);
+    if (!error)
+        error = core_open(request->store, &request->damage, show_progress, &request->core);
+    if (error)
+        return may_be_cubin ? open_library(request, path, error) : error;
+    return program_from_core(&request->program, request->core);
 }
 
 static failure *open_symbols(struct request *request)
 {
     const char *path = request->options.symbols;
-    struct unwrapping how = request_unwrapping(request);
-    how.is_wanted = is_cubin;
-    how.chosen = NULL;
-    failure *error = fail_within(unwrap_store(path, &how, &request->symbols_store), path);
-    if (error)
-        return error;
-    if (!holds_cubin(request->symbols_store))
-        return fail(CUDBGCORE_INVALID,
-                    "%s: --symbols takes a cubin; nvcc -cubin makes one, and cuobjdump -xelf takes them out "
-                    "of a program or library",
-                    path);
-    return program_add_symbols(&request->program, store_whole(request->symbols_store), basename(path));
+    struct catalog *symbols = NULL;
+    failure *error = fail_within(catalog_open(path, request_unwrapping(request), &symbols), path);
+    return error ? error : program_add_symbols(&request->program, symbols);
 }
 
 static failure *open_host_core(struct request *request)
@@ -62,13 +74,30 @@ void request_unwind_host(struct request *request)
         host_core_unwind(&request->host_core, &request->program.notices);
 }
 
+// "sm_90a", "sm_90" or "90"
+static failure *parse_architecture(const char *text, unsigned *sm)
+{
+    char *end = NULL;
+    const char *digits = text + (starts_with(text, "sm_") ? strlen("sm_") : 0);
+    unsigned long number = strtoul(digits, &end, 10);
+    *sm = (unsigned)number;
+    return number && number <= UINT8_MAX && (!*end || same_text(end, "a") || same_text(end, "f"))
+               ? NULL
+               : fail(CUDBGCORE_INVALID, "--arch takes a name such as sm_90, not %s", text);
+}
+
 failure *request_read_wheres(struct request *request)
 {
     size_t count = request->options.operand_count - 1;
     request->wheres = ARENA_NEW(&request->program.arena, struct where, count);
     failure *error = request->wheres ? NULL : fail_memory();
-    for (size_t i = 0; !error && i < count; i++)
+    unsigned sm = 0;
+    if (!error && request->options.arch)
+        error = parse_architecture(request->options.arch, &sm);
+    for (size_t i = 0; !error && i < count; i++) {
         error = parse_where(request->options.operands[1 + i], &request->program.arena, &request->wheres[i]);
+        request->wheres[i].sm = sm;
+    }
     return error;
 }
 
@@ -99,7 +128,6 @@ void request_close(struct request *request)
     core_close(request->core);
     host_core_close(&request->host_core);
     store_close(request->store);
-    store_close(request->symbols_store);
     options_free(&request->options);
     arena_free(&request->scratch);
 }
@@ -160,5 +188,7 @@ failure *request_lookup(struct request *request, size_t number, const struct pla
             device = &request->core->devices.items[i];
     if (wanted.present && !device)
         return fail(CUDBGCORE_NOT_FOUND, "no device %" PRIu64, wanted.value);
-    return lookup_place(&request->program, device, request->wheres[number], place);
+    failure *error = lookup_place(&request->program, device, request->wheres[number], place);
+    clear_progress();
+    return error;
 }

@@ -17,9 +17,9 @@ const struct command symbolize_command = {
     .name = "symbolize",
     .operands = "FILE WHERE...",
     .summary = "the function, line and inline chain at a PC",
-    .details = "Print the whole inline chain at each place. FILE is a core or a cubin. WHERE is 0xPC "
-               "or\nSYMBOL+0xOFFSET; an unrelocated cubin takes only the second.",
-    .options = TAKES(DEVICE) | TAKES_SOURCE,
+    .details = "Print the whole inline chain at each place. FILE is a core, a cubin, a fatbin, a program, a\n"
+               "library, or a folder of these. WHERE is SYMBOL+0xOFFSET, or in a core also 0xPC.",
+    .options = TAKES(DEVICE) | TAKES(ARCH) | TAKES_SOURCE,
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .check = request_read_wheres,

@@ -21,6 +21,11 @@ struct binary {
     bool scopes_opened, globals_read;
 };
 
+struct function {
+    struct binary *binary;
+    const struct symbol *symbol;
+};
+
 enum debug_level { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL };
 
 // With `place`, a cubin that was never loaded gets addresses of our own.

@@ -25,12 +25,19 @@ failure *program_from_cubin(struct program *program, struct span bytes, struct d
     return binary_open(bytes, "the cubin", true, damage, &program->lone);
 }
 
+void program_from_library(struct program *program, struct catalog *library)
+{
+    program->damage = library->how.damage;
+    program->library = library;
+}
+
 void program_free(struct program *program)
 {
     for (size_t i = 0; program->modules && i < program->core->modules.count; i++)
         binary_close(program->modules[i].binary);
     binary_close(program->lone);
-    binary_close(program->symbols);
+    catalog_close(program->library);
+    catalog_close(program->symbols);
     map_free(&program->places, NULL);
     map_free(&program->names, NULL);
     map_free(&program->twins, NULL);
@@ -118,12 +125,13 @@ static size_t find_place_sites(struct program *program, const struct place *plac
     struct twin twin = {0};
     if (program->symbols && image_debug_level(place->binary->image) != DEBUG_FULL)
         twin = find_twin(program, place);
-    if (twin.difference)
-        damage_note(&program->notices, "%s", twin.difference);
-    if (!twin.function)
+    if (twin.refusal)
+        damage_note(&program->notices, "%s", twin.refusal);
+    if (!twin.function.symbol)
         return find_sites(program, place->binary, place->function, place->address, sites);
-    size_t count = find_sites(program, program->symbols, twin.function,
-                              place->address - place->function->address + twin.function->address, sites);
+    size_t count =
+        find_sites(program, twin.function.binary, twin.function.symbol,
+                   place->address - place->function->address + twin.function.symbol->address, sites);
     // Its variables would be at addresses that we made up.
     for (size_t i = 0; i < count; i++)
         sites[i].scope = NULL;

@@ -1,4 +1,4 @@
-// The code of a core, or of one cubin: from a PC to its function and its lines. Results are cached, and
+// The code of a core, a cubin or a library: from a PC to its function and its lines. Results are cached, and
 // live as long as the program.
 #ifndef EVAL_PROGRAM_H
 #define EVAL_PROGRAM_H
@@ -6,6 +6,8 @@
 #include "core/core.h"
 #include "cubin/names.h"
 #include "eval/binary.h"
+
+struct catalog;
 
 // One level of a PC's inline chain.
 struct site {
@@ -26,12 +28,13 @@ struct place {
 };
 
 struct program {
-    struct core *core; // NULL for a lone cubin
+    struct core *core; // NULL for a lone cubin or a library
     struct damage *damage;
     struct damage notices; // worth a warning, but no damage
     struct arena arena;
     struct binary *lone;
-    struct binary *symbols; // a separate source of lines, or NULL
+    struct catalog *library;
+    struct catalog *symbols; // a separate source of lines, or NULL
     struct module_code *modules;
     struct map places, names, twins, host_traces;
 };
@@ -45,6 +48,8 @@ struct vantage {
 // Zero the program, then call one of these. The core, the bytes and the log must outlive it.
 failure *program_from_core(struct program *program, struct core *core);
 failure *program_from_cubin(struct program *program, struct span bytes, struct damage *damage);
+// Takes the catalog over.
+void program_from_library(struct program *program, struct catalog *library);
 void program_free(struct program *program);
 
 // NULL when the module has no loaded image, or it is unreadable.

@@ -1,99 +1,221 @@
 #include "eval/twins.h"
 
-// The offset of the first instruction that differs, or the size.
-static size_t first_difference(const struct image *image, const struct image_section *section,
-                               struct span other)
+#include "cubin/file_ids.h"
+
+// The offset of the first instruction that differs, or the size, which both must have. Either image may have
+// lost its relocations: to the linker, or to the driver.
+static size_t first_difference(struct function a, struct function b)
 {
-    relocations patched = image_relocations(image, section);
+    struct span ours = a.symbol->section->data, theirs = b.symbol->section->data;
+    relocations in_ours = image_relocations(a.binary->image, a.symbol->section),
+                in_theirs = image_relocations(b.binary->image, b.symbol->section);
     size_t at = 0;
-    for (; at < other.size; at += INSTRUCTION_SIZE) {
-        size_t fixed = instruction_fixed_size(&patched, at), size = MIN(other.size - at, fixed);
-        if (memcmp(section->data.bytes + at, other.bytes + at, size) != 0)
+    for (; at < ours.size; at += INSTRUCTION_SIZE) {
+        size_t fixed = instruction_fixed_size(&in_ours, at), also = instruction_fixed_size(&in_theirs, at);
+        if (memcmp(ours.bytes + at, theirs.bytes + at, MIN(ours.size - at, MIN(fixed, also))) != 0)
             break;
     }
-    free(patched.items);
-    return MIN(at, other.size);
+    free(in_ours.items);
+    free(in_theirs.items);
+    return MIN(at, ours.size);
 }
 
-// The function of `other` with the same name and code. Otherwise NULL, and `difference` says why, unless
-// `other` simply lacks the function.
-static const struct symbol *identical_function(const struct image *image, const struct symbol *function,
-                                               const struct image *other, struct text *difference)
+static bool same_extent(const struct symbol *a, const struct symbol *b)
 {
-    const struct symbol *twin = NULL;
-    for (size_t i = 0; i < other->functions.count && !twin; i++)
-        if (strcmp(other->functions.items[i].symbol->name, function->name) == 0)
-            twin = other->functions.items[i].symbol;
-    if (!twin)
-        return NULL;
-    struct span ours = function->section->data, theirs = twin->section->data;
-    if (image->sm != other->sm) {
-        text_printf(difference, "it is built for sm_%u, and the core's code for sm_%u", other->sm, image->sm);
-        return NULL;
+    return a->section->data.size && a->section->data.size == b->section->data.size && a->offset == b->offset;
+}
+
+bool same_code(struct function a, struct function b)
+{
+    return same_extent(a.symbol, b.symbol) && first_difference(a, b) == a.symbol->section->data.size;
+}
+
+static const struct line_row *row_at(struct function function, uint64_t offset)
+{
+    struct line_table *lines = binary_lines(function.binary);
+    return lines ? line_table_find(lines, function.symbol->address + offset) : NULL;
+}
+
+bool has_lines(struct function function)
+{
+    return row_at(function, 0) != NULL;
+}
+
+static const char *file_name(const struct line_row *row)
+{
+    return row->file ? basename(row->file->path) : NULL;
+}
+
+bool same_lines(struct function a, struct function b)
+{
+    for (uint64_t at = 0; at < MIN(a.symbol->size, a.symbol->section->data.size); at += INSTRUCTION_SIZE) {
+        const struct line_row *ours = row_at(a, at), *theirs = row_at(b, at);
+        for (size_t depth = 0; (ours || theirs) && depth < LIMIT_INLINE_DEPTH; depth++) {
+            if (!ours || !theirs || ours->line != theirs->line ||
+                !same_text(file_name(ours), file_name(theirs)))
+                return false;
+            ours = ours->call_site;
+            theirs = theirs->call_site;
+        }
     }
-    if (ours.size != theirs.size || function->offset != twin->offset) {
-        text_printf(difference, "its code is different: %zu bytes, against %zu in the core", theirs.size,
-                    ours.size);
-        return NULL;
+    return true;
+}
+
+// How near two names of one key are.
+enum kinship { OTHER_FILE, SAME_FILE, SAME_NAME };
+
+static enum kinship kinship_of(const char *a, const char *b)
+{
+    struct text ours = {0}, theirs = {0};
+    add_without_file_ids(&ours, a, true);
+    add_without_file_ids(&theirs, b, true);
+    bool is_same_file = same_text(text_string(&ours), text_string(&theirs));
+    text_free(&ours);
+    text_free(&theirs);
+    return same_text(a, b) ? SAME_NAME : is_same_file ? SAME_FILE : OTHER_FILE;
+}
+
+struct search {
+    struct program *program;
+    struct function wanted;
+    uint64_t key;
+    struct function found;
+    const char *found_in;
+    bool has_namesake, is_ambiguous;
+    // The refusal that is the most use to hear.
+    enum nearness { NO_NEARNESS, OTHER_SIZE, OTHER_BYTES, NO_LINES, OTHER_LINES } nearness;
+    const char *refused, *reason;
+};
+
+static void refuse(struct search *search, const struct catalog_function *entry, enum nearness nearness,
+                   const char *reason)
+{
+    if (nearness <= search->nearness || !reason)
+        return;
+    search->nearness = nearness;
+    search->refused = entry->cubin->label;
+    search->reason = reason;
+}
+
+// Zero when it is refused. What the list of functions can tell is decided without loading the cubin.
+static struct function try_candidate(struct search *search, const struct catalog_function *entry)
+{
+    struct arena *arena = &search->program->arena;
+    size_t size = search->wanted.symbol->section->data.size;
+    if (!size || !entry->code_size) {
+        refuse(search, entry, OTHER_SIZE, "its code was left out by shrink, so it cannot be compared");
+        return (struct function){0};
     }
-    size_t at = first_difference(image, function->section, theirs);
-    if (at == ours.size)
+    if (entry->code_size != size) {
+        refuse(search, entry, OTHER_SIZE,
+               arena_printf(arena, "its code is different: %" PRIu64 " bytes, against %zu in the core",
+                            entry->code_size, size));
+        return (struct function){0};
+    }
+    struct function twin =
+        entry->cubin->has_lines ? catalog_load(search->program->symbols, entry) : (struct function){0};
+    if (!entry->cubin->has_lines || (twin.symbol && !has_lines(twin)))
+        refuse(search, entry, NO_LINES, "it has no line table; build it with -lineinfo");
+    else if (twin.symbol && same_code(search->wanted, twin))
         return twin;
-    text_printf(difference, "its code is different, first at offset 0x%zx", at);
-    return NULL;
+    else if (twin.symbol)
+        refuse(search, entry, OTHER_BYTES,
+               arena_printf(arena, "its code is different, first at offset 0x%zx",
+                            same_extent(search->wanted.symbol, twin.symbol)
+                                ? first_difference(search->wanted, twin)
+                                : 0));
+    return (struct function){0};
+}
+
+static void try_kin(struct search *search, enum kinship kinship)
+{
+    const struct catalog *symbols = search->program->symbols;
+    for (size_t i = 0; i < symbols->functions.count && !search->is_ambiguous; i++) {
+        const struct catalog_function *entry = &symbols->functions.items[i];
+        if (entry->key != search->key || entry->cubin->stored.sm != search->wanted.binary->image->sm ||
+            kinship_of(entry->name, search->wanted.symbol->name) != kinship)
+            continue;
+        search->has_namesake = true;
+        struct function twin = try_candidate(search, entry);
+        if (twin.symbol && !search->found.symbol) {
+            search->found = twin;
+            search->found_in = entry->cubin->label;
+        } else if (twin.symbol && !same_lines(search->found, twin)) {
+            search->is_ambiguous = true;
+            refuse(search, entry, OTHER_LINES,
+                   arena_printf(&search->program->arena,
+                                "%s has the same code at other lines; give only the right one",
+                                search->found_in));
+        }
+    }
+}
+
+static struct twin search_twin(struct program *program, struct function wanted)
+{
+    struct search search = {program, wanted, catalog_key(wanted.symbol->name)};
+    catalog_list(program->symbols, wanted.binary->image->sm);
+    try_kin(&search, SAME_NAME);
+    if (!search.found.symbol)
+        try_kin(&search, SAME_FILE);
+    // The file may have been renamed. If it is there, its namesakes in other files are other functions.
+    if (!search.has_namesake)
+        try_kin(&search, OTHER_FILE);
+    if (search.found.symbol && !search.is_ambiguous)
+        return (struct twin){search.found};
+    const struct names *names = program_names(program, wanted.symbol->name);
+    return (struct twin){
+        .refusal = search.reason ? arena_printf(&program->arena, "%s: refused for %s: %s", search.refused,
+                                                names ? names->brief : "a function", search.reason)
+                                 : NULL};
 }
 
 struct twin find_twin(struct program *program, const struct place *place)
 {
     uintptr_t key = (uintptr_t)place->function;
     struct twin *twin = map_get(&program->twins, &key, sizeof key);
-    if (twin || !(twin = damage_if_null(program->damage,
+    if (!twin && (twin = damage_if_null(program->damage,
                                         map_put_new(&program->twins, &key, sizeof key, sizeof *twin))))
-        return twin ? *twin : (struct twin){0};
-    struct text difference = {0};
-    twin->function =
-        identical_function(place->binary->image, place->function, program->symbols->image, &difference);
-    if (difference.length) {
-        const struct names *names = program_names(program, place->function->name);
-        twin->difference =
-            arena_printf(&program->arena, "%s: refused for %s: %s", program->symbols->image->label,
-                         names ? names->brief : "a function", text_string(&difference));
-    }
-    text_free(&difference);
-    return *twin;
+        *twin = search_twin(program, (struct function){place->binary, place->function});
+    return twin ? *twin : (struct twin){0};
 }
 
-static void try_symbols(struct program *program, struct vantage vantage, uint64_t pc, struct twin *best)
+struct trial {
+    struct twin best;
+    unsigned sm;
+};
+
+static void try_symbols(struct program *program, struct vantage vantage, uint64_t pc, struct trial *trial)
 {
     struct place place = {.binary = program_binary_at(program, vantage, pc)};
-    if (!place.binary || best->function)
+    if (!place.binary || trial->best.function.symbol)
         return;
     place.function = image_function_at(place.binary->image, pc);
+    trial->sm = place.binary->image->sm;
     struct twin twin = find_twin(program, &place);
-    if (twin.function || !best->difference)
-        *best = twin;
+    if (twin.function.symbol || !trial->best.refusal)
+        trial->best = twin;
 }
 
-failure *program_add_symbols(struct program *program, struct span bytes, const char *label)
+failure *program_add_symbols(struct program *program, struct catalog *symbols)
 {
-    failure *error = binary_open(bytes, label, true, program->damage, &program->symbols);
-    if (error)
-        return error;
-    if (image_debug_level(program->symbols->image) == DEBUG_NONE)
-        return fail(CUDBGCORE_INVALID, "%s: it has no line table; build it with -lineinfo", label);
-    struct twin best = {0};
+    program->symbols = symbols;
+    struct trial trial = {0};
     const struct core *core = program->core;
     for (size_t i = 0; core && i < core->grids.count; i++)
-        try_symbols(program, grid_vantage(core->grids.items[i]), core->grids.items[i]->row.entry, &best);
+        try_symbols(program, grid_vantage(core->grids.items[i]), core->grids.items[i]->row.entry, &trial);
     for (size_t i = 0; core && i < core->sms.count; i++)
         if (core->sms.items[i].row.error_pc_valid)
             try_symbols(program, (struct vantage){core->sms.items[i].device, NULL},
-                        core->sms.items[i].row.error_pc, &best);
-    for (size_t i = 0; !core && i < program->lone->image->functions.count; i++)
-        try_symbols(program, (struct vantage){0}, program->lone->image->functions.items[i].address, &best);
-    if (best.function)
+                        core->sms.items[i].row.error_pc, &trial);
+    for (size_t i = 0; program->lone && i < program->lone->image->functions.count; i++)
+        try_symbols(program, (struct vantage){0}, program->lone->image->functions.items[i].address, &trial);
+    if (trial.best.function.symbol || program->library)
         return NULL;
-    return best.difference
-               ? fail(CUDBGCORE_INVALID, "%s", best.difference)
-               : fail(CUDBGCORE_INVALID, "%s: refused: it has none of the kernels that were running", label);
+    if (trial.best.refusal)
+        return fail(CUDBGCORE_INVALID, "%s", trial.best.refusal);
+    if (trial.sm && catalog_next_sm(symbols, 0) && catalog_next_sm(symbols, trial.sm - 1) != trial.sm)
+        return fail(CUDBGCORE_INVALID, "%s: refused: it is built for %s, and the core's code for sm_%u",
+                    symbols->label, catalog_architectures(symbols), trial.sm);
+    return fail(CUDBGCORE_INVALID, "%s: refused: it has none of the kernels that were running",
+                symbols->label);
 }

@@ -1,5 +1,6 @@
 #include "view/source.h"
 
+#include "eval/missing_code.h"
 #include "view/frame_text.h"
 #include "view/records.h"
 
@@ -49,7 +50,8 @@ static void put_symbol(struct output *output, const char *query, struct frames f
         if (frame->site->line)
             put_styled(page, STYLE_FILE, "   %s:%" PRIu32, frame->site->file ? frame->site->file->path : "??",
                        frame->site->line);
-        put(page, "%s", frame->site->inlined ? " (inlined)" : place->function ? "" : " (in no image)");
+        if (frame->site->inlined || !place->function)
+            put(page, " (%s)", frame->site->inlined ? "inlined" : no_image_words(output->program));
         page_break(page);
         put_source_line(output, frame->site, 0);
     }

@@ -1,11 +1,11 @@
-"""symbolize, --symbols, disasm and extract."""
+"""symbolize, disasm and extract."""
 import pytest
 
 from support.command import FIXTURES, STAGED, answer, first_fault, run, text
-from support.snippets import Snippet, image_of
+from support.snippets import image_of
 
 CUBIN = FIXTURES / "bad_address-lineinfo.cubin"
-CORE, BARE = STAGED / "bad_address-lineinfo.core", STAGED / "bad_address-bare.core"
+CORE = STAGED / "bad_address-lineinfo.core"
 
 
 def chain(frames):
@@ -35,24 +35,6 @@ def test_results_come_in_the_order_asked():
     ("16", 2, "neither"), ("lookup+0xZ", 2, "not SYMBOL")])
 def test_refusals(where, status, words):
     assert words in run("symbolize", CUBIN, where, status=status).stderr
-
-
-def test_symbols_give_lines_to_bare_code():
-    assert chain(first_fault(BARE)["location"]) == [("embed", None, False)]
-    assert first_fault(BARE, "--symbols", CUBIN)["frames"] == first_fault(CORE)["frames"]
-
-
-def test_different_code_is_refused(tmp_path):
-    changed = Snippet(sample="bad_address-lineinfo").image
-    changed.data[next(s.offset for s in changed.sections if s.name.startswith(".text.")) + 0x45] ^= 1
-    (tmp_path / "changed.cubin").write_bytes(changed.data)
-    (tmp_path / "bare.cubin").write_bytes(image_of(BARE).data)
-    for core, symbols, words in [
-            (BARE, tmp_path / "changed.cubin", "different, first at offset 0x40"),
-            (BARE, FIXTURES / "bad_address-debug.cubin", "its code is different"),
-            (BARE, tmp_path / "bare.cubin", "no line table"), (BARE, CORE, "takes a cubin"),
-            (STAGED / "trap-bare.core", CUBIN, "none of the kernels")]:
-        assert words in run("inspect", core, "--symbols", symbols, status=1).stderr
 
 
 def test_library_headers_are_known_by_their_path(tmp_path):

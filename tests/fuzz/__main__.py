@@ -10,7 +10,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from support import snippets
+from support import fatbin, snippets
 from support.command import BUILD, FIXTURES, ROOT, STAGED, run
 from support.raw import RawCore, sections_of
 
@@ -45,6 +45,14 @@ def seeds(target):
     if target == "symbols":
         return [bytes(image.data) for image in images if len(image.data) < 30000] + [
             (FIXTURES / "bad_address-lineinfo.cubin").read_bytes()]
+    if target == "fatbin":
+        cubin = (FIXTURES / "bad_address-lineinfo.cubin").read_bytes()
+        return [b"5" * 40 + cubin, b"!<arch>\n" + cubin + fatbin.fatbin(fatbin.entry(cubin)), *(
+            fatbin.fatbin(fatbin.entry(cubin, packing), fatbin.entry(b"text" * 9, packing, fatbin.PTX, sm=80))
+            for packing in fatbin.PACKINGS)]
+    if target == "file_ids":
+        return [b"__nv_static_24__b5393a78_4_k_cu__Z2goPf__ZN33_INTERNAL_b5393a78_4_k_cu__Z2goPf"
+                b"35_GLOBAL__N__b5393a78_4_k_cu__Z2goPf6helperEPf"]
     if target == "sass":
         return [struct.pack("B", sm) + image.bytes_of(section)[:2048] for image in images for sm in (75, 90, 120)
                 for section in image.sections if section.name.startswith(".text")]

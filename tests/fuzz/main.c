@@ -15,6 +15,8 @@ static const struct {
     {"notes", fuzz_notes},
     {"packed", fuzz_packed},
     {"symbols", fuzz_symbols},
+    {"fatbin", fuzz_fatbin},
+    {"file_ids", fuzz_file_ids},
     {"lines", fuzz_section, ".debug_line"},
     {"cfi", fuzz_section, ".debug_frame"},
     {"register_map", fuzz_section, ".nv_debug_info_reg_sass"},
