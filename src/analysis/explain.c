@@ -1,6 +1,5 @@
 // The details of one fault.
 #include "analysis/faults.h"
-#include "analysis/signature.h"
 
 static bool block_is_live(const struct core *core, const struct grid *grid, const uint32_t index[3])
 {
@@ -49,11 +48,12 @@ void fault_identify(struct program *program, struct fault *fault)
         fault->assertion = assertion_recover(program, lane, fault->site);
     fault->kernel = lane ? place_names(grid_kernel(program, lane->warp->block->grid))
                          : kernel_around(program, fault->error);
+    fault->label = label_of(&program->arena, fault->kernel);
+    fault->signature = fault_signature(program, fault);
 }
 
 void fault_explain(struct program *program, struct fault *fault)
 {
-    fault_identify(program, fault);
     if (fault->error)
         fault->location = frames_at_place(program, fault->error);
     if (fault->site)

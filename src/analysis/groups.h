@@ -41,4 +41,9 @@ failure *groups_find(struct program *program, const struct census *census, const
 // "block_barrier"
 const char *activity_name(enum activity activity);
 
+static inline bool group_waits(const struct group *group)
+{
+    return group->activity != ACTIVITY_RUNNING && group->activity != ACTIVITY_DIVERGED;
+}
+
 #endif

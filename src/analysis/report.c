@@ -2,23 +2,6 @@
 
 #include "analysis/contents.h"
 
-// Of several faults, the first in the alphabet: which thread comes first is chance.
-static void sign(struct report *report)
-{
-    struct fault *const *faults = report->faults.list.items;
-    if (report->verdict == VERDICT_NO_FAULT)
-        report->signature = hang_signature(report->program, &report->groups);
-    for (size_t i = 0; i < report->faults.list.count &&
-                       (faults[i]->kind == VERDICT_TRAP) == (report->verdict == VERDICT_TRAP);
-         i++) {
-        struct signature signature = fault_signature(report->program, faults[i]);
-        if (i == 0 || strcmp(signature.exact, report->signature.exact) < 0) {
-            report->signature = signature;
-            report->signed_fault = faults[i];
-        }
-    }
-}
-
 failure *report_make(struct program *program, struct report *report)
 {
     struct core *core = program->core;
@@ -42,7 +25,10 @@ failure *report_make(struct program *program, struct report *report)
     report->verdict = report->faults.list.count                      ? report->faults.list.items[0]->kind
                       : core->threads_lost || program->damage->count ? VERDICT_UNKNOWN
                                                                      : VERDICT_NO_FAULT;
-    sign(report);
+    if (report->faults.list.count)
+        report->signature = report->faults.list.items[0]->signature;
+    else if (report->verdict == VERDICT_NO_FAULT)
+        report->signature = hang_signature(program, &report->groups);
     report_add_advice(report);
     return program->arena.exhausted ? fail_memory() : NULL;
 }

@@ -17,9 +17,8 @@ struct report {
     groups groups;
     const struct group **cohort_groups; // NULL for a cohort at fault
     absences absences;
-    struct signature signature;
-    const struct fault *signed_fault; // the one that it is of; NULL without a fault
-    const char *advice[MOST_ADVICE];  // what would help next time, most useful first
+    struct signature signature;      // of the first fault, if there is one
+    const char *advice[MOST_ADVICE]; // what would help next time, most useful first
     size_t advice_count;
 };
 

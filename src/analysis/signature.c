@@ -103,9 +103,9 @@ struct signature fault_signature(struct program *program, const struct fault *fa
         add_exception(&loose, usual_code(fault->code));
     else
         text_add(&loose, verdict_name(fault->kind));
-    add_part(
-        &loose, " | ",
-        label_of(&program->arena, fault->kernel || !place ? fault->kernel : place_names(place)).qualified);
+    add_part(&loose, " | ",
+             fault->kernel || !place ? fault->label.qualified
+                                     : label_of(&program->arena, place_names(place)).qualified);
     if (fault->kind == VERDICT_FAULT && exception_info(fault->code)->about_address)
         add_part(&loose, " | ", access_word(fault));
     if (fault->assertion.text)
@@ -119,11 +119,6 @@ struct signature fault_signature(struct program *program, const struct fault *fa
     }
     text_printf(&exact, " | %012" PRIx64, place ? hash_code(place) >> 16 : 0);
     return (struct signature){text_finish(&exact, &program->arena), text_finish(&loose, &program->arena)};
-}
-
-static bool waits(const struct group *group)
-{
-    return group->activity != ACTIVITY_RUNNING && group->activity != ACTIVITY_DIVERGED;
 }
 
 static int compare_words(const void *a, const void *b)
@@ -150,9 +145,10 @@ static void add_set(struct text *text, word_set *set)
 static uint64_t hash_group(struct program *program, const struct group *group, struct map *known)
 {
     const struct frame *frame = group->frames.items;
-    while (waits(group) && frame + 1 < group->frames.items + group->frames.count && !frame->place->function)
+    while (group_waits(group) && frame + 1 < group->frames.items + group->frames.count &&
+           !frame->place->function)
         frame++;
-    bool is_placed = waits(group) && frame && frame->place->function;
+    bool is_placed = group_waits(group) && frame && frame->place->function;
     const struct place *place = is_placed ? frame->place : grid_kernel(program, group->grid);
     uintptr_t key = (uintptr_t)place->function;
     uint64_t *code = map_get(known, &key, sizeof key);
@@ -169,13 +165,13 @@ struct signature hang_signature(struct program *program, const groups *list)
         return (struct signature){"idle", "idle"};
     bool any_waits = false;
     for (size_t i = 0; i < list->count; i++)
-        any_waits |= waits(list->items[i]);
+        any_waits |= group_waits(list->items[i]);
     word_set kernels = {0}, activities = {0};
     ARRAY(uint64_t) places = {0};
     struct map hashes = {0};
     for (size_t i = 0; i < list->count; i++) {
         const struct group *group = list->items[i];
-        if (waits(group) != any_waits)
+        if (group_waits(group) != any_waits)
             continue;
         ARRAY_ADD(&kernels, group->label.qualified);
         ARRAY_ADD(&activities, activity_name(any_waits ? group->activity : ACTIVITY_RUNNING));

@@ -12,8 +12,6 @@ struct signature {
 };
 
 struct fault;
-// explain.c. Finds what a signature is made of: the kernel, the instruction and the assertion.
-void fault_identify(struct program *program, struct fault *fault);
 struct signature fault_signature(struct program *program, const struct fault *fault);
 struct signature hang_signature(struct program *program, const groups *list);
 // Adds a stored signature, of any version, as it would be spelled today. It cannot add a missing label.

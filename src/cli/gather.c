@@ -5,15 +5,22 @@
 #include "launch/survey.h"
 #include "view/triage.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 enum { USUAL_PATIENCE = 60 };
 
 static void add_signatures(struct triage *triage, json *object)
 {
-    json *buckets = json_object_object_get(object, "buckets");
+    static const char *const lists[] = {"buckets", "faults", "other_faults"};
     triage_add_known(triage, json_text_at(json_object_object_get(object, "signature"), "loose"));
-    for (size_t i = 0; json_object_is_type(buckets, json_type_array) && i < json_object_array_length(buckets);
-         i++)
-        add_signatures(triage, json_object_array_get_idx(buckets, i));
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        json *list = json_object_object_get(object, lists[i]);
+        for (size_t j = 0; json_object_is_type(list, json_type_array) && j < json_object_array_length(list);
+             j++)
+            add_signatures(triage, json_object_array_get_idx(list, j));
+    }
 }
 
 // JSON may be spread over lines, as jq writes it.
@@ -73,17 +80,54 @@ static failure *merge_file(struct request *request, struct triage *triage, const
     return text_file_close(&file, error);
 }
 
+static bool begins_with_a_record(const char *path)
+{
+    char start[256] = "";
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool is_read = descriptor >= 0 && read(descriptor, start, sizeof start - 1) > 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_read && start[strspn(start, "\xef\xbb\xbf\r\n\t 0123456789:")] == '{' &&
+           strstr(start, "\"record_version\"");
+}
+
+// Takes the files of records out of those found. What is left may hold cores, which count all the same.
 static failure *merge(struct request *request, struct gathering *gathering)
 {
+    struct stat output = {0};
+    fstat(STDOUT_FILENO, &output);
     failure *error = NULL;
+    size_t kept = 0;
     for (size_t i = 0; !error && i < gathering->found.files.count; i++) {
-        const struct found_file *file = &gathering->found.files.items[i];
-        if (file->is_named || same_text(strrchr(file->path, '.'), ".jsonl"))
-            error = merge_file(request, &gathering->triage, file->path);
+        struct found_file file = gathering->found.files.items[i];
+        struct stat status;
+        bool is_regular = stat(file.path, &status) == 0 && S_ISREG(status.st_mode);
+        if (is_regular && status.st_dev == output.st_dev && status.st_ino == output.st_ino)
+            continue;
+        if ((request->options.merge && (file.is_named || same_text(strrchr(file.path, '.'), ".jsonl"))) ||
+            (is_regular && begins_with_a_record(file.path)))
+            error = merge_file(request, &gathering->triage, file.path);
+        else
+            gathering->found.files.items[kept++] = file;
     }
-    return error || gathering->triage.records.count || !request->damage.count
-               ? error
-               : fail(CUDBGCORE_INVALID, "no record could be read; --merge takes what triage --jsonl writes");
+    gathering->found.files.count = kept;
+    return error;
+}
+
+// Finding nothing is an answer only for a folder in which nothing was expected.
+static failure *check_found(const struct request *request, const struct gathering *gathering, size_t files)
+{
+    if (gathering->triage.records.count)
+        return NULL;
+    if (request->options.merge)
+        return request->damage.count || (files && gathering->found.files.count == files)
+                   ? fail(CUDBGCORE_INVALID,
+                          "no record could be read; --merge takes what triage --jsonl writes")
+                   : NULL;
+    return gathering->found.has_folder
+               ? NULL
+               : fail(CUDBGCORE_NOT_A_CORE, "no GPU core among those files; inspect says what one is, and "
+                                            "piped records need --merge");
 }
 
 failure *gather_check(const struct options *options)
@@ -101,6 +145,9 @@ failure *gather(struct request *request, struct gathering *gathering)
     failure *error = options->known ? read_known(triage, options->known) : NULL;
     for (size_t i = 0; !error && i < options->operand_count; i++)
         error = search_path(options->operands[i], &gathering->found);
+    size_t files = gathering->found.files.count;
+    if (!error && gathering->takes_records)
+        error = merge(request, gathering);
     struct survey survey = {&gathering->found,
                             triage,
                             options->jobs.present ? options->jobs.value : processor_count(),
@@ -108,17 +155,17 @@ failure *gather(struct request *request, struct gathering *gathering)
                             options->max_unpacked,
                             options->host,
                             options->jsonl ? stdout : NULL};
-    if (error || (error = options->merge ? merge(request, gathering) : survey_run(&survey)))
+    if (error || (error = survey_run(&survey)) || (error = check_found(request, gathering, files)))
         return error;
-    if (triage->records.count == 0 && !options->merge && !gathering->found.has_folder)
-        return fail(CUDBGCORE_NOT_A_CORE,
-                    "no GPU core among those files; inspect says what one is, and records need --merge");
     if (!(error = triage_conclude(triage)) && triage->repeated)
         damage_note(&request->program.notices, "left out %s",
                     counted(triage->repeated, "repeated record").text);
-    if (triage->damaged)
-        damage_note(&request->damage, "%zu of %s cut or damaged", triage->damaged,
-                    counted(triage->records.count, "core").text);
+    if (triage->damaged > triage->unsearched)
+        damage_note(&request->damage, "%zu of %s cut or damaged", triage->damaged - triage->unsearched,
+                    counted(triage->cores, "core").text);
+    if (triage->unsearched)
+        damage_note(&request->damage, "%s could not be searched for cores",
+                    counted(triage->unsearched, "place").text);
     return error;
 }
 

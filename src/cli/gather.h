@@ -8,6 +8,7 @@
 
 // Zero is empty.
 struct gathering {
+    bool takes_records; // as well as cores
     struct search_result found;
     struct triage triage;
 };

@@ -28,6 +28,7 @@ enum option_id {
     OPTION_FORCE,
     OPTION_PACK,
     OPTION_BUDGET,
+    OPTION_MORE_MEMORY,
     OPTION_NO_MEMORY,
     OPTION_NO_NOTES,
     OPTION_TYPE,
@@ -86,7 +87,7 @@ typedef ARRAY(const char *) word_list;
 
 struct options {
     bool help, json, full, all, light, no_record, print_env, force, pack, no_memory, no_notes, stats, csv,
-        no_init, jsonl, markdown, merge, end_job;
+        no_init, jsonl, markdown, merge, end_job, more_memory;
     enum { FAIL_NEVER, FAIL_ON_FAULT, FAIL_ON_NEW } fail_on;
     double timeout, deadline;        // seconds; 0 for none
     uint64_t max_size, max_unpacked; // 0 when not given

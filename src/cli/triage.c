@@ -23,7 +23,7 @@ static bool condition_holds(const struct options *options, const struct triage *
 static failure *run(struct request *request)
 {
     const struct options *options = &request->options;
-    struct gathering gathering = {0};
+    struct gathering gathering = {.takes_records = true};
     const struct triage *triage = &gathering.triage;
     failure *error = gather(request, &gathering);
     if (!error && options->json)
@@ -39,8 +39,8 @@ const struct command triage_command = {
     .name = "triage",
     .operands = "PATH...",
     .summary = "sort many cores by signature, and name the guilty rank",
-    .details = "Read the cores in files, folders and archives; skip all else. Bucket them by signature, "
-               "and\nsay which stand out. With --merge, the paths hold records from --jsonl instead.",
+    .details = "Read the cores in files, folders and archives, and the records that --jsonl wrote; skip "
+               "all\nelse. Bucket them by signature, and say which stand out.",
     .options = TAKES(FULL) | TAKES(JSONL) | TAKES(MARKDOWN) | TAKES(MERGE) | TAKES(FAIL_ON) | TAKES(HOST) |
                TAKES_SURVEY | TAKES(MAX_UNPACKED),
     .input = READS_NOTHING,

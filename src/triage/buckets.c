@@ -1,60 +1,7 @@
+// Cores with one loose signature, and what is said of them all.
 #include "triage/triage.h"
 
-#include <ctype.h>
-
-static int compare_texts(const char *a, const char *b)
-{
-    return a && b ? strverscmp(a, b) : COMPARE(a != NULL, b != NULL);
-}
-
-static int compare_identities(const void *one, const void *other)
-{
-    const struct core_record *a = one, *b = other;
-    const char *left[] = {a->host, a->path, a->entry, a->time, a->signature.exact, a->host ? NULL : a->node};
-    const char *right[] = {b->host, b->path, b->entry, b->time, b->signature.exact, b->host ? NULL : b->node};
-    int order = a->rank.present != b->rank.present ? COMPARE(b->rank.present, a->rank.present)
-                                                   : COMPARE(a->rank.value, b->rank.value);
-    for (size_t i = 0; !order && i < COUNT_OF(left); i++)
-        order = compare_texts(left[i], right[i]);
-    return order ? order : COMPARE(a->pid.value, b->pid.value);
-}
-
-// On a shared file system, every node reports every core.
-static void drop_repeats(struct triage *triage)
-{
-    size_t kept = 0;
-    struct core_record *records = triage->records.items;
-    for (size_t i = 0; i < triage->records.count; i++)
-        if (kept == 0 || compare_identities(&records[kept - 1], &records[i]) != 0)
-            records[kept++] = records[i];
-    triage->repeated = triage->records.count - kept;
-    triage->records.count = kept;
-}
-
-static void set_known_key(struct text *key, const char *signature)
-{
-    text_truncate(key, 0);
-    for (; signature && *signature; signature++)
-        text_append(key, signature, !isspace((unsigned char)*signature));
-}
-
-void triage_add_known(struct triage *triage, const char *signature)
-{
-    struct text key = {0};
-    set_known_key(&key, signature);
-    if (key.length && !map_get(&triage->known, key.bytes, key.length))
-        map_put(&triage->known, key.bytes, key.length, triage);
-    text_free(&key);
-}
-
-static bool is_known(const struct triage *triage, const char *signature)
-{
-    struct text key = {0};
-    set_known_key(&key, signature);
-    bool found = map_get(&triage->known, text_string(&key), key.length) != NULL;
-    text_free(&key);
-    return found;
-}
+#include "base/phrase.h"
 
 static int compare_names(const void *a, const void *b)
 {
@@ -73,21 +20,66 @@ static void make_distinct(name_list *names)
 
 static int merit(const struct core_record *record)
 {
-    return 2 * !record->warning + record->has_lines;
+    return 4 * !record->warning + 2 * record->has_lines + (record->signature_version >= SIGNATURE_VERSION);
+}
+
+static int compare_other_faults(const void *one, const void *other)
+{
+    const struct other_fault *a = one, *b = other;
+    int order = strcmp(a->signature.loose, b->signature.loose);
+    order = order ? order : COMPARE(a->is_known, b->is_known);
+    return order ? order : strcmp(a->signature.exact, b->signature.exact);
+}
+
+static bool is_known(const struct triage *triage, struct signature signature)
+{
+    return triage_knows(triage, signature.loose) || triage_knows(triage, signature.exact);
+}
+
+// A known fault must not hide a new one in the same core.
+static bool check_signatures(struct triage *triage, struct bucket *bucket)
+{
+    const char *loose = bucket->example->signature.loose;
+    bool is_listed = triage_knows(triage, loose), own_are_known = true;
+    for (size_t i = 0; i < bucket->members.count; i++) {
+        const struct core_record *record = bucket->members.items[i];
+        own_are_known = own_are_known && (is_listed || triage_knows(triage, record->signature.exact));
+        for (size_t j = 0; j < record->other_count; j++) {
+            struct signature other = record->other_signatures[j];
+            if (same_text(other.loose, loose))
+                own_are_known = own_are_known && is_known(triage, other);
+            else if (ARRAY_PUSH(&bucket->other_faults))
+                bucket->other_faults.items[bucket->other_faults.count - 1] =
+                    (struct other_fault){other, record->signature_version, is_known(triage, other)};
+            else
+                return false;
+        }
+    }
+    if (triage->has_known && !own_are_known)
+        ARRAY_ADD(&triage->new_signatures, loose);
+    bucket->is_known = own_are_known;
+    struct other_fault *others = bucket->other_faults.items;
+    size_t kept = 0;
+    ARRAY_SORT(&bucket->other_faults, compare_other_faults);
+    for (size_t i = 0; i < bucket->other_faults.count; i++) {
+        if (kept && same_text(others[kept - 1].signature.loose, others[i].signature.loose))
+            continue;
+        others[kept++] = others[i];
+        bucket->is_known &= others[i].is_known;
+        if (triage->has_known && !others[i].is_known)
+            ARRAY_ADD(&triage->new_signatures, others[i].signature.loose);
+    }
+    bucket->other_faults.count = kept;
+    return true;
 }
 
 static void describe(struct triage *triage, struct bucket *bucket)
 {
-    bool all_known = triage->has_known;
     for (size_t i = 0; i < bucket->members.count; i++) {
         const struct core_record *record = bucket->members.items[i];
         if (merit(record) > merit(bucket->example))
             bucket->example = record;
-        if (record->time && (!bucket->first_time || strcmp(record->time, bucket->first_time) < 0))
-            bucket->first_time = record->time;
-        if (record->time && (!bucket->last_time || strcmp(record->time, bucket->last_time) > 0))
-            bucket->last_time = record->time;
-        all_known = all_known && is_known(triage, record->signature.exact);
+        include_time(&bucket->first_time, &bucket->last_time, record->time);
         ARRAY_ADD(&bucket->hosts, record->host);
         if (record->gpu_pci)
             ARRAY_ADD(&bucket->gpus,
@@ -95,7 +87,6 @@ static void describe(struct triage *triage, struct bucket *bucket)
                                    record->gpu_name ? record->gpu_name : "GPU", record->gpu_pci,
                                    record->host ? " on " : "", record->host ? record->host : ""));
     }
-    bucket->is_known = all_known || is_known(triage, bucket->example->signature.loose);
     make_distinct(&bucket->hosts);
     make_distinct(&bucket->gpus);
 }
@@ -111,14 +102,12 @@ static int compare_buckets(const void *left, const void *right)
 
 static bool file_record(struct triage *triage, struct map *numbers, const struct core_record *record)
 {
-    struct text key = {0};
-    text_printf(&key, "%" PRIu64 " %s", record->signature_version, record->signature.loose);
-    size_t *number = map_get(numbers, text_string(&key), key.length);
-    if (!number && (number = map_put_new(numbers, text_string(&key), key.length, sizeof *number))) {
+    const char *key = record->signature.loose;
+    size_t *number = map_get(numbers, key, strlen(key));
+    if (!number && (number = map_put_new(numbers, key, strlen(key), sizeof *number))) {
         *number = triage->buckets.count;
         ARRAY_ADD(&triage->buckets, ((struct bucket){.example = record}));
     }
-    text_free(&key);
     const struct core_record **slot = number && *number < triage->buckets.count
                                           ? ARRAY_PUSH(&triage->buckets.items[*number].members)
                                           : NULL;
@@ -127,15 +116,35 @@ static bool file_record(struct triage *triage, struct map *numbers, const struct
     return slot != NULL;
 }
 
+static void write_headline(struct triage *triage)
+{
+    struct text text = {0};
+    size_t readable = triage->records.count - triage->unreadable.count;
+    if (triage->cores == 0) {
+        text_add(&text, "No GPU core was found");
+    } else if (readable == 0) {
+        text_printf(&text, "No verdict from %s", counted(triage->cores, "core").text);
+    } else {
+        text_add(&text, triage->faulted ? "A fault in " : "No fault in ");
+        text_add_count(&text, triage->faulted ? triage->faulted : readable);
+        text_printf(&text, " of %s, with %s", counted(triage->cores, "core").text,
+                    counted(triage->buckets.count, "signature").text);
+    }
+    if (triage->has_known && triage->buckets.count)
+        text_printf(&text, " (%zu new)", triage->new_signatures.count);
+    if (triage->unsearched)
+        text_printf(&text, "; %s could not be searched", counted(triage->unsearched, "place").text);
+    triage->headline = text_finish(&text, &triage->arena);
+}
+
 failure *triage_conclude(struct triage *triage)
 {
     struct map numbers = {0};
-    bool ok = true;
-    ARRAY_SORT(&triage->records, compare_identities);
-    drop_repeats(triage);
+    bool ok = triage_drop_repeats(triage);
     for (size_t i = 0; ok && i < triage->records.count; i++) {
         const struct core_record *record = &triage->records.items[i];
         triage->faulted += record_has_fault(record);
+        triage->unsearched += record->is_unsearched;
         triage->damaged += record->problem || record->warning;
         triage->rank_sources |= record->rank.present ? 1U << record->rank_source : 0;
         if (record->problem)
@@ -144,11 +153,16 @@ failure *triage_conclude(struct triage *triage)
             ok = file_record(triage, &numbers, record);
     }
     map_free(&numbers, NULL);
-    if (!ok)
-        return fail_memory();
-    for (size_t i = 0; i < triage->buckets.count; i++)
+    for (size_t i = 0; ok && i < triage->buckets.count; i++) {
         describe(triage, &triage->buckets.items[i]);
+        ok = check_signatures(triage, &triage->buckets.items[i]);
+    }
+    if (!ok || !triage_find_jobs(triage))
+        return fail_memory();
+    triage->cores = triage->records.count - triage->unsearched;
+    make_distinct(&triage->new_signatures);
     ARRAY_SORT(&triage->buckets, compare_buckets);
+    write_headline(triage);
     triage_find_suspects(triage);
     return triage->arena.exhausted ? fail_memory() : NULL;
 }
@@ -159,7 +173,12 @@ void triage_free(struct triage *triage)
         free(triage->buckets.items[i].members.items);
         free(triage->buckets.items[i].hosts.items);
         free(triage->buckets.items[i].gpus.items);
+        free(triage->buckets.items[i].other_faults.items);
     }
+    for (size_t i = 0; i < triage->jobs.count; i++)
+        free(triage->jobs.items[i].members.items);
+    free(triage->jobs.items);
+    free(triage->new_signatures.items);
     free(triage->buckets.items);
     free(triage->records.items);
     free(triage->unreadable.items);

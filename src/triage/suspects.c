@@ -1,206 +1,337 @@
 // Which cores stand out, and why. docs/triage.md has the rules.
+#include "base/phrase.h"
 #include "triage/triage.h"
 
-#include "base/phrase.h"
+// A core that gives a verdict, as it is compared with the others of its job.
+struct peer {
+    const struct core_record *record;
+    const char *kind; // its loose signature
+    bool has_exited_warps;
+};
 
-static void accuse(struct triage *triage, const struct core_record *record, enum suspicion kind,
+struct inquiry {
+    struct triage *triage;
+    size_t number;
+    struct job_cores *job;
+    ARRAY(struct peer) peers;
+    size_t faulted;
+};
+
+static void accuse(struct triage *triage, size_t job, const struct core_record *record, enum suspicion kind,
                    const char *reason)
 {
-    if (record && reason)
-        ARRAY_ADD(&triage->suspects, ((struct suspect){record, kind, reason}));
+    struct suspect *suspect = record && reason ? ARRAY_PUSH(&triage->suspects) : NULL;
+    if (suspect)
+        *suspect = (struct suspect){record, kind, reason, job};
+    triage->arena.exhausted |= !suspect;
 }
 
-static size_t readable(const struct triage *triage)
+static const char *in_job(const struct inquiry *inquiry, const char *reason)
 {
-    return triage->records.count - triage->unreadable.count;
+    return reason && inquiry->number
+               ? arena_printf(&inquiry->triage->arena, "in an earlier job (%zu of %zu), %s",
+                              inquiry->triage->jobs.count - inquiry->number, inquiry->triage->jobs.count,
+                              reason)
+               : reason;
 }
 
-// Asserts and traps are the program's own doing, wherever they happen.
+// Asserts, traps and null pointers are the program's own doing, wherever they happen.
+static bool may_be_hardware(const struct core_record *record)
+{
+    return !record->problem && record->verdict == VERDICT_FAULT && !record->has_null_address;
+}
+
+static bool share_a_gpu(const struct core_record *a, const struct core_record *b)
+{
+    return a->gpu_pci && same_text(a->gpu_pci, b->gpu_pci) && same_text(a->host, b->host) &&
+           (a->host || same_text(a->node, b->node));
+}
+
+// Whether a job with such a fault could have had it on another GPU. One that is only visible is no evidence.
+static bool used_other_gpus(const struct job_cores *job, const struct core_record *fault)
+{
+    bool has_fault = false, has_others = false;
+    for (size_t i = 0; i < job->members.count; i++) {
+        const struct core_record *record = job->members.items[i];
+        has_fault |= may_be_hardware(record);
+        has_others |= record->gpu_pci && !share_a_gpu(record, fault);
+    }
+    return has_fault && has_others;
+}
+
+static bool are_unrelated(const struct core_record *a, const struct core_record *b)
+{
+    struct text left = {0}, right = {0};
+    add_stable_words(&left, a->kernel ? a->kernel : "");
+    add_stable_words(&right, b->kernel ? b->kernel : "");
+    bool differ = left.length && right.length && !same_text(left.bytes, right.bytes);
+    text_free(&left);
+    text_free(&right);
+    return differ;
+}
+
+// The one rule that reads across jobs.
 static bool find_bad_gpu(struct triage *triage)
 {
     const struct core_record *first = NULL, *end = triage->records.items + triage->records.count;
-    bool are_unrelated = false, has_other_gpus = false;
+    bool has_unrelated = false, has_other_gpus = false;
     size_t count = 0;
     for (const struct core_record *record = triage->records.items; record < end; record++)
-        if (!record->problem && record->verdict == VERDICT_FAULT) {
+        if (may_be_hardware(record)) {
             first = first ? first : record;
-            if (!record->gpu_pci || !same_text(record->gpu_pci, first->gpu_pci) ||
-                !same_text(record->host, first->host) ||
-                (!record->host && !same_text(record->node, first->node)))
+            if (!share_a_gpu(record, first))
                 return false;
-            are_unrelated |= record->kernel && first->kernel && !same_text(record->kernel, first->kernel);
+            has_unrelated = has_unrelated || are_unrelated(record, first);
             count++;
         }
-    for (const struct core_record *record = triage->records.items; first && record < end; record++)
-        has_other_gpus |=
-            record->visible_gpus > 1 || (record->gpu_pci && (!same_text(record->gpu_pci, first->gpu_pci) ||
-                                                             !same_text(record->host, first->host)));
-    if (!are_unrelated || !has_other_gpus)
+    for (size_t i = 0; has_unrelated && i < triage->jobs.count; i++)
+        has_other_gpus |= used_other_gpus(&triage->jobs.items[i], first);
+    if (!has_other_gpus)
         return false;
     const char *reason = arena_printf(
-        &triage->arena, "all %s, in different kernels, sit on one physical GPU%s",
+        &triage->arena, "%s in different kernels sit on one physical GPU, of several in use%s",
         counted(count, "fault").text, first->host ? "" : ", if these cores are from one machine");
-    for (const struct core_record *record = first; record < end; record++)
-        if (!record->problem && record->verdict == VERDICT_FAULT)
-            accuse(triage, record, SUSPECT_SAME_GPU, reason);
-    triage->conclusion = "Test that GPU, and look for Xid errors in its machine's kernel log.";
+    for (size_t i = 0; i < triage->jobs.count; i++)
+        for (size_t j = 0; j < triage->jobs.items[i].members.count; j++)
+            if (may_be_hardware(triage->jobs.items[i].members.items[j]))
+                accuse(triage, i, triage->jobs.items[i].members.items[j], SUSPECT_SAME_GPU, reason);
     return true;
 }
 
 // A trap beside a real fault is usually a wait that timed out.
-static void find_faulted(struct triage *triage)
+static void find_faulted(struct inquiry *inquiry, bool gpu_is_blamed)
 {
-    const struct core_record *end = triage->records.items + triage->records.count;
+    const struct peer *peers = inquiry->peers.items, *end = peers + inquiry->peers.count, *first = NULL;
     enum verdict mildest = VERDICT_TRAP;
-    size_t guilty = 0, kinds = 0;
-    for (size_t i = 0; i < triage->buckets.count; i++)
-        mildest = triage->buckets.items[i].example->verdict < VERDICT_TRAP ? VERDICT_ASSERT : mildest;
-    for (size_t i = 0; i < triage->buckets.count; i++)
-        if (triage->buckets.items[i].example->verdict <= mildest) {
-            guilty += triage->buckets.items[i].members.count;
-            kinds++;
+    size_t guilty = 0;
+    bool are_alike = true;
+    for (const struct peer *peer = peers; peer < end; peer++)
+        mildest = peer->record->verdict < VERDICT_TRAP ? VERDICT_ASSERT : mildest;
+    for (const struct peer *peer = peers; peer < end; peer++)
+        if (peer->record->verdict <= mildest) {
+            first = first ? first : peer;
+            are_alike &= same_text(peer->kind, first->kind);
+            guilty++;
         }
-    size_t others = readable(triage) - guilty;
+    size_t others = inquiry->peers.count - guilty;
     if (others == 0) {
-        triage->conclusion = guilty == 1  ? NULL
-                             : kinds == 1 ? "No core stands out: all failed in the same way, so suspect the "
-                                            "code or the input that they share."
-                                          : "No core stands out: all failed, in different ways.";
+        inquiry->job->conclusion = guilty == 1 ? NULL
+                                   : are_alike
+                                       ? "No core stands out: all failed in the same way, so suspect the "
+                                         "code or the input that they share."
+                                       : "No core stands out: all failed, in different ways.";
         return;
     }
-    const char *reason =
-        arena_printf(&triage->arena, "faulted, while %s %s", counted(others, "other").text,
-                     triage->faulted > guilty ? "had only a trap or no fault" : "had no fault");
-    for (const struct core_record *record = triage->records.items; record < end; record++)
-        if (!record->problem && record->verdict <= mildest)
-            accuse(triage, record, SUSPECT_FAULTED, reason);
-    triage->conclusion =
+    const char *reason = in_job(
+        inquiry, arena_printf(&inquiry->triage->arena, "faulted, while %s %s", counted(others, "other").text,
+                              inquiry->faulted > guilty ? "had only a trap or no fault" : "had no fault"));
+    for (const struct peer *peer = peers; peer < end; peer++)
+        if (peer->record->verdict <= mildest && !(gpu_is_blamed && may_be_hardware(peer->record)))
+            accuse(inquiry->triage, inquiry->number, peer->record, SUSPECT_FAULTED, reason);
+    inquiry->job->conclusion =
         guilty <= others
             ? "In one job, the others are probably waiting for what faulted."
             : "Most cores faulted, so suspect the code or the input that they share, and no single rank.";
 }
 
-static bool have_one_shape(const struct core_record *a, const struct core_record *b)
+static const char *last_part(const char *signature)
 {
-    return same_text(a->signature.exact, b->signature.exact) && a->has_exited_warps == b->has_exited_warps;
+    const char *bar = strrchr(signature, '|');
+    return bar ? bar : signature;
 }
 
-// Within one bucket, by Boyer and Moore's vote. Returns whether all are alike.
-static bool find_odd_shape(struct triage *triage, const record_list *members)
+static bool have_one_kind(const struct peer *a, const struct peer *b)
 {
-    const struct core_record *usual = members->items[0];
+    return same_text(a->kind, b->kind);
+}
+
+// An exact signature ends with a hash of the places that wait, in every version.
+static bool have_one_shape(const struct peer *a, const struct peer *b)
+{
+    return same_text(last_part(a->record->signature.exact), last_part(b->record->signature.exact)) &&
+           a->has_exited_warps == b->has_exited_warps;
+}
+
+// By Boyer and Moore's vote. Gives how many are like `*usual`, which is of the majority if there is one.
+static size_t count_usual(const struct inquiry *inquiry,
+                          bool (*are_alike)(const struct peer *, const struct peer *),
+                          const struct peer **usual)
+{
     size_t lead = 0, alike = 0;
-    for (size_t i = 0; i < members->count; i++) {
-        usual = lead ? usual : members->items[i];
-        lead = have_one_shape(usual, members->items[i]) ? lead + 1 : lead - 1;
+    for (size_t i = 0; i < inquiry->peers.count; i++) {
+        *usual = lead ? *usual : &inquiry->peers.items[i];
+        lead = are_alike(*usual, &inquiry->peers.items[i]) ? lead + 1 : lead - 1;
     }
-    for (size_t i = 0; i < members->count; i++)
-        alike += have_one_shape(usual, members->items[i]);
-    const char *reason = arena_printf(
-        &triage->arena,
-        "in the same kernel as %s, but it waits at another place, or differs in which warps have exited",
-        counted(alike, "other").text);
-    for (size_t i = 0; 2 * alike > members->count && i < members->count; i++)
-        if (!have_one_shape(usual, members->items[i]))
-            accuse(triage, members->items[i], SUSPECT_ODD_ONE, reason);
-    return alike == members->count;
+    for (size_t i = 0; i < inquiry->peers.count; i++)
+        alike += are_alike(*usual, &inquiry->peers.items[i]);
+    return alike;
 }
 
-static void find_odd_ones(struct triage *triage)
+enum difference { NO_KERNEL, OTHER_KERNEL, OTHER_WAIT, OTHER_SHAPE, NO_DIFFERENCE };
+
+static enum difference difference_from(const struct peer *usual, const struct peer *peer, bool by_shape)
 {
-    const struct bucket *buckets = triage->buckets.items;
-    size_t most = buckets->members.count;
-    bool all_alike = triage->buckets.count == 1 && find_odd_shape(triage, &buckets->members);
-    for (size_t i = 1; 2 * most > readable(triage) && i < triage->buckets.count; i++) {
-        const struct core_record *odd = buckets[i].example;
-        const char *how = !odd->kernel                                       ? "it runs no kernel"
-                          : same_text(odd->kernel, buckets->example->kernel) ? "it waits in another way"
-                                                                             : "it is in another kernel";
-        const char *reason = arena_printf(&triage->arena, "the odd one out: %s are alike, and %s",
-                                          counted(most, "other").text, how);
-        for (size_t j = 0; j < buckets[i].members.count; j++)
-            accuse(triage, buckets[i].members.items[j], SUSPECT_ODD_ONE, reason);
+    if (by_shape || have_one_kind(usual, peer))
+        return by_shape && !have_one_shape(usual, peer) ? OTHER_SHAPE : NO_DIFFERENCE;
+    size_t kernels = (size_t)(last_part(peer->kind) - peer->kind);
+    return !peer->record->kernel                           ? NO_KERNEL
+           : strncmp(peer->kind, usual->kind, kernels + 1) ? OTHER_KERNEL
+                                                           : OTHER_WAIT;
+}
+
+static void find_odd_ones(struct inquiry *inquiry)
+{
+    static const char *const ways[] = {"it runs no kernel", "it is in another kernel",
+                                       "it waits in another way",
+                                       "it waits at another place, or differs in which warps have exited"};
+    const struct peer *usual = inquiry->peers.items;
+    size_t count = inquiry->peers.count, alike = count_usual(inquiry, have_one_kind, &usual);
+    bool by_shape = alike == count;
+    if (by_shape)
+        alike = count_usual(inquiry, have_one_shape, &usual);
+    if (count > 1)
+        inquiry->job->conclusion =
+            alike == count ? "No core stands out: all that can be read are alike."
+            : 2 * alike <= count
+                ? "No core stands out: they differ, but no kind is in the majority."
+                : "The others are probably waiting for it. One snapshot cannot tell stuck from slow.";
+    for (enum difference way = 0; alike < count && 2 * alike > count && way < NO_DIFFERENCE; way++) {
+        const char *reason =
+            in_job(inquiry, arena_printf(&inquiry->triage->arena, "the odd one out: %s are alike, and %s",
+                                         counted(alike, "other").text, ways[way]));
+        for (size_t i = 0; i < count; i++)
+            if (difference_from(usual, &inquiry->peers.items[i], by_shape) == way)
+                accuse(inquiry->triage, inquiry->number, inquiry->peers.items[i].record, SUSPECT_ODD_ONE,
+                       reason);
     }
-    if (triage->suspects.count)
-        triage->conclusion =
-            "The others are probably waiting for it. One snapshot cannot tell stuck from slow.";
-    else if (readable(triage) > 1)
-        triage->conclusion = all_alike ? "No core stands out: all that can be read are alike."
-                                       : "No core stands out: they differ, but no kind is in the majority.";
+}
+
+// Workers that a rank starts inherit its variables, and so all claim its rank and its world's size.
+static bool has_repeated_rank(const record_list *members)
+{
+    for (size_t i = 1; i < members->count; i++) {
+        const struct core_record *a = members->items[i - 1], *b = members->items[i];
+        if (b->rank.present && a->rank.value == b->rank.value && !a->problem && !b->problem)
+            return true;
+    }
+    return false;
 }
 
 // In a hang, our notes say how many ranks there should be. After a fault the others usually write no core.
-static uint64_t expected_count(const struct triage *triage)
+static uint64_t expected_count(const struct inquiry *inquiry)
 {
-    const struct core_record *records = triage->records.items;
-    if (triage->expected.present || triage->faulted || triage->records.count < 2)
-        return triage->expected.value;
+    if (inquiry->triage->expected.present && inquiry->number == 0)
+        return inquiry->triage->expected.value;
+    if (inquiry->faulted || inquiry->job->members.count < 2 || has_repeated_rank(&inquiry->job->members))
+        return 0;
     uint64_t size = 0;
-    for (size_t i = 0; i < triage->records.count; i++) {
-        if (!records[i].problem &&
-            (!records[i].world_size.present || (size && size != records[i].world_size.value)))
+    for (size_t i = 0; i < inquiry->peers.count; i++) {
+        struct optional claimed = inquiry->peers.items[i].record->world_size;
+        if (!claimed.present || (size && size != claimed.value))
             return 0;
-        size = records[i].problem ? size : records[i].world_size.value;
+        size = claimed.value;
     }
     return size <= LIMIT_RANKS ? size : 0;
 }
 
-static void find_missing(struct triage *triage)
+static void find_missing(const struct inquiry *inquiry)
 {
-    const struct core_record *records = triage->records.items;
-    size_t count = triage->records.count, next = 0;
-    uint64_t expected = expected_count(triage);
+    struct triage *triage = inquiry->triage;
+    const struct core_record *const *records = inquiry->job->members.items;
+    size_t count = inquiry->job->members.count, next = 0;
+    uint64_t expected = expected_count(inquiry);
     bool are_ranked =
-        count == 0 || (records[count - 1].rank.present && records[count - 1].rank.value < expected);
+        count == 0 || (records[count - 1]->rank.present && records[count - 1]->rank.value < expected &&
+                       !has_repeated_rank(&inquiry->job->members));
     if (!are_ranked && count < expected)
-        accuse(triage, ARENA_NEW(&triage->arena, struct core_record, 1), SUSPECT_MISSING,
-               arena_printf(&triage->arena, "%" PRIu64 " of %s missing; the ranks do not say which",
-                            expected - count, counted(expected, "expected core").text));
+        accuse(triage, inquiry->number, ARENA_NEW(&triage->arena, struct core_record, 1), SUSPECT_MISSING,
+               in_job(inquiry,
+                      arena_printf(&triage->arena, "%" PRIu64 " of %s missing; the ranks do not say which",
+                                   expected - count, counted(expected, "expected core").text)));
+    const char *reason =
+        expected ? in_job(inquiry, "no core: the process may have died first, or never reached the GPU")
+                 : NULL;
     for (uint64_t rank = 0; are_ranked && rank < expected; rank++) {
-        while (next < count && records[next].rank.value < rank)
+        while (next < count && records[next]->rank.value < rank)
             next++;
-        if (next == count || records[next].rank.value != rank)
+        if (next == count || records[next]->rank.value != rank)
             accuse(
-                triage,
-                arena_copy(&triage->arena, &(struct core_record){.rank = {true, rank}}, 1, sizeof *records),
-                SUSPECT_MISSING, "no core: the process may have died first, or never reached the GPU");
+                triage, inquiry->number,
+                arena_copy(&triage->arena, &(struct core_record){.rank = {true, rank}}, 1, sizeof **records),
+                SUSPECT_MISSING, reason);
     }
 }
 
-static void write_headline(struct triage *triage)
+// Older signatures have no labels, so where versions meet, none is compared.
+static const char *without_labels(const char *signature, struct arena *arena)
 {
     struct text text = {0};
-    if (triage->records.count == 0) {
-        text_add(&text, "No GPU core was found");
-    } else if (readable(triage) == 0) {
-        text_printf(&text, "No verdict from %s", counted(triage->records.count, "core").text);
-    } else {
-        text_add(&text, triage->faulted ? "A fault in " : "No fault in ");
-        text_add_count(&text, triage->faulted ? triage->faulted : readable(triage));
-        text_printf(&text, " of %s, with %s", counted(triage->records.count, "core").text,
-                    counted(triage->buckets.count, "signature").text);
+    for (size_t depth = 0; *signature; signature++) {
+        depth = *signature == '|' ? 0 : depth + (*signature == '[');
+        text_append(&text, signature, depth == 0);
+        depth -= depth && *signature == ']';
     }
-    size_t fresh = 0;
-    for (size_t i = 0; i < triage->buckets.count; i++)
-        fresh += !triage->buckets.items[i].is_known;
-    if (triage->has_known && triage->buckets.count)
-        text_printf(&text, " (%zu new)", fresh);
-    triage->headline = text_finish(&text, &triage->arena);
+    return text_finish(&text, arena);
+}
+
+static void find_peers(struct inquiry *inquiry)
+{
+    const record_list *members = &inquiry->job->members;
+    bool are_mixed = false, any_is_shrunk = false;
+    for (size_t i = 0; i < members->count; i++) {
+        const struct core_record *record = members->items[i];
+        struct peer *peer = record->problem ? NULL : ARRAY_PUSH(&inquiry->peers);
+        inquiry->triage->arena.exhausted |= !peer && !record->problem;
+        if (!peer)
+            continue;
+        *peer = (struct peer){record, record->signature.loose, record->has_exited_warps};
+        inquiry->faulted += record_has_fault(record);
+        any_is_shrunk |= record->is_shrunk;
+        are_mixed |= record->signature_version != inquiry->peers.items->record->signature_version;
+    }
+    // A shrunk core may have lost the blocks in which warps had exited.
+    for (size_t i = 0; any_is_shrunk && i < inquiry->peers.count; i++)
+        inquiry->peers.items[i].has_exited_warps = false;
+    for (size_t i = 0; are_mixed && i < inquiry->peers.count; i++)
+        inquiry->peers.items[i].kind = without_labels(inquiry->peers.items[i].kind, &inquiry->triage->arena);
+}
+
+static void judge_job(struct triage *triage, size_t number, bool gpu_is_blamed)
+{
+    struct inquiry inquiry = {triage, number, &triage->jobs.items[number]};
+    const record_list *members = &inquiry.job->members;
+    size_t before = triage->suspects.count;
+    find_peers(&inquiry);
+    if (inquiry.faulted)
+        find_faulted(&inquiry, gpu_is_blamed);
+    else
+        find_odd_ones(&inquiry);
+    size_t by_content = triage->suspects.count;
+    const char *reason = inquiry.peers.count < members->count
+                             ? in_job(&inquiry, "its core is cut or unreadable, and may hide a fault")
+                             : NULL;
+    for (size_t i = 0; i < members->count; i++)
+        if (members->items[i]->problem)
+            accuse(triage, number, members->items[i], SUSPECT_CUT, reason);
+    find_missing(&inquiry);
+    if (before == by_content && by_content < triage->suspects.count && !gpu_is_blamed)
+        inquiry.job->conclusion =
+            inquiry.peers.count > 1 ? "Among the cores that can be read, none stands out." : NULL;
+    free(inquiry.peers.items);
 }
 
 void triage_find_suspects(struct triage *triage)
 {
-    write_headline(triage);
-    if (triage->faulted && !find_bad_gpu(triage))
-        find_faulted(triage);
-    else if (!triage->faulted && triage->buckets.count)
-        find_odd_ones(triage);
-    size_t by_content = triage->suspects.count;
-    for (size_t i = 0; i < triage->unreadable.count; i++)
-        accuse(triage, triage->unreadable.items[i], SUSPECT_CUT,
-               "its core is cut or unreadable, and may hide a fault");
-    find_missing(triage);
-    if (!by_content && triage->suspects.count)
-        triage->conclusion =
-            readable(triage) > 1 ? "Among the cores that can be read, none stands out." : NULL;
+    bool gpu_is_blamed = find_bad_gpu(triage);
+    for (size_t i = 0; i < triage->jobs.count; i++)
+        judge_job(triage, i, gpu_is_blamed);
+    const char *latest = triage->jobs.items->conclusion;
+    if (gpu_is_blamed)
+        triage->conclusion = "Test that GPU, and look for Xid errors in its machine's kernel log.";
+    else if (triage->jobs.count == 1)
+        triage->conclusion = latest;
+    else
+        triage->conclusion = arena_printf(
+            &triage->arena, "These cores come from %s, and each is judged apart.%s%s",
+            counted(triage->jobs.count, "job").text, latest ? " Of the latest: " : "", latest ? latest : "");
 }

@@ -3,7 +3,6 @@
 #define TRIAGE_TRIAGE_H
 
 #include "analysis/faults.h"
-#include "analysis/signature.h"
 
 enum rank_source { RANK_UNKNOWN, RANK_FROM_NOTES, RANK_FROM_NAME };
 
@@ -19,22 +18,37 @@ struct core_record {
     enum verdict verdict;
     uint64_t signature_version;
     struct signature signature;
-    const char *summary, *place, *kernel, *time;
+    const struct signature *other_signatures; // of its other faults
+    size_t other_count;
+    const char *summary, *place, *kernel, *time, *job;
     const char *gpu_name, *gpu_pci;
     uint64_t visible_gpus;
     const char *warning; // the first, if it is damaged
-    bool has_lines, has_exited_warps;
+    bool has_lines, has_exited_warps, has_null_address, is_shrunk;
 };
 
 typedef ARRAY(const struct core_record *) record_list;
 typedef ARRAY(const char *) name_list;
 
+struct other_fault {
+    struct signature signature;
+    uint64_t signature_version;
+    bool is_known;
+};
+
 struct bucket {
     record_list members;
     const struct core_record *example;
     const char *first_time, *last_time;
-    name_list hosts, gpus; // sorted, without repeats
-    bool is_known;
+    name_list hosts, gpus;                  // sorted, without repeats
+    ARRAY(struct other_fault) other_faults; // of its members; one for each loose signature
+    bool is_known;                          // and so is each of those
+};
+
+// Cores that were dumped together. Only they can be waiting for each other.
+struct job_cores {
+    record_list members; // in the order of their ranks
+    const char *name, *first_time, *last_time, *conclusion;
 };
 
 enum suspicion { SUSPECT_FAULTED, SUSPECT_ODD_ONE, SUSPECT_SAME_GPU, SUSPECT_CUT, SUSPECT_MISSING };
@@ -44,6 +58,7 @@ struct suspect {
     const struct core_record *record; // of a missing core: only its rank, if that is known
     enum suspicion kind;
     const char *reason;
+    size_t job;
 };
 
 // Zero it, then set what is asked and add the records.
@@ -55,20 +70,28 @@ struct triage {
     struct arena arena; // for their strings too
 
     ARRAY(struct bucket) buckets; // largest first
+    ARRAY(struct job_cores) jobs; // latest first
     record_list unreadable;
     ARRAY(struct suspect) suspects;
+    name_list new_signatures;          // the loose ones that the known list lacks
     const char *headline, *conclusion; // the conclusion may be NULL
-    size_t faulted, damaged, repeated;
+    size_t cores, faulted, damaged, repeated, unsearched;
     unsigned rank_sources; // a bit for each that was used
 };
 
 // Its result does not depend on the order of the records.
 failure *triage_conclude(struct triage *triage);
 void triage_free(struct triage *triage);
-void triage_add_known(struct triage *triage, const char *signature);
 // "rank 5", "ranks 0-4, 6"; nothing when none has a rank.
 void add_ranks(struct text *text, const struct core_record *const *records, size_t count);
 
+// known.c
+void triage_add_known(struct triage *triage, const char *signature);
+bool triage_knows(const struct triage *triage, const char *signature);
+// repeats.c. Leaves one record of each core, in the order of their ranks. False when memory runs out.
+bool triage_drop_repeats(struct triage *triage);
+// jobs.c. There is always at least one. False when memory runs out.
+bool triage_find_jobs(struct triage *triage);
 // suspects.c
 void triage_find_suspects(struct triage *triage);
 // file_names.c. Fills in the rank and the host, where the notes gave none.
@@ -79,6 +102,21 @@ bool is_named_like_core(const char *path);
 static inline bool record_has_fault(const struct core_record *record)
 {
     return !record->problem && record->verdict <= VERDICT_TRAP;
+}
+
+// NULL comes first, and numbers within the texts count by their value.
+static inline int compare_texts(const char *a, const char *b)
+{
+    return a && b ? strverscmp(a, b) : COMPARE(a != NULL, b != NULL);
+}
+
+// Widens a span of ISO 8601 times, any of which may be NULL.
+static inline void include_time(const char **first, const char **last, const char *time)
+{
+    if (time && (!*first || strcmp(time, *first) < 0))
+        *first = time;
+    if (time && (!*last || strcmp(time, *last) > 0))
+        *last = time;
 }
 
 #endif

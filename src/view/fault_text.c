@@ -9,20 +9,41 @@ enum { MOST_ARGUMENTS = 8, MOST_LISTED_LANES = 4, WIDEST_TYPE = 40 };
 void put_kernel_line(struct output *output, const struct grid *grid, bool full)
 {
     struct page *page = &output->page;
+    struct label label = label_of(&output->program->arena, place_names(grid_kernel(output->program, grid)));
     page_label(page, "Kernel");
-    put_styled(page, STYLE_FUNCTION, "%s", kernel_brief_name(output->program, grid));
+    put_styled(page, STYLE_FUNCTION, "%s", label.title);
+    if (page->column > PAGE_WIDTH - strlen(" <<<(4096,1,1), (128,1,1)>>>")) {
+        page_break(page);
+        page_label(page, "");
+    }
     put(page, " <<<" XYZ_FORMAT ", " XYZ_FORMAT ">>>", XYZ(grid->row.grid_dim), XYZ(grid->row.block_dim));
     if (volume_xyz(grid->row.cluster_dim) > 1)
         put(page, " in clusters of " XYZ_FORMAT, XYZ(grid->row.cluster_dim));
     page_break(page);
+    if (label.configuration) {
+        page_label(page, "Config");
+        put_clipped(page, label.configuration, strlen(label.configuration),
+                    full ? SIZE_MAX : PAGE_WIDTH - LABEL_WIDTH);
+        page_break(page);
+    }
     put_launch(output, grid, full);
 }
 
-static void put_threads(struct page *page, const struct fault *fault)
+static bool lacks_faulting_threads(const struct coverage *coverage)
+{
+    for (size_t i = 0; i < coverage->gaps.count; i++)
+        if (same_text(coverage->gaps.items[i].what, "faulting_threads"))
+            return true;
+    return false;
+}
+
+static void put_threads(struct page *page, const struct core *core, const struct fault *fault)
 {
     page_label(page, fault->kind == VERDICT_TRAP     ? "Trapped"
                      : fault->kind == VERDICT_ASSERT ? "Failed"
                                                      : "Faulted");
+    if (fault->focus.warp && lacks_faulting_threads(&core->coverage))
+        put(page, "at least ");
     if (!fault->focus.warp) {
         put(page, "a warp on SM %" PRIu32 " that has since exited; no thread survives, and so no registers",
             fault->sm->row.id);
@@ -245,7 +266,7 @@ void put_fault(struct output *output, const struct fault *fault, bool full)
     struct page *page = &output->page;
     if (fault->focus.warp)
         put_kernel_line(output, fault->focus.warp->block->grid, full);
-    put_threads(page, fault);
+    put_threads(page, output->program->core, fault);
     put_fault_stack(output, fault, full);
     page_break(page);
     if (fault->kind == VERDICT_ASSERT)

@@ -43,7 +43,7 @@ void add_fault_headline(struct text *text, const struct fault *fault)
             text_printf(text, ": %s instruction", family_name(fault->instruction.family));
     }
     if (fault->kernel)
-        text_printf(text, " in %s", fault->kernel->brief);
+        text_printf(text, " in %s", fault->label.title);
     if (fault->assertion.text)
         text_printf(text, ": %s", fault->assertion.text);
 }
@@ -94,31 +94,42 @@ void add_group_place(struct text *text, const struct group *group)
 
 void add_headline(struct text *text, const struct report *report)
 {
+    const struct core *core = report->program->core;
+    bool has_all = core_has_all_threads(core);
     if (report->faults.list.count) {
         add_fault_headline(text, report->faults.list.items[0]);
         return;
     }
     if (report->verdict == VERDICT_UNKNOWN) {
-        text_add(text, report->census.threads
+        text_add(text, !core->threads_lost ? "Unknown: no fault was found, but the core is damaged"
+                       : report->census.threads
                            ? "Unknown: no fault among the threads that could be read, but some could not"
                            : "Unknown: no thread can be read");
         return;
     }
     if (report->groups.count == 0) {
-        text_add(text, "No fault, and no thread was running");
+        text_add(text,
+                 has_all ? "No fault, and no thread was running" : "No fault, and no thread is in this core");
         return;
     }
     uint64_t waiting = 0;
     for (size_t i = 0; i < report->groups.count; i++)
         waiting +=
             report->groups.items[i]->activity == ACTIVITY_RUNNING ? 0 : report->groups.items[i]->threads;
-    text_printf(text, "No fault: %s in ", counted(report->census.threads, "thread").text);
+    if (has_all)
+        text_printf(text, "No fault: %s in ", counted(report->census.threads, "thread").text);
+    else if (core->coverage.original_threads)
+        text_printf(text, "No fault: this core has %s of %s, in ", count_phrase(report->census.threads).text,
+                    counted(core->coverage.original_threads, "thread").text);
+    else
+        text_printf(text, "No fault: this core has only %s, in ",
+                    counted(report->census.threads, "thread").text);
     if (report->absences.count == 1)
-        text_add(text, kernel_brief_name(report->program, report->absences.items[0].grid));
+        text_add(text, report->groups.items[0]->label.title);
     else
         text_add_counted(text, report->absences.count, "grid");
     if (waiting == report->census.threads)
-        text_add(text, ", and all seem to be waiting");
+        text_add(text, has_all ? ", and all seem to be waiting" : ", and those seem to be waiting");
     else if (waiting)
         text_printf(text, ", of which %s seem to be waiting", count_phrase(waiting).text);
 }

@@ -1,6 +1,7 @@
 #include "analysis/contents.h"
 #include "core/exception.h"
 #include "core/notes.h"
+#include "view/coverage.h"
 #include "view/host.h"
 #include "view/inspect.h"
 #include "view/records.h"
@@ -109,6 +110,9 @@ static json *fault_record(struct program *program, const struct fault *fault)
     json_set(record, "location", frames_record(fault->location));
     json_set(record, "site", frames_record(fault->site_frames));
     json_set(record, "kernel", fault->kernel ? json_text(fault->kernel->qualified) : NULL);
+    json_set(record, "label", fault->kernel ? json_text(fault->label.text) : NULL);
+    json_set(record, "configuration", json_text(fault->label.configuration));
+    json_set(record, "signature", signature_record(fault->signature, SIGNATURE_VERSION));
     json_set(record, "grid_dim", grid ? json_xyz(grid->row.grid_dim) : NULL);
     json_set(record, "block_dim", grid ? json_xyz(grid->row.block_dim) : NULL);
     json_set(record, "device", json_count(fault->sm->device->row.id));
@@ -144,6 +148,9 @@ static json *group_record(struct program *program, const struct group *group)
     add_group_place(&summary, group);
     json_set(record, "summary", finished_text(&summary));
     json_set(record, "kernel", kernel_name_record(program, group->grid));
+    json_set(record, "label",
+             place_names(grid_kernel(program, group->grid)) ? json_text(group->label.text) : NULL);
+    json_set(record, "configuration", json_text(group->label.configuration));
     json_set(record, "first", thread_record(group->first));
     json_set(record, "frames", frames_record(group->frames));
     return record;
@@ -189,26 +196,6 @@ static json *origin_record(const struct core *core)
     return record;
 }
 
-static json *coverage_record(const struct core *core)
-{
-    const struct coverage *coverage = &core->coverage;
-    json *record = json_record(), *gaps = json_list();
-    json_set(record, "origin", json_text(origin_name(core)));
-    json_set(record, "all_threads", json_flag(core_has_all_threads(core)));
-    json_set(record, "all_memory", json_flag(core_has_all_memory(core)));
-    json_set(record, "original_threads",
-             coverage->original_threads ? json_count(coverage->original_threads) : NULL);
-    for (size_t i = 0; i < coverage->gaps.count; i++) {
-        json *gap = json_record();
-        json_set(gap, "what", json_text(coverage->gaps.items[i].what));
-        json_set(gap, "count", json_count(coverage->gaps.items[i].count));
-        json_set(gap, "why", json_text(coverage->gaps.items[i].why));
-        json_append(gaps, gap);
-    }
-    json_set(record, "gaps", gaps);
-    return record;
-}
-
 void inspect_json(struct output *output, const struct report *report)
 {
     struct document *document = &output->document;
@@ -218,7 +205,7 @@ void inspect_json(struct output *output, const struct report *report)
     document_add(document, "summary", finished_text(&summary));
     document_add(document, "signature", signature_record(report->signature, SIGNATURE_VERSION));
     document_add(document, "origin", origin_record(output->program->core));
-    document_add(document, "coverage", coverage_record(output->program->core));
+    document_add(document, "coverage", core_coverage_record(output->program->core));
     document_add(document, "process", process_record(output->program->core));
     document_add(document, "host_threads", host_threads_record(output));
     document_add(document, "pending_calls", pending_calls_record(output->program));

@@ -24,14 +24,16 @@ static const char *finish_clipped(struct text *text, struct arena *arena)
 }
 
 static const struct device *describe_fault(struct core_record *record, const struct fault *fault,
-                                           struct text *summary, struct text *place)
+                                           struct text *place)
 {
     const struct frame *frame = fault_frame(fault);
-    add_fault_headline(summary, fault);
     if (frame)
         add_place(place, frame);
     record->kernel = fault->kernel ? fault->kernel->qualified : NULL;
     record->has_lines = frame && frame->site->line;
+    const struct access *access = fault->access;
+    record->has_null_address =
+        access && access->lane_count && access->lanes[access->focus].address.flaws & FLAW_NULL;
     return fault->sm->device;
 }
 
@@ -54,23 +56,35 @@ static const struct device *describe_hang(struct core_record *record, const stru
     return group->grid->device;
 }
 
+// The faults are in the order of their signatures.
+static void list_other_signatures(struct core_record *record, const struct faults *faults,
+                                  struct arena *arena)
+{
+    struct signature *others = ARENA_NEW(arena, struct signature, faults->list.count);
+    for (size_t i = 1; others && i < faults->list.count; i++)
+        if (!same_text(faults->list.items[i]->signature.exact, faults->list.items[i - 1]->signature.exact))
+            others[record->other_count++] = faults->list.items[i]->signature;
+    record->other_signatures = others;
+}
+
 void record_fill(struct core_record *record, const struct report *report, struct arena *arena)
 {
     struct core *core = report->program->core;
     const struct host_record *notes = core_host_record(core);
     struct text summary = {0}, place = {0}, time = {0};
-    if (!report->signed_fault)
-        add_headline(&summary, report);
-    const struct device *device = report->signed_fault
-                                      ? describe_fault(record, report->signed_fault, &summary, &place)
+    add_headline(&summary, report);
+    const struct device *device = report->faults.list.count
+                                      ? describe_fault(record, report->faults.list.items[0], &place)
                                       : describe_hang(record, report, &place);
+    list_other_signatures(record, &report->faults, arena);
     text_add(&time, dump_time(core, true).text);
-    record->verdict = report->signed_fault ? report->signed_fault->kind : report->verdict;
+    record->verdict = report->verdict;
     record->signature = report->signature;
     record->signature_version = SIGNATURE_VERSION;
     record->summary = finish_clipped(&summary, arena);
     record->place = finish_clipped(&place, arena);
     record->time = finish_clipped(&time, arena);
+    record->is_shrunk = core->coverage.origin == ORIGIN_SHRUNK;
     record->visible_gpus = core->devices.count;
     record->warning = core->damage->count ? core->damage->messages[0] : NULL;
     if (report->verdict == VERDICT_UNKNOWN)
@@ -83,6 +97,7 @@ void record_fill(struct core_record *record, const struct report *report, struct
     if (notes) {
         const struct process_row *process = notes->process.items;
         record->host = host_string(notes, process->host);
+        record->job = notes->job;
         record->rank = known(process->rank);
         record->rank_source = record->rank.present ? RANK_FROM_NOTES : RANK_UNKNOWN;
         record->world_size = known(process->world_size);
@@ -108,12 +123,25 @@ json *member_record(const struct core_record *record)
 static const struct {
     const char *name;
     size_t offset;
-} texts[] = {
-    {"node", offsetof(struct core_record, node)},         {"problem", offsetof(struct core_record, problem)},
-    {"summary", offsetof(struct core_record, summary)},   {"place", offsetof(struct core_record, place)},
-    {"kernel", offsetof(struct core_record, kernel)},     {"time", offsetof(struct core_record, time)},
-    {"gpu_name", offsetof(struct core_record, gpu_name)}, {"gpu_pci", offsetof(struct core_record, gpu_pci)},
-    {"warning", offsetof(struct core_record, warning)},
+} texts[] =
+    {
+        {"node", offsetof(struct core_record, node)},
+        {"problem", offsetof(struct core_record, problem)},
+        {"summary", offsetof(struct core_record, summary)},
+        {"place", offsetof(struct core_record, place)},
+        {"kernel", offsetof(struct core_record, kernel)},
+        {"time", offsetof(struct core_record, time)},
+        {"gpu_name", offsetof(struct core_record, gpu_name)},
+        {"gpu_pci", offsetof(struct core_record, gpu_pci)},
+        {"warning", offsetof(struct core_record, warning)},
+        {"job", offsetof(struct core_record, job)},
+},
+  flags[] = {
+      {"unsearched", offsetof(struct core_record, is_unsearched)},
+      {"shrunk", offsetof(struct core_record, is_shrunk)},
+      {"has_lines", offsetof(struct core_record, has_lines)},
+      {"has_exited_warps", offsetof(struct core_record, has_exited_warps)},
+      {"has_null_address", offsetof(struct core_record, has_null_address)},
 };
 
 void record_write(const struct core_record *record, FILE *stream)
@@ -131,9 +159,16 @@ void record_write(const struct core_record *record, FILE *stream)
     document_add(&document, "world_size", json_optional(record->world_size));
     document_add(&document, "pid", json_optional(record->pid));
     document_add(&document, "visible_gpus", json_count(record->visible_gpus));
-    document_add(&document, "unsearched", json_flag(record->is_unsearched));
-    document_add(&document, "has_lines", json_flag(record->has_lines));
-    document_add(&document, "has_exited_warps", json_flag(record->has_exited_warps));
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        document_add(&document, flags[i].name,
+                     json_flag(*(const bool *)((const char *)record + flags[i].offset)));
+    document_begin_list(&document, "other_faults");
+    for (size_t i = 0; i < record->other_count; i++) {
+        json *other = json_record();
+        json_set(other, "signature",
+                 signature_record(record->other_signatures[i], record->signature_version));
+        document_add_item(&document, other);
+    }
     document_end(&document);
 }
 
@@ -150,6 +185,39 @@ static struct optional take_number(json *object, const char *name)
     return (struct optional){is_count, is_count ? json_object_get_uint64(value) : 0};
 }
 
+static const char *take_normal(json *signature, const char *name, struct arena *arena)
+{
+    const char *stored = json_text_at(signature, name);
+    struct text text = {0};
+    if (stored)
+        add_normal_signature(&text, stored);
+    return stored ? text_finish(&text, arena) : NULL;
+}
+
+static struct signature take_signature(json *object, struct arena *arena)
+{
+    json *signature = json_object_object_get(object, "signature");
+    return (struct signature){take_normal(signature, "exact", arena), take_normal(signature, "loose", arena)};
+}
+
+// False when one is malformed. A record from before signature version 2 lists none.
+static bool take_other_signatures(json *object, struct arena *arena, struct core_record *record)
+{
+    json *list = json_object_object_get(object, "other_faults");
+    if (!json_object_is_type(list, json_type_array))
+        return list == NULL;
+    size_t count = json_object_array_length(list);
+    struct signature *others = count ? ARENA_NEW(arena, struct signature, count) : NULL;
+    for (size_t i = 0; others && i < count; i++) {
+        others[i] = take_signature(json_object_array_get_idx(list, i), arena);
+        if (!others[i].loose || !others[i].exact)
+            return false;
+    }
+    record->other_signatures = others;
+    record->other_count = others ? count : 0;
+    return record->other_count == count;
+}
+
 static failure *read_record(json *object, struct arena *arena, struct core_record *record)
 {
     json *member = json_object_object_get(object, "member"),
@@ -160,19 +228,18 @@ static failure *read_record(json *object, struct arena *arena, struct core_recor
     if (version.value != RECORD_VERSION)
         return fail(CUDBGCORE_INVALID, "its record version is %" PRIu64 ", which needs a later release",
                     version.value);
-    *record = (struct core_record){
-        .path = take_text(member, "path", arena),
-        .entry = take_text(member, "archive_entry", arena),
-        .host = take_text(member, "host", arena),
-        .rank = take_number(member, "rank"),
-        .world_size = take_number(object, "world_size"),
-        .pid = take_number(object, "pid"),
-        .signature_version = take_number(signature, "version").value,
-        .signature = {take_text(signature, "exact", arena), take_text(signature, "loose", arena)},
-        .visible_gpus = take_number(object, "visible_gpus").value,
-        .is_unsearched = json_object_get_boolean(json_object_object_get(object, "unsearched")),
-        .has_lines = json_object_get_boolean(json_object_object_get(object, "has_lines")),
-        .has_exited_warps = json_object_get_boolean(json_object_object_get(object, "has_exited_warps"))};
+    *record = (struct core_record){.path = take_text(member, "path", arena),
+                                   .entry = take_text(member, "archive_entry", arena),
+                                   .host = take_text(member, "host", arena),
+                                   .rank = take_number(member, "rank"),
+                                   .world_size = take_number(object, "world_size"),
+                                   .pid = take_number(object, "pid"),
+                                   .signature_version = take_number(signature, "version").value,
+                                   .signature = take_signature(object, arena),
+                                   .visible_gpus = take_number(object, "visible_gpus").value};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        *(bool *)((char *)record + flags[i].offset) =
+            json_object_get_boolean(json_object_object_get(object, flags[i].name));
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *(const char **)((char *)record + texts[i].offset) = take_text(object, texts[i].name, arena);
     while (record->verdict < VERDICT_UNKNOWN &&
@@ -182,7 +249,9 @@ static failure *read_record(json *object, struct arena *arena, struct core_recor
                           : same_text(json_text_at(object, "rank_source"), "notes") ? RANK_FROM_NOTES
                                                                                     : RANK_FROM_NAME;
     bool has_verdict = record->verdict != VERDICT_UNKNOWN && record->signature.loose &&
-                       record->signature.exact && record->summary;
+                       record->signature.exact && record->summary &&
+                       take_other_signatures(object, arena, record);
+    record->is_unsearched &= record->problem != NULL;
     return record->path && (record->problem || has_verdict)
                ? NULL
                : fail(CUDBGCORE_DAMAGED, "the record lacks its path, verdict or signature");

@@ -90,6 +90,20 @@ static void put_bucket(const struct writer *writer, const struct triage *triage,
     put_line(writer, "Verdict", bucket->example->summary);
     put_line(writer, "Where", bucket->example->place);
     put_line(writer, "Signature", bucket->example->signature.loose);
+    size_t shown = 0;
+    for (int known = 0; known <= 1; known++)
+        for (size_t i = 0; i < bucket->other_faults.count; i++)
+            if (bucket->other_faults.items[i].is_known == known &&
+                shown < shown_of(writer, bucket->other_faults.count, MOST_NAMES)) {
+                put_line(writer, triage->has_known && !known ? "Also, new" : "Also",
+                         bucket->other_faults.items[i].signature.loose);
+                shown++;
+            }
+    if (shown < bucket->other_faults.count) {
+        begin_line(writer, "Also");
+        put(page, "%s; --full shows all", counted(bucket->other_faults.count - shown, "more signature").text);
+        page_break(page);
+    }
     if (bucket->first_time) {
         begin_line(writer, "Seen");
         put_foreign(writer, bucket->first_time);
@@ -141,6 +155,22 @@ static void put_remainder(const struct writer *writer, size_t count, const char 
     page_break(writer->page);
     put(writer->page, "And %s; --full shows all.", counted(count, noun).text);
     page_break(writer->page);
+}
+
+static void put_lines_to_add(const struct writer *writer, const name_list *signatures)
+{
+    size_t shown = shown_of(writer, signatures->count, MOST_BUCKETS);
+    if (shown == 0)
+        return;
+    page_break(writer->page);
+    put(writer->page, "To accept what is new, add to the known list:");
+    page_break(writer->page);
+    for (size_t i = 0; i < shown; i++) {
+        put(writer->page, "%s", writer->as_markdown ? "- " : "");
+        put_foreign(writer, signatures->items[i]);
+        page_break(writer->page);
+    }
+    put_remainder(writer, signatures->count - shown, "more line");
 }
 
 static void put_damage(const struct writer *writer, const struct triage *triage)
@@ -197,5 +227,6 @@ void triage_text(struct page *page, const struct triage *triage, bool as_markdow
                 shown++;
             }
     put_remainder(&writer, triage->buckets.count - shown, "more signature");
+    put_lines_to_add(&writer, &triage->new_signatures);
     put_damage(&writer, triage);
 }

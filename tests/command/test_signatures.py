@@ -73,8 +73,22 @@ def test_of_two_faults_the_order_does_not_matter(tmp_path):
         snippet = Snippet(snippets.STORE, snippets.LOAD)
         for error in order:
             snippet.add_fault(lambda lane: 0, 14, 2, error)
-        found.append(signature(snippet.save(tmp_path)))
+        report = answer("inspect", snippet.save(tmp_path))
+        found.append(report["signature"])
+        assert report["signature"]["loose"].endswith("read") and "read from" in report["summary"]
+        assert answer("bt", tmp_path / "snippet.core")["thread"] == report["faults"][0]["focus"]
     assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("codes", [(14, 30, 10, 1), (4, 25, 26, 27, 28), (8, 23, 24), (18, 34)], ids=str)
+def test_equivalent_codes(tmp_path, codes):
+    assert len({faulted(tmp_path, snippets.LOAD, exception=code)["exact"] for code in codes}) == 1
+
+
+def test_a_code_that_has_gained_a_name(tmp_path):
+    assert faulted(tmp_path, snippets.BULK_COPY, exception=36)["loose"] == "tma-syscall-error | read_stamps"
+    (tmp_path / "known").write_text("exception-36 | read_stamps")
+    assert answer("triage", tmp_path / "snippet.core", "--known", tmp_path / "known")["buckets"][0]["known"]
 
 
 def test_running_threads_do_not_change_a_hang(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import model, schema, snippets, stand_in
+from support import schema, snippets, stand_in
 from support.archives import tar_of, zip_of
 from support.command import FIXTURES, PROGRAM, ROOT, STAGED, answer, run, text
 from support.raw import RawCore
@@ -52,21 +52,6 @@ def test_suspects(tmp_path, kinds, buckets, suspects, words):
     assert {s["member"]["rank"]: s["kind"] for s in report["suspects"]} == suspects
     assert len(report["unreadable"]) == (2 if status else 0) and report["rank_source"] == "file_name"
     assert words in text("triage", tmp_path, "--expect", len(kinds), status=status)
-
-
-@pytest.mark.parametrize("samples, gpus, is_suspect", [
-    (["misaligned-bare", "bad_address-bare"], 2, True), (["misaligned-bare", "bad_address-bare"], 1, False),
-    (["misaligned-bare", "misaligned-bare"], 2, False)])
-def test_unrelated_faults_on_one_gpu(tmp_path, samples, gpus, is_suspect):
-    for number, sample in enumerate(samples):
-        snippet = snippets.Snippet(snippets.LOAD, sample=sample)
-        snippet.add_fault(lambda lane: 0)
-        snippet.core.devices += [model.Device()] * (gpus - 1)
-        RawCore(snippet.core).save(tmp_path / f"core_17000_node-7_{number}.nvcudmp")
-    suspects = answer("triage", tmp_path)["suspects"]
-    assert [(s["kind"], s["member"]["host"]) for s in suspects] == [("same_gpu", "node-7")] * 2 * is_suspect
-    (tmp_path / "core_17000_node-7_0.nvcudmp").rename(tmp_path / "cuda-node-8-1-17000.core")
-    assert not answer("triage", tmp_path)["suspects"]
 
 
 @pytest.mark.parametrize("name, rank", [
@@ -176,9 +161,16 @@ def test_a_record_with_any_member_wrong():
         assert "\033" not in text("triage", "--merge", "-", *form, input="\n".join(lines), status=3)
 
 
+def with_names_of(model, value):
+    """Without the names that later releases added."""
+    if isinstance(model, dict):
+        return {name: with_names_of(model[name], value[name]) for name in model}
+    return [with_names_of(*pair) for pair in zip(model, value, strict=True)] if isinstance(model, list) else value
+
+
 def test_version_1_of_the_records_opens_whole():
-    assert answer("triage", "--merge", FIXTURES / "records-1.jsonl", status=3).items() >= json.loads(
-        (FIXTURES / "records-1.expected.json").read_text()).items()
+    expected = json.loads((FIXTURES / "records-1.expected.json").read_text())
+    assert with_names_of(expected, answer("triage", "--merge", FIXTURES / "records-1.jsonl", status=3)) == expected
 
 
 def test_a_stall_costs_only_that_core(tmp_path):

@@ -42,6 +42,14 @@ def test_answers(name):
     assert {key: ours[key]() for key in expected} == expected
 
 
+def test_labels_and_signatures():
+    expected = json.loads((FOLDER / "names/answers.json").read_text())
+    reports = {name: answer("inspect", FOLDER / "names" / name) for name in expected}
+    assert all(expected[name]["label"] in reports[name]["faults"][0]["label"] for name in expected)
+    pairs = {(expected[name]["bug"], report["signature"]["loose"]) for name, report in reports.items()}
+    assert len(pairs) == len(dict(pairs)) == len({loose for _, loose in pairs}) == 6
+
+
 @pytest.mark.parametrize("arch", [80, 90, 120])
 def test_recorded_sweeps(arch, figures):
     core = FOLDER / f"sweep-sm_{arch}.core"

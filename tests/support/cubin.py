@@ -8,6 +8,7 @@ Section = namedtuple("Section", "index name type flags address offset size link 
 Symbol = namedtuple("Symbol", "name type is_kernel section value size")
 CODE_BASE = 0x7F1000000000
 SHT_RELA, SHT_NOBITS, SHT_REL, STT_FUNC = 4, 8, 9, 2
+LOW_HALF, HIGH_HALF = 56, 57  # of an address, as an instruction's immediate
 
 
 class Cubin:
@@ -41,6 +42,22 @@ class Cubin:
     def function(self, part):
         """The function with the shortest name that contains `part`."""
         return min((f for f in self.functions if part in f.name), key=lambda f: len(f.name))
+
+    def rename(self, function, name):
+        """The longer table of names goes at the end of the image."""
+        symbols = self.by_name[".symtab"]
+        old = self.sections[symbols.link]
+        names = self.bytes_of(old) + name.encode() + b"\0"
+        struct.pack_into("<QQ", self.data, self.table + 64 * old.index + 24, len(self.data), len(names))
+        struct.pack_into("<I", self.data, symbols.offset + SYMBOL.size * self.symbols.index(function), old.size)
+        self.data += names
+        self._read()
+
+    def drop_relocations(self):
+        for section in self.sections:
+            if section.type in (SHT_REL, SHT_RELA):
+                struct.pack_into("<I", self.data, self.table + 64 * section.index + 4, 0)
+        self._read()
 
     def function_at(self, pc):
         return min((f for f in self.functions if 0 <= pc - f.value < f.size), key=lambda f: f.size,
@@ -76,7 +93,10 @@ class Cubin:
         target = self.sections[table.info]
         for offset, kind, symbol, *addend in struct.iter_unpack(
                 "<QIIq" if table.type == SHT_RELA else "<QII", self.bytes_of(table)):
-            if 1 <= kind <= 4:
+            if kind in (LOW_HALF, HIGH_HALF) and addend:
+                value = addend[0] + values[symbol] >> 32 * (kind == HIGH_HALF)
+                struct.pack_into("<I", self.data, target.offset + offset + 4, value % 2**32)
+            elif 1 <= kind <= 4:
                 width, at = 4 if kind % 2 else 8, target.offset + offset
                 value = addend[0] if addend else int.from_bytes(self.data[at:at + width], "little")
                 self.data[at:at + width] = ((value + values[symbol]) % 256**width).to_bytes(width, "little")

@@ -52,8 +52,10 @@ def image_of(core):
 class Snippet:
     """The kernel of a sample, with other code at its start."""
 
-    def __init__(self, *code, sample="misaligned-bare"):
+    def __init__(self, *code, sample="misaligned-bare", name=None):
         self.image = image_of(STAGED / f"{sample}.core")
+        if name:
+            self.image.rename(next(f for f in self.image.functions if f.is_kernel), name)
         self.entry = next(f.value for f in self.image.functions if f.is_kernel)
         at = next(s.offset for s in self.image.sections if s.address == self.entry)
         self.image.data[at:at + 16 * len(code)] = b"".join(word.to_bytes(16, "little") for word in code)
