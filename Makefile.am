@@ -53,7 +53,7 @@ cudbg_core_SOURCES += $(collector_files)
 cudbg_core_LDADD += -ldl
 endif
 
-# The recorder goes into other people's programs, so it links only libc and never a sanitizer. libtool would hide it in a folder.
+# The recorder goes into other people's programs, so it links only libc and the demangler, and never a sanitizer. libtool would hide it in a folder.
 if RECORDER
 recorderdir = $(pkglibdir)
 recorder_DATA = libcudbg-core-recorder.so
@@ -63,7 +63,7 @@ libcudbg-core-recorder.so: $(recorder_files) $(srcdir)/format/*.h
 	$(AM_V_CCLD)sources=; for file in $(recorder_files); do \
 		case $$file in *.c) sources="$$sources $(srcdir)/$$file";; esac; done; \
 	$(CC) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -fno-sanitize=all -fno-lto -fvisibility=hidden \
-		-fPIC -shared -Wl,-z,now -o $@ $$sources -ldl
+		-fPIC -shared -Wl,-z,now -o $@ $$sources -Wl,--exclude-libs,ALL -liberty -ldl
 
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = $(unit_files)
