@@ -22,7 +22,7 @@ struct cudbgcore {
 
 // Makes that thread the handle's, and checks that it has the frame.
 failure *handle_enter(struct cudbgcore *handle, size_t thread, size_t frame);
-// Copies as much of `filled` as the caller's struct has room for. Both begin with their size.
-failure *handle_give(void *out, const void *filled, size_t size);
+// Passes the result of a call on, unless a read of the file has failed: what came of that is no answer.
+failure *handle_result(const struct cudbgcore *handle, failure *error);
 
 #endif

@@ -20,6 +20,8 @@ failure *cudbgcore_open(const char *path, struct cudbgcore **out)
         error = core_open(handle->store, &handle->damage, NULL, &handle->core);
     if (!error)
         error = program_from_core(&handle->program, handle->core);
+    if (handle->store)
+        error = handle_result(handle, error);
     if (error)
         cudbgcore_close(handle);
     else
@@ -44,14 +46,23 @@ const char *cudbgcore_warning(const struct cudbgcore *core, size_t number)
     return number < core->damage.count ? core->damage.messages[number] : NULL;
 }
 
-failure *handle_give(void *out, const void *filled, size_t size)
+failure *handle_result(const struct cudbgcore *handle, failure *error)
+{
+    failure *loss = store_loss(handle->store);
+    if (loss)
+        failure_free(error);
+    return loss ? loss : error;
+}
+
+// Copies as much of `filled` as the caller's struct has room for. Both begin with their size.
+static failure *give(const struct cudbgcore *handle, void *out, const void *filled, size_t size)
 {
     size_t room = *(const size_t *)out;
     if (room <= sizeof room)
         return fail(CUDBGCORE_INVALID, "set the struct's size before the call");
     memset((char *)out + sizeof room, 0, room - sizeof room);
     memcpy((char *)out + sizeof room, (const char *)filled + sizeof room, MIN(room, size) - sizeof room);
-    return NULL;
+    return handle_result(handle, NULL);
 }
 
 static bool list_thread(void *context, const struct lane *lane)
@@ -78,11 +89,11 @@ failure *cudbgcore_focus(struct cudbgcore *core, size_t *thread)
     for (*thread = 0; !error && *thread < cudbgcore_thread_count(core); ++*thread)
         if (core->threads.items[*thread].warp == lane.warp &&
             core->threads.items[*thread].lane == lane.row.id)
-            return NULL;
-    return error ? error : fail_memory();
+            return handle_result(core, NULL);
+    return handle_result(core, error ? error : fail_memory());
 }
 
-failure *handle_enter(struct cudbgcore *handle, size_t thread, size_t frame)
+static failure *enter(struct cudbgcore *handle, size_t thread, size_t frame)
 {
     if (thread >= cudbgcore_thread_count(handle))
         return fail(CUDBGCORE_NOT_FOUND, "no thread %zu: the core has %zu", thread, handle->threads.count);
@@ -97,6 +108,11 @@ failure *handle_enter(struct cudbgcore *handle, size_t thread, size_t frame)
     return frame < handle->frames.count
                ? NULL
                : fail(CUDBGCORE_NOT_FOUND, "no frame %zu: the thread has %zu", frame, handle->frames.count);
+}
+
+failure *handle_enter(struct cudbgcore *handle, size_t thread, size_t frame)
+{
+    return handle_result(handle, enter(handle, thread, frame));
 }
 
 failure *cudbgcore_get_thread(struct cudbgcore *core, size_t thread, struct cudbgcore_thread *out)
@@ -121,7 +137,7 @@ failure *cudbgcore_get_thread(struct cudbgcore *core, size_t thread, struct cudb
         .thread = {XYZ(lane->row.thread)},
         .exception = lane->row.exception,
         .active = lane_is_active(lane)};
-    return handle_give(out, &filled, sizeof filled);
+    return give(core, out, &filled, sizeof filled);
 }
 
 failure *cudbgcore_get_frame(struct cudbgcore *core, size_t thread, size_t frame, struct cudbgcore_frame *out)
@@ -142,7 +158,7 @@ failure *cudbgcore_get_frame(struct cudbgcore *core, size_t thread, size_t frame
                                      .inlined = site->inlined};
     for (struct scope *scope = site->scope; scope; scope = enclosing_scope(scope))
         filled.variable_count += scope_variables(binary_scopes(place->binary), scope, &variables);
-    return handle_give(out, &filled, sizeof filled);
+    return give(core, out, &filled, sizeof filled);
 }
 
 failure *cudbgcore_get_variable(struct cudbgcore *core, size_t thread, size_t frame, size_t variable,
@@ -155,8 +171,8 @@ failure *cudbgcore_get_variable(struct cudbgcore *core, size_t thread, size_t fr
     if (!holder->variables)
         frames_read_variables(&core->program, &core->lane, core->frames, frame, frame);
     if (!holder->variables || variable >= holder->variable_count)
-        return fail(CUDBGCORE_NOT_FOUND, "no variable %zu: the frame has %zu", variable,
-                    holder->variable_count);
+        return handle_result(core, fail(CUDBGCORE_NOT_FOUND, "no variable %zu: the frame has %zu", variable,
+                                        holder->variable_count));
     const struct shown_variable *shown = &holder->variables[variable];
     struct cudbgcore_value filled = {0,
                                      shown->name,
@@ -165,7 +181,7 @@ failure *cudbgcore_get_variable(struct cudbgcore *core, size_t thread, size_t fr
                                      (enum cudbgcore_state)shown->state,
                                      shown->is_argument,
                                      shown->is_uncertain};
-    return handle_give(out, &filled, sizeof filled);
+    return give(core, out, &filled, sizeof filled);
 }
 
 failure *cudbgcore_evaluate(struct cudbgcore *core, size_t thread, size_t frame, const char *expression,
@@ -180,7 +196,7 @@ failure *cudbgcore_evaluate(struct cudbgcore *core, size_t thread, size_t frame,
             &(struct viewpoint){&core->program, core->lane.warp->block->grid, core->frames, frame},
             &compiled);
     if (error || (error = expression_evaluate(&compiled, &core->lane, &value)))
-        return error;
+        return handle_result(core, error);
     struct text type = {0}, text = {0};
     type_spell(value.type, &type);
     enum availability state = expression_format(&compiled, &core->lane, &value, 0, &text);
@@ -192,7 +208,7 @@ failure *cudbgcore_evaluate(struct cudbgcore *core, size_t thread, size_t frame,
                                      (enum cudbgcore_state)state,
                                      false,
                                      value.is_uncertain};
-    return handle_give(out, &filled, sizeof filled);
+    return give(core, out, &filled, sizeof filled);
 }
 
 failure *cudbgcore_read(struct cudbgcore *core, size_t thread, enum cudbgcore_space space, uint64_t address,
@@ -205,9 +221,9 @@ failure *cudbgcore_read(struct cudbgcore *core, size_t thread, enum cudbgcore_sp
         return error;
     enum availability state = memory_read(core->core, space == CUDBGCORE_GLOBAL ? NULL : &core->lane,
                                           (struct address){(enum space)space, address}, size, buffer);
-    return state == KNOWN
-               ? NULL
-               : fail(state == NOT_DUMPED ? CUDBGCORE_NOT_FOUND : CUDBGCORE_DAMAGED,
-                      "%zu bytes at %s 0x%" PRIx64 " are not all %s", size, space_name((enum space)space),
-                      address, state == NOT_DUMPED ? "dumped" : "readable");
+    if (state != KNOWN)
+        error = fail(state == NOT_DUMPED ? CUDBGCORE_NOT_FOUND : CUDBGCORE_DAMAGED,
+                     "%zu bytes at %s 0x%" PRIx64 " are not all %s", size, space_name((enum space)space),
+                     address, state == NOT_DUMPED ? "dumped" : "readable");
+    return handle_result(core, error);
 }

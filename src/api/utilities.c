@@ -12,7 +12,8 @@ static failure *find(struct cudbgcore *handle, uint32_t device, struct where whe
     for (size_t i = 0; i < handle->core->devices.count; i++) {
         if (handle->core->devices.items[i].row.id != device)
             continue;
-        failure *error = lookup_place(&handle->program, &handle->core->devices.items[i], where, place);
+        failure *error = handle_result(
+            handle, lookup_place(&handle->program, &handle->core->devices.items[i], where, place));
         if (error || (*place)->function)
             return error;
         return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is in no image", where.offset);
@@ -51,7 +52,7 @@ failure *cudbgcore_get_image(struct cudbgcore *core, uint64_t module, bool reloc
             return fail(CUDBGCORE_NOT_FOUND, "that image was not dumped");
         *size = image->size;
         *bytes = image->size ? store_pin(core->store, image->offset, image->size) : NULL;
-        return *bytes ? NULL : fail(CUDBGCORE_DAMAGED, "that image is unreadable");
+        return *bytes ? NULL : handle_result(core, fail(CUDBGCORE_DAMAGED, "that image is unreadable"));
     }
     return fail(CUDBGCORE_NOT_FOUND, "no module has the handle 0x%" PRIx64, module);
 }
@@ -67,7 +68,8 @@ failure *cudbgcore_host_address(struct cudbgcore *core, uint64_t device_address,
     else if (range && range->managed)
         *host_address = device_address;
     else
-        return fail(CUDBGCORE_NOT_FOUND, "the core knows no host address for 0x%" PRIx64, device_address);
+        return handle_result(
+            core, fail(CUDBGCORE_NOT_FOUND, "the core knows no host address for 0x%" PRIx64, device_address));
     return NULL;
 }
 

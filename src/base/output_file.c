@@ -108,3 +108,11 @@ failure *scratch_file_open(const char *path, FILE **out)
     output_file_close(&file);
     return error;
 }
+
+failure *temporary_file_open(FILE **out)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/cudbg-core", folder && *folder ? folder : "/tmp");
+    return fail_within(scratch_file_open(path, out), "no temporary file for it (TMPDIR chooses the folder)");
+}

@@ -22,5 +22,7 @@ void output_file_close(struct output_file *file);
 bool rename_without_replacing(const char *from, const char *to);
 // A nameless file beside `path`, and so on a disk that is meant to hold data of its size.
 failure *scratch_file_open(const char *path, FILE **out);
+// The same in TMPDIR.
+failure *temporary_file_open(FILE **out);
 
 #endif

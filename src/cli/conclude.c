@@ -1,5 +1,6 @@
 // How every answer ends.
 #include "cli/command.h"
+#include "store/file.h"
 #include "view/records.h"
 
 static void print_warnings(const struct damage *log, size_t first)
@@ -37,6 +38,13 @@ int request_conclude(struct request *request, failure *error, int failure_status
 {
     struct output *output = &request->output;
     request->program.damage = &request->damage;
+    sources_tell_missing(&output->sources, &request->program.notices);
+    // Any other error may be no more than its effect.
+    failure *change = request->is_silent ? NULL : files_check_all();
+    if (change) {
+        failure_free(error);
+        error = change;
+    }
     if (!error && output->is_json && !request->is_silent) {
         document_add(&output->document, "complete", json_flag(request->damage.count == 0));
         document_add(&output->document, "warnings", warnings_record(&request->program));

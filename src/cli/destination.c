@@ -1,5 +1,7 @@
 #include "cli/destination.h"
 
+#include "store/file.h"
+
 #include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -7,35 +9,71 @@
 
 static char unfinished[PATH_MAX + 32];
 
-failure *destination_check(const struct options *options, const char *input)
+static bool stat_input(const char *input, struct stat *status)
+{
+    return (same_text(input, "-") ? fstat(STDIN_FILENO, status) : stat(input, status)) == 0;
+}
+
+static failure *check_target(const struct options *options, const char *input)
 {
     struct stat source, target;
     if (stat(options->output, &target) != 0)
         return NULL;
-    if ((same_text(input, "-") ? fstat(STDIN_FILENO, &source) : stat(input, &source)) == 0 &&
-        source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+    if (stat_input(input, &source) && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
         return fail(CUDBGCORE_INVALID, "%s is the input; give -o another name", options->output);
-    if (S_ISDIR(target.st_mode))
-        return fail(CUDBGCORE_INVALID, "%s is a folder; give -o the name of a file", options->output);
-    return options->force || !S_ISREG(target.st_mode)
-               ? NULL
-               : fail(CUDBGCORE_IO, "%s exists; --force replaces it", options->output);
+    return S_ISDIR(target.st_mode)
+               ? fail(CUDBGCORE_INVALID, "%s is a folder; give -o the name of a file", options->output)
+               : NULL;
 }
 
-static void remove_unfinished(int number)
+// A pipe cannot be read again, so what comes of it is written even then, and kept under another name.
+failure *destination_check(const struct options *options, const char *input)
+{
+    struct stat status;
+    failure *error = check_target(options, input);
+    if (error || options->force ||
+        (stat_input(input, &status) && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))))
+        return error;
+    return lstat(options->output, &status) == 0 && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
+               ? fail(CUDBGCORE_IO, "%s exists; --force replaces it", options->output)
+               : NULL;
+}
+
+void destination_discard(void)
 {
     unlink(unfinished);
+}
+
+static void end_by_signal(int number)
+{
+    destination_discard();
     signal(number, SIG_DFL);
     raise(number);
 }
 
 void destination_watch(const char *temporary_path)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    // Any other signal ends a process that has no handler for it.
+    static const char harmless[] = {SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH};
     snprintf(unfinished, sizeof unfinished, "%s", temporary_path ? temporary_path : "");
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (signal(endings[i], temporary_path ? remove_unfinished : SIG_DFL) == SIG_IGN)
-            signal(endings[i], SIG_IGN);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (!memchr(harmless, number, sizeof harmless) && sigaction(number, NULL, &action) == 0 &&
+            action.sa_handler == (temporary_path ? SIG_DFL : end_by_signal))
+            signal(number, temporary_path ? end_by_signal : SIG_DFL);
+    }
+}
+
+failure *destination_create(const char *path, bool may_replace, struct output_file *file)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    failure *error = output_file_open(file, path);
+    file->may_replace = may_replace;
+    destination_watch(file->temporary_path);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return error;
 }
 
 failure *destination_open(const struct options *options, const char *input, struct output_file *file)
@@ -46,16 +84,14 @@ failure *destination_open(const struct options *options, const char *input, stru
         return NULL;
     }
     failure *error = destination_check(options, input);
-    if (!error && !(error = output_file_open(file, options->output)))
-        destination_watch(file->temporary_path);
-    return error;
+    return error ? error : destination_create(options->output, options->force, file);
 }
 
 failure *destination_close(struct output_file *file, failure *error)
 {
     if (!file->path)
         return error;
-    if (!error)
+    if (!error && !(error = files_check_all()))
         error = output_file_commit(file);
     output_file_close(file);
     destination_watch(NULL);

@@ -43,8 +43,7 @@ static failure *plan(struct request *request, const char *folder, extractions *l
 static failure *write_image(struct store *store, const struct extraction *one)
 {
     struct output_file file;
-    failure *error = output_file_open(&file, one->path);
-    destination_watch(file.temporary_path);
+    failure *error = destination_create(one->path, false, &file);
     for (uint64_t done = 0; !error && done < one->bytes->size; done += COPY_SIZE) {
         size_t size = MIN(one->bytes->size - done, (uint64_t)COPY_SIZE);
         const uint8_t *bytes = store_view(store, one->bytes->offset + done, size);

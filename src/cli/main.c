@@ -1,9 +1,14 @@
 #include "cli/command.h"
+#include "cli/destination.h"
+#include "store/file.h"
+#include "view/progress.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <malloc.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { HEAP_STEP = 32 << 20 };
 
@@ -21,6 +26,27 @@ static void print_overview(FILE *stream)
           stream);
 }
 
+static void abandon(void *context, failure *error)
+{
+    struct request *request = context;
+    destination_discard();
+    clear_progress();
+    int status = request_conclude(request, error, EXIT_NO_ANSWER);
+    fflush(stdout);
+    _exit(status);
+}
+
+static void prepare_for_files(struct request *request)
+{
+    // A limit on the size of files is then an error like a full disk.
+    signal(SIGXFSZ, SIG_IGN);
+    // Each source file and image that we hold stays open.
+    struct rlimit open_files;
+    if (getrlimit(RLIMIT_NOFILE, &open_files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){open_files.rlim_max, open_files.rlim_max});
+    files_allow_mapping(abandon, request);
+}
+
 static int perform(struct request *request, const struct command *command, int count, char **words)
 {
     failure *error = command_read(request, command, count, words, 0);
@@ -31,10 +57,9 @@ static int perform(struct request *request, const struct command *command, int c
     }
     if (error)
         return request_conclude(request, error, EXIT_USAGE);
-    // A limit on the size of files is then an error like a full disk. Programs that we start must not inherit
-    // this.
-    if (!command->options_come_first)
-        signal(SIGXFSZ, SIG_IGN);
+    // These two must outlive a core that is cut under them, and what they start must inherit nothing of ours.
+    if (command != &run_command && command != &trigger_command)
+        prepare_for_files(request);
     if (command->input != READS_NOTHING)
         error = request_open(request, request->options.operands[0], command->input == READS_CORE_OR_CUBIN);
     if (!error)

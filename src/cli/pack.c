@@ -5,13 +5,45 @@
 #include "cli/destination.h"
 #include "view/progress.h"
 
+#include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct conversion {
     bool packs;
     struct output_file file;
     uint64_t plain_size, size;
+    int outline; // for standard output, which cannot be read again: the core's header and section table alone
+    int outline_error;
 };
+
+// Copies what the bytes have of the range.
+static void outline_range(struct conversion *conversion, uint64_t position, struct span bytes, uint64_t start,
+                          uint64_t size)
+{
+    uint64_t first = MAX(position, start), end = position + bytes.size;
+    if (first >= end || first - start >= size)
+        return;
+    size_t count = MIN(end - first, size - (first - start));
+    if (pwrite(conversion->outline, bytes.bytes + (first - position), count, (off_t)first) != (ssize_t)count)
+        conversion->outline_error = errno;
+}
+
+static void outline_bytes(void *context, uint64_t position, struct span bytes)
+{
+    struct conversion *conversion = context;
+    Elf64_Ehdr header;
+    Elf64_Shdr first = {0};
+    outline_range(conversion, position, bytes, 0, sizeof header);
+    if (pread(conversion->outline, &header, sizeof header, 0) != sizeof header || !header.e_shoff)
+        return;
+    outline_range(conversion, position, bytes, header.e_shoff, sizeof first);
+    if (header.e_shnum ||
+        pread(conversion->outline, &first, sizeof first, (off_t)header.e_shoff) == sizeof first)
+        outline_range(conversion, position, bytes, header.e_shoff,
+                      MIN(header.e_shnum ? header.e_shnum : first.sh_size, LIMIT_SECTIONS) *
+                          header.e_shentsize);
+}
 
 static failure *convert_entry(void *context, struct entry *entry, bool *is_done)
 {
@@ -19,6 +51,8 @@ static failure *convert_entry(void *context, struct entry *entry, bool *is_done)
     struct conversion *conversion = context;
     const char *name = conversion->file.path ? conversion->file.path : "the output";
     failure *error = container_identify(entry->start);
+    entry->observe = conversion->file.path ? NULL : outline_bytes;
+    entry->observer = conversion;
     if (!error)
         error = conversion->packs
                     ? pack_entry(entry, conversion->file.stream, name, show_progress, &conversion->size)
@@ -28,12 +62,21 @@ static failure *convert_entry(void *context, struct entry *entry, bool *is_done)
     return error;
 }
 
+static failure *open_outline(const struct conversion *conversion, struct store **store)
+{
+    errno = conversion->outline_error;
+    return errno || ftruncate(conversion->outline, (off_t)conversion->plain_size) != 0
+               ? fail_errno("cannot check that the core is whole")
+               : store_open_descriptor(conversion->outline, store);
+}
+
 // A pipe whose writer died looks just like one that has ended.
-static void check_result(struct request *request)
+static void check_result(struct request *request, const struct conversion *conversion)
 {
     struct store *store = NULL;
     struct container container;
-    if (!damage_absorb(&request->damage, store_open(request->options.output, &store)) &&
+    if (!damage_absorb(&request->damage, request->is_silent ? open_outline(conversion, &store)
+                                                            : store_open(request->options.output, &store)) &&
         !damage_absorb(&request->damage, container_read(store, &container)))
         damage_absorb(&request->damage, container_check_whole(store, &container));
     store_close(store);
@@ -42,7 +85,7 @@ static void check_result(struct request *request)
 static failure *convert(struct request *request, bool packs)
 {
     const char *input = request->options.operands[0], *path = request->options.output;
-    struct conversion conversion = {packs};
+    struct conversion conversion = {packs, .outline = memfd_create("outline", MFD_CLOEXEC)};
     struct unwrapping how = request_unwrapping(request);
     failure *error = destination_open(&request->options, input, &conversion.file);
     if (!error)
@@ -50,9 +93,11 @@ static failure *convert(struct request *request, bool packs)
     request->is_silent = !conversion.file.path;
     error = destination_close(&conversion.file, error);
     clear_progress();
+    if (!error)
+        check_result(request, &conversion);
+    close(conversion.outline);
     if (error || request->is_silent)
         return error;
-    check_result(request);
     struct output *output = &request->output;
     if (output->is_json) {
         document_add(&output->document, "path", json_text(path));

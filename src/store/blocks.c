@@ -11,34 +11,42 @@ uint32_t packed_checksum(const void *bytes, size_t size)
     return XXH32(bytes, size, 0);
 }
 
-bool packed_read_index(struct span file, struct packed_index *index)
+// Zero unless the bytes end with one.
+static struct packed_trailer read_trailer(struct span tail)
 {
-    struct packed_trailer trailer;
-    if (file.size < FRAME_HEADER_SIZE + sizeof trailer ||
-        load_unsigned(file.bytes, sizeof(uint32_t)) != LZ4_FRAME_MAGIC)
+    struct packed_trailer trailer = {0};
+    if (tail.size >= sizeof trailer)
+        memcpy(&trailer, tail.bytes + tail.size - sizeof trailer, sizeof trailer);
+    return trailer.magic == PACKED_MAGIC ? trailer : (struct packed_trailer){0};
+}
+
+uint64_t packed_index_size(struct span tail)
+{
+    return read_trailer(tail).block_count * (uint64_t)sizeof(uint32_t) + sizeof(struct packed_trailer);
+}
+
+bool packed_read_index(struct span tail, uint64_t file_size, struct packed_index *index)
+{
+    struct packed_trailer trailer = read_trailer(tail);
+    uint64_t size = packed_index_size(tail);
+    if (trailer.version != PACKED_VERSION || trailer.block_size != PACKED_BLOCK_SIZE ||
+        trailer.original_size == 0 ||
+        (trailer.original_size - 1) / PACKED_BLOCK_SIZE + 1 != trailer.block_count || size > tail.size)
         return false;
-    memcpy(&trailer, file.bytes + file.size - sizeof trailer, sizeof trailer);
-    uint64_t words_size = trailer.block_count * (uint64_t)sizeof(uint32_t);
-    if (trailer.magic != PACKED_MAGIC || trailer.version != PACKED_VERSION ||
-        trailer.block_size != PACKED_BLOCK_SIZE || trailer.original_size == 0 ||
-        (trailer.original_size - 1) / PACKED_BLOCK_SIZE + 1 != trailer.block_count ||
-        words_size > file.size - sizeof trailer)
-        return false;
-    size_t start = file.size - sizeof trailer - words_size;
-    if (packed_checksum(file.bytes + start, words_size + offsetof(struct packed_trailer, checksum)) !=
-        trailer.checksum)
+    size_t summed = size - sizeof trailer + offsetof(struct packed_trailer, checksum);
+    if (packed_checksum(tail.bytes + tail.size - size, summed) != trailer.checksum)
         return false;
     uint64_t *offsets = calloc(trailer.block_count + (size_t)1, sizeof *offsets), end = FRAME_HEADER_SIZE;
     if (!offsets)
         return false;
-    struct cursor words = cursor_at(file, start);
+    struct cursor words = cursor_at(tail, tail.size - size);
     // LZ4 shrinks nothing by more than 255 to 1, so a small file cannot claim to hold a vast core.
     for (uint32_t i = 0; i < trailer.block_count; i++) {
         offsets[i] = end;
         end += (cursor_u32(&words) & ~BLOCK_IS_STORED) + BLOCK_FRAMING;
     }
     offsets[trailer.block_count] = end;
-    if (end > start || trailer.original_size / 256 > end) {
+    if (end > file_size - size || trailer.original_size / 256 > end) {
         free(offsets);
         return false;
     }

@@ -18,8 +18,8 @@ struct search_result {
     struct map seen; // its arena holds the paths
 };
 
-// Adds the file, or the regular files under the folder, by name and each only once. A folder or a link that
-// cannot be read is added as a file, so that opening it says why.
+// Adds the file, or the regular files under the folder, each only once. Links are followed, except to a
+// folder above them. A folder or a link that cannot be read is added as a file, so that opening it says why.
 failure *search_path(const char *path, struct search_result *result);
 void search_free(struct search_result *result);
 

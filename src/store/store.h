@@ -16,12 +16,17 @@ failure *store_open_descriptor(int descriptor, struct store **out);
 struct store *store_share(const struct store *store, struct damage *damage);
 // Accepts NULL.
 void store_close(struct store *store);
-// Where damaged blocks of a packed file are noted.
+// Where reads that fail are noted.
 void store_log_to(struct store *store, struct damage *damage);
 uint64_t store_size(const struct store *store);
 bool store_is_packed(const struct store *store);
+// Why a read has failed, if the file was cut or rewritten while open, or the system could not read it.
+failure *store_loss(const struct store *store);
+// The same, but it also looks at the file anew.
+failure *store_check(const struct store *store);
 
-// The functions below give NULL or false for a range that is not all in the file, or is in a damaged block.
+// The functions below give NULL or false for a range that is not all in the file, is in a damaged block, or
+// can no longer be read.
 
 // Valid until the next call on this store. Meant for ranges of up to a few hundred KiB.
 const uint8_t *store_view(struct store *store, uint64_t offset, uint64_t size);

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from command.test_changing_files import core_with_memory
 from support import stand_in
 from support.command import BUILD, FIXTURES, ROOT, STAGED, answer
 from support.raw import RawCore, section_type, sections_of
@@ -63,6 +64,13 @@ def test_memory_threads_and_errors(ask):
     assert ask(PLANTED, "read", 16, 1) == ask(PLANTED, "thread", 1) == NOT_FOUND
     assert ask(PLANTED, "thread", 0) == answer("bt", PLANTED)["frames"][0]["pc"] + " 77"
     assert ask(ROOT / "README", "thread", 0) == "error 3"
+
+
+@pytest.mark.parametrize("size", [0, 1 << 20])
+def test_a_core_is_cut_while_it_is_open(build, tmp_path, size):
+    program = build("tests/driver/host.c", "cc")
+    assert output_of(program, core_with_memory(tmp_path), size).splitlines() == [
+        "the image is kept", *["error 4: the file was cut while it was being read"] * 2, "the handler is ours"]
 
 
 def test_code_and_images(ask, tmp_path):

@@ -13,17 +13,13 @@ import time
 import pytest
 
 from support import stand_in
-from support.archives import tar_of, zip_of
+from support.archives import seven_zip_of, tar_of, through, zip_of
 from support.command import FIXTURES, PROGRAM, STAGED, answer, run, text
 from support.snippets import LOAD, Snippet
 from support.terminal import Terminal
 
 CORE, OTHER = STAGED / "bad_address-debug.core", STAGED / "hang-bare.core"
 PLAIN = CORE.read_bytes()
-
-
-def through(*command):
-    return lambda data: subprocess.run(command, input=data, capture_output=True, check=True).stdout
 
 
 def beside_litter(archive):
@@ -35,6 +31,9 @@ pack = through(PROGRAM, "pack", "-", "-o", "-")
 WRAPPINGS = {
     "plain": bytes, "gzip": gzip.compress, "xz": lzma.compress, "bzip2": bz2.compress, "zstd": through("zstd"),
     "lz4": through("lz4"), "packed": pack, "tar": beside_litter(tar_of), "zip": beside_litter(zip_of),
+    "7z": beside_litter(seven_zip_of), "padded gzip": lambda data: gzip.compress(data) + bytes(700) + b"\r\n",
+    "two tars": lambda data: tar_of({"log": b"text"}) + tar_of({"core": data}),
+    "zstd after a skippable frame": lambda data: struct.pack("<3I", 0x184D2A50, 4, 0) + through("zstd")(data),
     "two gzip members": lambda data: gzip.compress(data[:999]) + gzip.compress(data[999:]),
     "packed in tar.gz in zip": lambda data: zip_of({"a.tgz": gzip.compress(tar_of({"./c": pack(data)}))})}
 
@@ -49,7 +48,8 @@ def test_any_wrapping_gives_the_same_report(tmp_path, wrapping, way):
                   fifo='mkfifo "$1.fifo"; (sleep 0.05; cat "$1" >"$1.fifo") & "$0" inspect "$1.fifo"')[way]
     result = subprocess.run(["sh", "-c", script, PROGRAM, file], capture_output=True, text=True,
                             env={**os.environ, "TMPDIR": str(scratch)})
-    assert (result.returncode, result.stderr, result.stdout) == (0, "", text("inspect", CORE))
+    expected = run("inspect", CORE)
+    assert (result.returncode, result.stderr, result.stdout) == (0, expected.stderr, expected.stdout)
     assert not list(scratch.iterdir())
 
 

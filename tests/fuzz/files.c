@@ -87,7 +87,7 @@ void fuzz_packed(struct span input, const char *detail)
     memcpy(bytes, input.bytes, input.size);
     for (int round = 0; round < 2; round++) {
         struct packed_index index = {0};
-        packed_read_index((struct span){bytes, input.size}, &index);
+        packed_read_index((struct span){bytes, input.size}, input.size, &index);
         free(index.offsets);
         if (subject_open(&subject, (struct span){bytes, input.size}))
             subject_report(&subject);

@@ -1,6 +1,7 @@
 // From a typed line to the command that it means.
 #include "cli/shell/shell.h"
 #include "cli/text_file.h"
+#include "store/file.h"
 
 #include <ctype.h>
 
@@ -113,9 +114,10 @@ bool shell_run_line(struct shell *shell, const char *line)
     request->output.is_json = shell->is_json;
     request->is_silent = false;
     line = arena_string(&request->scratch, line, length);
-    failure *error = line ? dispatch(shell, line) : fail_memory();
-    bool succeeded = !error;
-    request_conclude(request, error, EXIT_NO_ANSWER);
+    failure *error = line ? files_check_all() : fail_memory();
+    shell->has_ended |= error != NULL;
+    bool succeeded =
+        request_conclude(request, error ? error : dispatch(shell, line), EXIT_NO_ANSWER) != EXIT_NO_ANSWER;
     request_reset(request);
     fflush(stdout);
     shell->has_failed |= !succeeded;
