@@ -1,12 +1,17 @@
 #include "launch/survey.h"
 
 #include "base/clock.h"
+#include "gpu_core.h"
 #include "launch/workers.h"
+#include "store/file.h"
 #include "store/unwrap.h"
+#include "triage/leftovers.h"
 #include "view/progress.h"
 #include "view/triage.h"
 
+#include <errno.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 // A worker's state. It ends with the process, so it frees little.
 struct reading {
@@ -14,7 +19,14 @@ struct reading {
     const char *path, *entry;
     struct store *store;
     struct damage damage;
-    bool was_cut;
+    bool is_in_core, is_one_core;
+};
+
+// The parent's.
+struct tally {
+    const struct survey *survey;
+    struct leftovers leftovers;
+    bool has_failed;
 };
 
 static FILE *to_parent;
@@ -30,14 +42,6 @@ static void show_life(const char *activity, uint64_t done, uint64_t total)
     fflush(to_parent);
 }
 
-static void finish_record(const struct survey *survey, struct core_record *record, struct arena *arena)
-{
-    struct utsname machine;
-    record->node = uname(&machine) == 0 ? arena_printf(arena, "%s", machine.nodename) : NULL;
-    record_read_name(record, arena);
-    record->host = record->host ? record->host : survey->host;
-}
-
 // Consumes `error`.
 static void send_record(const struct reading *reading, const struct report *report, failure *error)
 {
@@ -45,7 +49,6 @@ static void send_record(const struct reading *reading, const struct report *repo
     struct core_record record = {reading->path, reading->entry, .problem = error ? error->message : NULL};
     if (!error)
         record_fill(&record, report, &arena);
-    finish_record(reading->survey, &record, &arena);
     record_write(&record, to_parent);
     fflush(to_parent);
     arena_free(&arena);
@@ -61,25 +64,62 @@ static void read_core(void *context)
     failure *error = core_open(reading->store, &reading->damage, show_life, &core);
     if (!error && !(error = program_from_core(&program, core)))
         error = report_make(&program, &report);
-    send_record(reading, &report, error);
+    failure *change = store_check(reading->store);
+    send_record(reading, &report, change ? change : error);
 }
 
-// What a dump that never got going leaves: zeros, or less than a header.
-static bool is_stillborn(struct span start)
+// A line that begins with a bracket: the members of a leftover, but for its path.
+static void send_leftover(enum leftover_kind kind, const char *entry, const char *target, const char *problem)
 {
-    return start.size == 0 || (start.size < sizeof(Elf64_Ehdr) && start.bytes[0] == ELFMAG0) ||
-           (start.bytes[0] == 0 && memcmp(start.bytes, start.bytes + 1, start.size - 1) == 0);
+    json *list = json_list();
+    json_append(list, json_count(kind));
+    json_append(list, json_text(entry));
+    json_append(list, json_text(target));
+    json_append(list, json_text(problem));
+    fprintf(to_parent, "%s\n", json_object_to_json_string_ext(list, JSON_C_TO_STRING_PLAIN));
+    json_object_put(list);
+}
+
+static bool is_host_file(struct span start)
+{
+    Elf64_Ehdr header = {0};
+    memcpy(&header, start.bytes, MIN(start.size, sizeof header));
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ident[EI_OSABI] != GPU_CORE_OSABI &&
+           header.e_machine != EM_NONE && header.e_machine != GPU_MACHINE;
+}
+
+static enum leftover_kind kind_of(const struct entry *entry)
+{
+    if (entry->kind != ENTRY_FILE)
+        return entry->kind == ENTRY_ARCHIVE     ? LEFT_ARCHIVE
+               : entry->kind == ENTRY_HARD_LINK ? LEFT_HARD_LINK
+                                                : LEFT_SYMBOLIC_LINK;
+    if (is_host_file(entry->start))
+        return LEFT_HOST_FILE;
+    return entry->is_decompressed && entry->start.size ? LEFT_DECOMPRESSED : LEFT_FILE;
+}
+
+static void pass_over(void *context, const struct entry *entry)
+{
+    (void)context;
+    failure *error =
+        entry->target
+            ? fail(CUDBGCORE_NOT_FOUND, "it is a link to %s, which is no core in the archive", entry->target)
+        : entry_problem(entry) ? failure_copy(entry_problem(entry))
+                               : container_identify(entry->start);
+    send_leftover(kind_of(entry), entry->name, entry->target, error->message);
+    failure_free(error);
 }
 
 static failure *read_entry(void *context, struct entry *entry, bool *is_done)
 {
     struct reading *reading = context;
     (void)is_done;
-    if (!is_gpu_core(entry->start))
-        return is_named_like_core(reading->path) && is_stillborn(entry->start)
-                   ? container_identify(entry->start)
-                   : NULL;
-    reading->entry = entry->name;
+    if (!is_gpu_core(entry->start)) {
+        pass_over(reading, entry);
+        return NULL;
+    }
+    *reading = (struct reading){reading->survey, reading->path, entry->name, .is_in_core = true};
     failure *error = entry_store(entry, &reading->store);
     fputc('\n', to_parent);
     // In an archive, the cores after this one must not depend on it.
@@ -90,29 +130,61 @@ static failure *read_entry(void *context, struct entry *entry, bool *is_done)
     if (error)
         send_record(reading, NULL, error);
     store_close(reading->store);
-    *reading = (struct reading){reading->survey, reading->path, .was_cut = error || reading->damage.count};
+    *reading = (struct reading){reading->survey, reading->path, .is_one_core = !entry->name};
     return NULL;
+}
+
+// Why the file as a whole could not be read.
+static void send_failure(const struct reading *reading, const failure *error)
+{
+    char target[PATH_MAX] = "";
+    bool is_missing = !same_text(reading->path, "-") && access(reading->path, F_OK) != 0 && errno != EACCES;
+    if (is_missing && readlink(reading->path, target, sizeof target - 1) > 0)
+        error = fail(CUDBGCORE_NOT_FOUND, "it is a link to %s, which does not exist", target);
+    send_leftover(is_missing                                                          ? LEFT_SYMBOLIC_LINK
+                  : error->code == CUDBGCORE_NOT_A_CORE                               ? LEFT_FILE
+                  : error->code == CUDBGCORE_IO || error->code == CUDBGCORE_NO_MEMORY ? LEFT_SEALED
+                                                                                      : LEFT_ARCHIVE,
+                  NULL, NULL, error->message);
+}
+
+static void abandon_file(void *context, failure *error)
+{
+    const struct reading *reading = context;
+    if (reading->is_in_core)
+        send_record(reading, NULL, failure_copy(error));
+    if (!reading->is_in_core || reading->entry)
+        send_failure(reading, error);
+    _exit(fflush(to_parent) != 0);
 }
 
 static void read_file(void *context, size_t task, FILE *lines)
 {
-    struct reading reading = {context};
+    struct reading reading = {((struct tally *)context)->survey};
     reading.path = reading.survey->found->files.items[task].path;
     to_parent = lines;
-    failure *error = unwrap_each(
-        reading.path,
-        &(struct unwrapping){is_gpu_core, NULL, reading.survey->max_unpacked, show_life, &reading.damage},
-        read_entry, &reading);
-    if (!error && reading.damage.count)
-        error = fail(CUDBGCORE_DAMAGED, "%s", reading.damage.messages[0]);
-    if (error && !reading.was_cut &&
-        (error->code != CUDBGCORE_NOT_A_CORE || is_named_like_core(reading.path)))
-        send_record(&reading, NULL, error);
+    files_allow_mapping(abandon_file, &reading);
+    struct unwrapping how = {is_gpu_core,     NULL,     reading.survey->max_unpacked, show_life,
+                             &reading.damage, pass_over};
+    failure *error = unwrap_each(reading.path, &how, read_entry, &reading);
+    if (error && !reading.is_one_core)
+        send_failure(&reading, error);
 }
 
-static void keep(const struct survey *survey, const struct core_record *record)
+static void keep(void *context, const struct core_record *found)
 {
-    ARRAY_ADD(&survey->triage->records, *record);
+    struct tally *tally = context;
+    const struct survey *survey = tally->survey;
+    struct arena *arena = &survey->triage->arena;
+    struct core_record *record = ARRAY_PUSH(&survey->triage->records);
+    struct utsname machine;
+    tally->has_failed |= !record;
+    if (!record)
+        return;
+    *record = *found;
+    record->node = uname(&machine) == 0 ? arena_printf(arena, "%s", machine.nodename) : NULL;
+    record_read_name(record, arena);
+    record->host = record->host ? record->host : survey->host;
     if (survey->echo) {
         clear_progress();
         record_write(record, survey->echo);
@@ -122,32 +194,62 @@ static void keep(const struct survey *survey, const struct core_record *record)
 
 static void take_loss(void *context, size_t task, const char *reason)
 {
-    const struct survey *survey = context;
-    struct arena *arena = &survey->triage->arena;
-    struct core_record record = {survey->found->files.items[task].path,
-                                 .problem = arena_printf(arena, "%s", reason)};
-    finish_record(survey, &record, arena);
-    if (record.problem)
-        keep(survey, &record);
+    const struct survey *survey = ((struct tally *)context)->survey;
+    const char *problem = arena_printf(&survey->triage->arena, "%s", reason);
+    if (problem)
+        keep(context, &(struct core_record){survey->found->files.items[task].path, .problem = problem});
+}
+
+static const char *take_item(json *list, size_t index, struct arena *arena)
+{
+    const char *text = json_object_get_string(json_object_array_get_idx(list, index));
+    return text ? arena_printf(arena, "%s", text) : NULL;
+}
+
+static failure *take_leftover(struct tally *tally, const char *path, const char *line)
+{
+    struct arena *arena = &tally->survey->triage->arena;
+    json *list = json_tokener_parse(line);
+    struct leftover *other = list ? ARRAY_PUSH(&tally->leftovers.others) : NULL;
+    if (other)
+        *other = (struct leftover){
+            (enum leftover_kind)json_object_get_int(json_object_array_get_idx(list, 0)), path,
+            take_item(list, 1, arena), take_item(list, 2, arena), take_item(list, 3, arena)};
+    json_object_put(list);
+    return other ? NULL : fail_memory();
+}
+
+static failure *take_record(struct tally *tally, const char *line)
+{
+    struct core_record record;
+    failure *error = record_parse(line, &tally->survey->triage->arena, &record);
+    if (error)
+        return error;
+    ARRAY_ADD(&tally->leftovers.cores, record);
+    keep(tally, &record);
+    return NULL;
 }
 
 static void take_line(void *context, size_t task, const char *line)
 {
-    const struct survey *survey = context;
-    struct core_record record;
-    failure *error = record_parse(line, &survey->triage->arena, &record);
+    struct tally *tally = context;
+    failure *error = *line == '[' ? take_leftover(tally, tally->survey->found->files.items[task].path, line)
+                                  : take_record(tally, line);
     if (error)
         take_loss(context, task, error->message);
-    else
-        keep(survey, &record);
     failure_free(error);
 }
 
 failure *survey_run(const struct survey *survey)
 {
-    failure *error = workers_run(&(struct workload){survey->found->files.count, survey->parallel,
-                                                    survey->patience, (void *)survey, read_file, take_line,
-                                                    take_loss, show_counted_progress});
+    struct tally tally = {survey};
+    failure *error =
+        workers_run(&(struct workload){survey->found->files.count, survey->parallel, survey->patience, &tally,
+                                       read_file, take_line, take_loss, show_counted_progress});
+    if (!error)
+        error = leftovers_judge(&tally.leftovers, &survey->triage->arena, keep, &tally);
     clear_progress();
-    return error;
+    free(tally.leftovers.others.items);
+    free(tally.leftovers.cores.items);
+    return error || !tally.has_failed ? error : fail_memory();
 }

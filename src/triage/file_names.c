@@ -1,7 +1,14 @@
-// What the name of a core's file tells.
+// What the name of a file tells.
+#include "triage/file_names.h"
+
 #include "triage/triage.h"
 
+#include <ctype.h>
 #include <regex.h>
+
+#define COMPRESSED ".gz.zst.zstd.xz.lz4.bz2"
+#define ARCHIVES ".tar.tgz.tzst.txz.tbz2.zip.7z.rar"
+#define CORES ".core.nvcudmp.cudacore"
 
 // The text of the pattern's second group, or NULL.
 static const char *extract(const char *pattern, const char *name, struct arena *arena)
@@ -38,12 +45,51 @@ void record_read_name(struct core_record *record, struct arena *arena)
     }
 }
 
-bool is_named_like_core(const char *path)
+// The length of the suffix that the name's first `length` bytes end with, if it is in the list; or 0.
+static size_t suffix_among(const char *name, size_t length, const char *suffixes)
 {
-    struct arena arena = {0};
-    bool matches = extract("(^core([._-][^.]*[0-9][^.]*)?$|\\.)?(^core([._-][^.]*[0-9][^.]*)?|\\.core|\\."
-                           "nvcudmp|\\.cudacore)(\\.(gz|zst|xz|lz4|bz2))?$",
-                           basename(path), &arena) != NULL;
-    arena_free(&arena);
-    return matches;
+    for (size_t size; *suffixes; suffixes += size) {
+        size = 1 + strcspn(suffixes + 1, ".");
+        if (size <= length && strncasecmp(name + length - size, suffixes, size) == 0)
+            return size;
+    }
+    return 0;
+}
+
+static size_t length_without(const char *name, const char *suffixes)
+{
+    size_t length = strlen(name);
+    for (size_t size; (size = suffix_among(name, length, suffixes));)
+        length -= size;
+    return length;
+}
+
+size_t name_length_unwrapped(const char *path)
+{
+    return length_without(path, COMPRESSED ARCHIVES);
+}
+
+// "core", alone or before one part that has a number.
+static bool is_named_core(const char *name, size_t length)
+{
+    size_t rest = strlen("core");
+    return strncasecmp(name, "core", rest) == 0 &&
+           (length == rest || (strchr("._-", name[rest]) && strcspn(name, "0123456789") < length &&
+                               !memchr(name + rest + 1, '.', length - rest - 1)));
+}
+
+enum name_kind name_kind_of(const char *path)
+{
+    const char *name = basename(path);
+    size_t length = name_length_unwrapped(name);
+    const char *dot = memrchr(name, '.', length);
+    // A name that was taken gets a number after it.
+    bool is_numbered = dot && dot + 1 + strspn(dot + 1, "0123456789") == name + length;
+    if (suffix_among(name, is_numbered ? (size_t)(dot - name) : length, CORES) || is_named_core(name, length))
+        return NAMED_LIKE_CORE;
+    if (suffix_among(name, length_without(name, COMPRESSED), ARCHIVES))
+        return NAMED_LIKE_ARCHIVE;
+    if (suffix_among(name, strlen(name), ".lz4"))
+        return NAMED_LIKE_PACKED;
+    return dot && isalpha((unsigned char)dot[1]) ? NAMED_OTHERWISE : NAMED_BARELY;
 }
