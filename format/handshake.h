@@ -6,6 +6,7 @@
 #define FORMAT_HANDSHAKE_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -32,16 +33,20 @@ static inline socklen_t collector_address(const char *name, struct sockaddr_un *
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
 }
 
-// The pid at the other end; 0 for another user's, since anyone can reach an abstract socket.
-static inline pid_t trusted_peer(int connection)
+// Who is at the other end, since anyone can reach an abstract socket. The pid is 0 when that is not known.
+static inline struct ucred peer_of(int connection)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
     struct timeval patience = {HANDSHAKE_SECONDS};
     setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid()
-               ? peer.pid
-               : 0;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer : (struct ucred){0};
+}
+
+static inline bool trusted_peer(int connection)
+{
+    struct ucred peer = peer_of(connection);
+    return peer.pid && (peer.uid == geteuid() || peer.uid == 0);
 }
 
 #endif

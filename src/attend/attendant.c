@@ -40,27 +40,26 @@ static void rescue(void *context, const char *what_happened)
     report(attendant, "left no core", snapshot_rescue(&attendant->snapshot, what_happened));
 }
 
-// Opened under another name, so that `trigger` does not take us for the process that is to be dumped.
-static failure *open_requests(struct attendant *attendant, char *path, size_t room)
+static void name_file(const struct attendant *attendant, const char *prefix, char path[PATH_MAX])
 {
-    char own[PATH_MAX];
-    snprintf(own, sizeof own, "%s/requests-%d", attendant->duty.spool, getpid());
-    snprintf(path, room, "%s/" PIPE_PREFIX "%s-%d", attendant->duty.spool, own_host_name(),
+    snprintf(path, PATH_MAX, "%s/%s%s-%d", attendant->duty.spool, prefix, own_host_name(),
              attendant->assignment->target);
+}
+
+static failure *open_requests(struct attendant *attendant, char path[PATH_MAX])
+{
+    name_file(attendant, PIPE_PREFIX, path);
     unlink(path);
-    bool is_open = mkfifo(own, 0600) == 0 &&
-                   (attendant->requests = open(own, O_RDWR | O_NONBLOCK | O_CLOEXEC)) >= 0 &&
-                   link(own, path) == 0;
-    failure *error = is_open ? NULL : fail_errno("cannot create %s", path);
-    unlink(own);
-    return error;
+    bool is_open = mkfifo(path, 0600) == 0 &&
+                   (attendant->requests = open(path, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC)) >= 0;
+    return is_open ? NULL : fail_errno("cannot create %s", path);
 }
 
 static failure *shake_hands(struct attendant *attendant)
 {
     const struct assignment *assignment = attendant->assignment;
     struct offer offer = {(uint32_t)getpid(), attendant->duty.engine.revision, ENGINE_CAPABILITIES};
-    failure *error = open_requests(attendant, offer.pipe, sizeof offer.pipe);
+    failure *error = open_requests(attendant, offer.pipe);
     if (error)
         return error;
     if (send(assignment->connection, &offer, sizeof offer, MSG_NOSIGNAL) != sizeof offer ||
@@ -115,12 +114,18 @@ static void set_suspended(struct attendant *attendant, bool suspended)
 
 static void dump(struct attendant *attendant, enum dump_kind kind)
 {
+    char mark[PATH_MAX];
+    name_file(attendant, MARK_PREFIX, mark);
+    mknod(mark, S_IFREG | 0600, 0);
     set_suspended(attendant, true);
     report(attendant, "could not be dumped",
            snapshot_take(&attendant->snapshot, &attendant->duty, &attendant->inventory));
+    unlink(mark);
     watchdog_allow(CALL_SECONDS);
     if (kind == DUMP_AS_DRIVER && !settings_skip_abort())
         kill(attendant->assignment->target, SIGABRT);
+    else if (attendant->has_faulted)
+        end_for_fault(attendant->assignment->target);
 }
 
 static failure *serve(struct attendant *attendant)

@@ -11,18 +11,32 @@
 
 enum { SMALLEST_CORE = 256 << 10 };
 
-static void prepare(const struct job_plan *plan, const struct arrival *arrival)
+static bool shows_fault(const struct arrival *arrival)
+{
+    static struct request request;
+    struct report report = {0};
+    const char *path = arena_printf(&request.scratch, "%s%s", arrival->path, arrival_suffix(arrival));
+    return path && !request_open(&request, path, false) && !report_make(&request.program, &report) &&
+           report.faults.list.count;
+}
+
+static void prepare(const struct job_plan *plan, const struct arrival *arrival,
+                    const struct participant *process)
 {
     const struct options *options = plan->context;
+    // Notes cannot be added to a gzip stream, so such a core is packed in our way instead.
+    bool is_compressed = *arrival_suffix(arrival);
     struct damage notices = {0};
-    failure *error = annotate(arrival, &notices);
+    failure *error = is_compressed ? expand_arrival(arrival) : NULL;
+    if (!error)
+        error = annotate(arrival, process, &notices);
     for (size_t i = 0; i < notices.count; i++)
         complain("warning: %s: %s", arrival->name, notices.messages[i]);
     // The verdict says so when the core itself is at fault.
     if (error && error->code != CUDBGCORE_DAMAGED && error->code != CUDBGCORE_NOT_A_CORE)
         complain("warning: the core is kept as the driver wrote it, without our notes: %s", error->message);
     failure_free(error);
-    error = options->pack ? pack_arrival(arrival) : NULL;
+    error = (options->pack || is_compressed) && !*arrival_suffix(arrival) ? pack_arrival(arrival) : NULL;
     if (error)
         complain("warning: the core is kept unpacked: %s", error->message);
     failure_free(error);
@@ -98,16 +112,29 @@ static failure *arm_collector(const struct options *options, const char *spool, 
 #endif
 }
 
+static failure *add_recorder(const struct options *options, const char *inbox, struct settings *settings)
+{
+    failure *error = settings_add_recorder(settings, inbox);
+    if (!error || error->code == CUDBGCORE_NO_MEMORY)
+        return error;
+    if (options->collector >= COLLECTOR_API)
+        return fail_within(error, "the api collector needs the recorder");
+    complain("warning: cores will not say who allocated a buffer or launched a kernel: %s", error->message);
+    failure_free(error);
+    return NULL;
+}
+
 static failure *run_job(struct request *request, const char *folder, struct settings *settings)
 {
     const struct options *options = &request->options;
-    struct spool spool = {0};
+    struct spool spool;
     struct collectors collectors = {.listener = -1};
     struct job_plan plan = {(char *const *)options->operands,
                             &spool,
                             settings,
                             &collectors,
                             options->timeout,
+                            shows_fault,
                             prepare,
                             announce,
                             options};
@@ -115,14 +142,15 @@ static failure *run_job(struct request *request, const char *folder, struct sett
     failure *error = spool_open(&spool, folder);
     if (!error)
         error = options->collector >= COLLECTOR_API
-                    ? arm_collector(options, spool.path, &collectors, settings)
-                    : settings_arm_driver(settings, spool.path, options->full);
+                    ? arm_collector(options, spool.inbox, &collectors, settings)
+                    : settings_arm_driver(settings, spool.inbox, options->full);
     if (!error && !options->no_record)
-        error = settings_add_recorder(settings, spool.path);
+        error = add_recorder(options, spool.inbox, settings);
+    settings_name_job(settings);
     if (!error)
         error = job_run(&plan, &request->status, &lives_on);
     if (lives_on)
-        complain("some of the job is still running; any cores that it writes will be in %s", spool.path);
+        complain("some of the job is still running; any cores that it writes will be in %s", spool.inbox);
     spool_close(&spool, lives_on);
     collectors_close(&collectors);
     request->is_silent = !error;
@@ -157,7 +185,9 @@ static failure *run(struct request *request)
     const struct options *options = &request->options;
     struct settings settings = {0};
     char *folder = NULL;
-    failure *error = prepare_folder(options->output ? options->output : ".", &folder);
+    const char *name = options->output ? options->output : ".";
+    failure *error = options->print_env ? prepare_private_folder(name, &folder)
+                                        : prepare_folder(name, job_folder_mode(), &folder);
     if (!error && !options->print_env)
         error = run_job(request, folder, &settings);
     else if (!error && !(error = settings_arm_driver(&settings, folder, options->full)))

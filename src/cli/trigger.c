@@ -53,6 +53,8 @@ static failure *run(struct request *request)
     failure *error = trigger_find(&pids, &targets);
     if (!error && !request->options.end_job)
         error = refuse_to_end(&targets);
+    if (!error)
+        error = trigger_make_room(&targets, &request->program.notices);
     if (!error) {
         trigger_dumps(&targets, request->options.end_job ? DUMP_AS_DRIVER : DUMP_AND_GO_ON,
                       request->options.timeout != 0 ? request->options.timeout : DUMP_PATIENCE);

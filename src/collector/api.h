@@ -14,6 +14,13 @@ enum { API_MAJOR = 13, API_OLDEST_REVISION = 163, API_OLDEST_SLOTS = 148 };
 #define READ_REGISTERS readRegisterRange
 #endif
 
+// CUDA 13.4 no longer tells which grid launched another.
+#if CUDBG_API_VERSION_MINOR < 4
+#define PARENT_GRID(info) ((info)->parentGridId)
+#else
+#define PARENT_GRID(info) 0
+#endif
+
 #define API_SLOT(name) (offsetof(struct CUDBGAPI_st, name) / sizeof(void *))
 // The only way to a call, so that one past the end of the oldest table does not compile.
 #define API_CALL(api, name, ...)                                     \

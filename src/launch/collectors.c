@@ -1,10 +1,12 @@
 #include "launch/collectors.h"
 
 #include "handshake.h"
+#include "launch/settings.h"
 #include "view/page.h"
 
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/wait.h>
 
@@ -44,6 +46,7 @@ static void start(struct collectors *collectors, struct assignment assignment)
     pid_t pid = assignment.is_needed == MAP_FAILED ? -1 : fork();
     if (pid == 0) {
         close(collectors->listener);
+        prctl(PR_SET_NAME, COLLECTOR_NAME);
         collectors->attend(&assignment, collectors->context);
         _exit(EXIT_SUCCESS);
     }
@@ -57,9 +60,10 @@ void collectors_accept(struct collectors *collectors)
 {
     for (int connection; collectors->listener >= 0 &&
                          (connection = accept4(collectors->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-        pid_t target = trusted_peer(connection);
-        if (target)
-            start(collectors, (struct assignment){target, connection});
+        struct ucred peer = peer_of(connection);
+        // Root's job may have become another user.
+        if (peer.pid && (peer.uid == geteuid() || (!geteuid() && process_descends_from(peer.pid, getpid()))))
+            start(collectors, (struct assignment){peer.pid, connection});
         close(connection);
     }
 }

@@ -1,13 +1,16 @@
 #include "launch/job.h"
 
 #include "launch/dump.h"
+#include "launch/hold.h"
+#include "launch/obstacles.h"
+#include "launch/witness.h"
 #include "view/page.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -15,20 +18,36 @@
 
 // In seconds. Events wake us at once; looking is for file systems that send none.
 static const double look_interval = 0.5, straggler_grace = 1, termination_grace = 10;
+// A dump's file appears only when the GPU has been read, so another rank's may still follow for so long.
+static const double follower_grace = 5;
+// For the driver's own abort after a fault.
+static const double abort_grace = 10;
+
+enum { EXIT_SHOWS_FAULT = 42, STATUS_ABORTED = 128 + SIGABRT, STATUS_KILLED = 128 + SIGKILL };
 
 struct job {
     const struct job_plan *plan;
-    int signals, events;
+    int signals;
     pid_t program; // 0 once it has ended
     int status;
-    bool has_children, is_over, is_interrupted;
+    bool has_children, is_over, is_interrupted, has_unaborted_fault;
+    struct roster roster;
+    struct witness witness;
+    sigset_t owed; // to the program, once its dump is over
 
-    enum { IDLE, PREPARING, ANNOUNCING } stage;
+    struct hold hold;
+    double first_dump, last_dump; // of the latest dumps that came close together
+
+    enum { IDLE, JUDGING, PREPARING, ANNOUNCING } stage; // of the oldest arrival
     pid_t worker;
-    struct arrival arrival;
     uint64_t bytes_seen;
     double last_progress;
 };
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a name
+#define EACH_PROCESS(job, process)                                    \
+    for (struct participant *process = (job)->roster.processes.items; \
+         (process) < (job)->roster.processes.items + (job)->roster.processes.count; (process)++)
 
 static failure *start_program(struct job *job, const sigset_t *mask, sighandler_t on_child)
 {
@@ -52,43 +71,73 @@ static failure *start_program(struct job *job, const sigset_t *mask, sighandler_
     return problem ? fail_errno("cannot run %s", job->plan->command[0]) : NULL;
 }
 
-static void start_worker(struct job *job, void (*work)(const struct job_plan *, const struct arrival *))
+static struct participant *process_at_work(const struct job *job)
 {
-    if ((job->worker = fork()) == 0) {
-        work(job->plan, &job->arrival);
-        _exit(EXIT_SUCCESS);
-    }
-    if (job->worker < 0) {
-        complain("warning: cannot start a process to work on %s", job->arrival.path);
-        job->worker = 0;
-    }
+    return roster_find(&job->roster, job->roster.arrivals.items->host, job->roster.arrivals.items->pid);
+}
+
+static bool is_unaborted(const struct participant *process)
+{
+    return settings_skip_abort() || skips_abort(text_span(&process->environment));
+}
+
+static int work(const struct job *job)
+{
+    const struct job_plan *plan = job->plan;
+    const struct arrival *arrival = job->roster.arrivals.items;
+    const struct participant *process = process_at_work(job);
+    if (job->stage == JUDGING && (is_unaborted(process) || process_is_alive(process->local_pid)))
+        return plan->shows_fault(arrival) ? EXIT_SHOWS_FAULT : EXIT_SUCCESS;
+    if (job->stage == PREPARING)
+        plan->prepare(plan, arrival, process);
+    if (job->stage == ANNOUNCING)
+        plan->announce(plan, arrival);
+    return EXIT_SUCCESS;
 }
 
 // One core at a time goes through its stages.
 static void advance(struct job *job)
 {
-    struct spool *spool = job->plan->spool;
-    if (job->worker)
-        spool_take(spool, false, NULL);
-    while (!job->worker) {
-        if (job->stage == PREPARING) {
-            failure *error = spool_deliver(spool, &job->arrival);
-            if (error)
-                complain("warning: %s", error->message);
-            failure_free(error);
-            job->stage = ANNOUNCING;
-            start_worker(job, job->plan->announce);
-        } else if (spool_take(spool, job->is_over, &job->arrival)) {
-            job->stage = PREPARING;
-            start_worker(job, job->plan->prepare);
-        } else {
+    struct roster *roster = &job->roster;
+    while (!job->worker && roster->arrivals.count) {
+        if (job->stage == ANNOUNCING) {
+            roster_finish_arrival(roster);
             job->stage = IDLE;
-            break;
+            continue;
+        }
+        failure *error =
+            ++job->stage == ANNOUNCING ? spool_deliver(roster->spool, roster->arrivals.items) : NULL;
+        if (error)
+            complain("warning: %s", error->message);
+        failure_free(error);
+        if ((job->worker = fork()) == 0)
+            _exit(work(job));
+        if (job->worker < 0) {
+            complain("warning: cannot start a process to work on %s", roster->arrivals.items->path);
+            job->worker = 0;
         }
     }
-    if (job->worker || spool->bytes_written != job->bytes_seen)
+    if (job->worker || roster->bytes_written != job->bytes_seen)
         job->last_progress = seconds_now();
-    job->bytes_seen = spool->bytes_written;
+    job->bytes_seen = roster->bytes_written;
+}
+
+static void note_fault(struct job *job, struct participant *process)
+{
+    job->has_unaborted_fault |= is_unaborted(process);
+    process->end_at = seconds_now() + (is_unaborted(process) ? 0 : abort_grace);
+}
+
+static void end_faulted(struct job *job)
+{
+    EACH_PROCESS (job, process) {
+        pid_t pid = process->local_pid;
+        if (process->end_at == 0 || seconds_now() < process->end_at || process->is_dumping ||
+            !process_is_alive(pid) || process_status(pid, "CoreDumping") || process_status(pid, "TracerPid"))
+            continue;
+        end_for_fault(pid);
+        process->end_at = 0;
+    }
 }
 
 static void reap(struct job *job)
@@ -100,40 +149,17 @@ static void reap(struct job *job)
         if (pid == job->program) {
             job->program = 0;
             job->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+            witness_end(&job->witness);
         } else if (pid == job->worker) {
             job->worker = 0;
             if (WIFSIGNALED(status))
-                complain("warning: our work on %s ended early (%s); the core is kept", job->arrival.name,
-                         strsignal(WTERMSIG(status)));
+                complain("warning: our work on %s ended early (%s); the core is kept",
+                         job->roster.arrivals.items->name, strsignal(WTERMSIG(status)));
+            else if (WEXITSTATUS(status) == EXIT_SHOWS_FAULT)
+                note_fault(job, process_at_work(job));
         }
     }
     job->has_children = pid == 0;
-}
-
-static void take_signal(struct job *job, const struct signalfd_siginfo *info)
-{
-    int number = (int)info->ssi_signo;
-    // The terminal's signals reach the program by themselves, except a hangup, and so do its own.
-    bool is_news = number == SIGHUP || (info->ssi_code != SI_KERNEL && (pid_t)info->ssi_pid != job->program);
-    if (number != SIGCHLD && job->program && is_news)
-        kill(job->program, number);
-    if (!job->program && (number == SIGINT || number == SIGTERM))
-        job->is_interrupted = true;
-}
-
-static void serve(struct job *job, double seconds)
-{
-    struct pollfd sources[] = {
-        {job->signals, POLLIN}, {job->events, POLLIN}, {job->plan->collectors->listener, POLLIN}};
-    poll(sources, COUNT_OF(sources), (int)(MAX(MIN(seconds, look_interval), 0) * 1000) + 1);
-    char events[4096];
-    while (read(job->events, events, sizeof events) > 0)
-        ;
-    for (struct signalfd_siginfo info; read(job->signals, &info, sizeof info) == sizeof info;)
-        take_signal(job, &info);
-    collectors_accept(job->plan->collectors);
-    reap(job);
-    advance(job);
 }
 
 static bool is_patient(const struct job *job)
@@ -141,76 +167,170 @@ static bool is_patient(const struct job *job)
     return !job->is_interrupted && seconds_now() - job->last_progress < DUMP_PATIENCE;
 }
 
-static void signal_all(const pid_list *pids, int number)
+static bool is_dumping(const struct job *job, pid_t pid)
 {
-    for (size_t i = 0; i < pids->count; i++)
-        kill(pids->items[i], number);
+    EACH_PROCESS (job, process)
+        if (process->local_pid == pid && process->is_dumping)
+            return true;
+    return false;
 }
 
-// Without ourselves, the worker and the collectors.
-static pid_list job_processes(const struct job *job)
+static bool may_follow(const struct job *job, const struct participant *process)
+{
+    return seconds_now() < job->last_dump + follower_grace && process->local_pid && !process->has_ended &&
+           process->last_dump < job->first_dump;
+}
+
+// A launcher that has started CUDA itself waits for the dumps below it, but not for those that only may
+// follow.
+static void hold_launchers(struct job *job)
+{
+    EACH_PROCESS (job, process)
+        if (process->is_dumping && process->last_dump > job->last_dump) {
+            if (process->last_dump > job->last_dump + follower_grace)
+                job->first_dump = job->last_progress = process->last_dump;
+            job->last_dump = process->last_dump;
+        }
+    pid_list launchers = {0};
+    EACH_PROCESS (job, process) {
+        bool is_busy = !process->has_ended && (process->is_dumping || process->is_asked);
+        if (!is_patient(job) || !(is_busy || may_follow(job, process)) ||
+            !process_descends_from(process->local_pid, getpid()))
+            continue;
+        for (pid_t pid = process->local_pid; (pid = process_parent(pid)) && pid != getpid();)
+            if (is_busy || !is_dumping(job, pid))
+                add_pid_once(&launchers, pid);
+    }
+    hold_only(&job->hold, &launchers);
+    free(launchers.items);
+}
+
+static void take_signal(struct job *job, const struct signalfd_siginfo *info)
+{
+    int number = (int)info->ssi_signo;
+    pid_t sender = (pid_t)info->ssi_pid;
+    if (!job->program && (number == SIGINT || number == SIGTERM))
+        job->is_interrupted = true;
+    if (!job->program || number == SIGCHLD ||
+        (witness_got(&job->witness, number, sender) && getpgid(job->program) == getpgrp()) ||
+        sender == job->program)
+        return;
+    // Whoever sends it twice will not wait.
+    if (sigismember(&job->owed, number))
+        kill(job->program, number);
+    else
+        sigaddset(&job->owed, number);
+}
+
+// A signal would cut the program's own dump.
+static void pass_signals(struct job *job)
+{
+    if (!job->program || (is_dumping(job, job->program) && is_patient(job)))
+        return;
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&job->owed, number) > 0)
+            kill(job->program, number);
+    sigemptyset(&job->owed);
+}
+
+static void serve(struct job *job, double seconds)
+{
+    struct pollfd sources[] = {{job->signals, POLLIN},
+                               {job->plan->spool->events, POLLIN},
+                               {job->plan->collectors->listener, POLLIN}};
+    poll(sources, COUNT_OF(sources), (int)(MAX(MIN(seconds, look_interval), 0) * 1000) + 1);
+    char events[4096];
+    while (read(job->plan->spool->events, events, sizeof events) > 0)
+        ;
+    for (struct signalfd_siginfo info; read(job->signals, &info, sizeof info) == sizeof info;)
+        take_signal(job, &info);
+    collectors_accept(job->plan->collectors);
+    reap(job);
+    roster_look(&job->roster);
+    hold_launchers(job);
+    roster_gather(&job->roster, job->is_over);
+    end_faulted(job);
+    pass_signals(job);
+    advance(job);
+}
+
+// Not ourselves, nor those that work for us.
+static void signal_job(const struct job *job, int number)
 {
     pid_list all = {0}, ours = collectors_processes(job->plan->collectors);
     ARRAY_ADD(&all, getpid());
     add_descendants(&all);
-    size_t kept = 0;
+    ARRAY_ADD(&ours, job->worker);
+    ARRAY_ADD(&ours, job->witness.pid);
+    ARRAY_ADD(&ours, job->hold.keeper);
     for (size_t i = 1; i < all.count; i++)
-        if (all.items[i] != job->worker && !pid_is_listed(&ours, all.items[i]) &&
-            process_is_alive(all.items[i]))
-            all.items[kept++] = all.items[i];
-    all.count = kept;
+        if (!pid_is_listed(&ours, all.items[i]) &&
+            (number != SIGCONT || !pid_is_listed(&job->hold.stopped, all.items[i])))
+            kill(all.items[i], number);
     free(ours.items);
-    return all;
+    free(all.items);
 }
 
-static size_t count_unanswered(struct job *job, const pid_list *asked, bool only_live)
+static size_t count_asked(const struct job *job)
 {
     size_t count = 0;
-    for (size_t i = 0; i < asked->count; i++) {
-        const struct participant *process =
-            spool_participant(job->plan->spool, own_host_name(), asked->items[i]);
-        count += !(process && process->cores) && (!only_live || process_is_alive(asked->items[i]));
-    }
+    EACH_PROCESS (job, process)
+        count += process->is_asked;
     return count;
 }
 
-// The first process to finish its dump aborts, and its launcher would then kill the others in mid-dump. So
-// launchers are stopped meanwhile.
 static void dump_everyone(struct job *job)
 {
-    pid_list asked = {0}, launchers = {0}, all = job_processes(job);
-    spool_request_dumps(job->plan->spool, &asked);
-    for (size_t i = 0; i < asked.count; i++)
-        for (pid_t pid = asked.items[i]; pid_is_listed(&all, pid = process_parent(pid));)
-            if (!pid_is_listed(&asked, pid) && !pid_is_listed(&launchers, pid))
-                ARRAY_ADD(&launchers, pid);
-    signal_all(&launchers, SIGSTOP);
-    if (asked.count)
-        complain("time is up: dumping %zu CUDA process%s", asked.count, asked.count == 1 ? "" : "es");
-    else
-        complain("time is up, and no process of the job on this machine is running CUDA: nothing to dump");
+    // A stopped process would not answer.
+    signal_job(job, SIGCONT);
+    serve(job, 0);
     job->last_progress = seconds_now();
-    while (is_patient(job) &&
-           (job->stage != IDLE || job->plan->spool->in_progress || count_unanswered(job, &asked, true)))
+    // The launchers are held before any dump can begin.
+    EACH_PROCESS (job, process)
+        process->is_asked = true;
+    hold_launchers(job);
+    size_t asked = roster_request_dumps(&job->roster);
+    if (asked)
+        complain("time is up: dumping %zu CUDA process%s", asked, asked == 1 ? "" : "es");
+    else
+        complain("time is up, and no CUDA process on this machine is waiting for a trigger: nothing to dump");
+    while (job->roster.arrivals.count || (is_patient(job) && (job->roster.in_progress || count_asked(job))))
         serve(job, look_interval);
-    advance(job);
-    while (job->stage != IDLE)
-        serve(job, look_interval);
-    if (count_unanswered(job, &asked, false))
-        complain("warning: %zu of them wrote no core", count_unanswered(job, &asked, false));
-    signal_all(&launchers, SIGCONT);
-    free(asked.items);
-    free(launchers.items);
-    free(all.items);
+    if (job->roster.unanswered + count_asked(job))
+        complain("warning: %zu of them wrote no core", job->roster.unanswered + count_asked(job));
+    EACH_PROCESS (job, process)
+        process->is_asked = false;
+    job->last_dump = 0;
+    hold_release(&job->hold);
 }
 
 static void end_everyone(struct job *job, int number)
 {
-    pid_list all = job_processes(job);
-    signal_all(&all, number);
-    free(all.items);
+    signal_job(job, number);
+    signal_job(job, SIGCONT);
     for (double end = seconds_now() + termination_grace; job->has_children && seconds_now() < end;)
         serve(job, end - seconds_now());
+}
+
+static bool awaits_dumps(const struct job *job)
+{
+    EACH_PROCESS (job, process)
+        if (may_follow(job, process))
+            return true;
+    return job->roster.in_progress || collectors_linger(job->plan->collectors);
+}
+
+// Inside a launcher, our end is what makes it kill the other ranks.
+static void await_neighbours(struct job *job)
+{
+    uint64_t before = 0, progress;
+    for (double end = INFINITY; !job->is_interrupted && seconds_now() < end &&
+                                (progress = spool_neighbours_progress(job->plan->spool));
+         before = progress) {
+        if (progress != before)
+            end = seconds_now() + follower_grace;
+        serve(job, look_interval);
+    }
 }
 
 static void watch(struct job *job)
@@ -227,13 +347,37 @@ static void watch(struct job *job)
     // A launcher may have ended before its ranks, and those may be in mid-dump.
     job->last_progress = seconds_now();
     while (
-        job->stage != IDLE ||
-        (is_patient(job) && (job->plan->spool->in_progress || collectors_linger(job->plan->collectors))) ||
+        job->roster.arrivals.count || (is_patient(job) && awaits_dumps(job)) ||
         (job->has_children && !job->is_interrupted && seconds_now() < job->last_progress + straggler_grace))
         serve(job, look_interval);
     job->is_over = true;
-    for (advance(job); job->stage != IDLE;)
+    for (serve(job, 0); job->roster.arrivals.count;)
         serve(job, look_interval);
+    serve(job, 0);
+    if (job->last_dump != 0 && is_one_of_several())
+        await_neighbours(job);
+    hold_release(&job->hold);
+    reap(job);
+}
+
+// The recorder tells of a fault that the driver reported. Without that word, only the status hints at one.
+static void conclude(struct job *job)
+{
+    const struct roster *roster = &job->roster;
+    bool has_failed = job->status && job->status < 128 && job->status != EXIT_TIMED_OUT;
+    bool was_removed = roster->spool->was_removed;
+    bool may_have_faulted = job->status == STATUS_ABORTED
+                                ? roster->has_met_any || was_removed || geteuid() == 0
+                                : has_failed && (roster->has_met_unrecorded || was_removed);
+    if (may_have_faulted && !roster->has_accounted)
+        complain("warning: the job failed and left no GPU core. If it had a GPU fault, the core was not "
+                 "written. %s",
+                 likely_obstacle(roster->spool, (struct span){0}));
+    if (job->has_unaborted_fault && job->status == 0) {
+        complain("the job succeeded in spite of a GPU fault, so its results may be corrupt: exiting with %d",
+                 STATUS_KILLED);
+        job->status = STATUS_KILLED;
+    }
 }
 
 failure *job_run(const struct job_plan *plan, int *status, bool *lives_on)
@@ -247,19 +391,21 @@ failure *job_run(const struct job_plan *plan, int *status, bool *lives_on)
     sigprocmask(SIG_BLOCK, &set, &before);
     // A closed stderr is no reason to leave the cores, nor news for the program.
     sigdelset(&set, SIGPIPE);
-    struct job job = {plan, signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK),
-                      inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
+    struct job job = {plan, signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK), .roster.spool = plan->spool};
     if (job.signals < 0)
         return fail_errno("cannot watch signals");
-    inotify_add_watch(job.events, plan->spool->path, IN_CREATE | IN_CLOSE_WRITE | IN_MOVED_TO);
+    sigemptyset(&job.owed);
     // Orphans stay ours, so that a timeout finds them.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     failure *error = start_program(&job, &before, signal(SIGCHLD, SIG_DFL));
-    if (!error)
+    if (!error) {
+        witness_start(&job.witness, plan->command);
         watch(&job);
+    }
+    *lives_on = job.has_children || job.roster.in_progress;
+    roster_close(&job.roster);
+    conclude(&job);
     *status = job.status;
-    *lives_on = job.has_children || plan->spool->in_progress;
     close(job.signals);
-    close(job.events);
     return error;
 }

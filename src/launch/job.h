@@ -3,8 +3,8 @@
 #define LAUNCH_JOB_H
 
 #include "launch/collectors.h"
+#include "launch/roster.h"
 #include "launch/settings.h"
-#include "launch/spool.h"
 
 enum { EXIT_TIMED_OUT = 124, EXIT_RUN_FAILED = 125 };
 
@@ -14,9 +14,11 @@ struct job_plan {
     const struct settings *settings;
     struct collectors *collectors;
     double timeout; // seconds; 0 for none
-    // Each runs in a process of its own, so that a crash in it costs no core: one while the core is still in
-    // the spool, and one when it has its final name.
-    void (*prepare)(const struct job_plan *plan, const struct arrival *arrival);
+    // Each runs in a process of its own, so that a crash in it costs no core: two while the core is still in
+    // the spool, and the last when it has its final name.
+    bool (*shows_fault)(const struct arrival *arrival);
+    void (*prepare)(const struct job_plan *plan, const struct arrival *arrival,
+                    const struct participant *process);
     void (*announce)(const struct job_plan *plan, const struct arrival *arrival);
     const void *context;
 };

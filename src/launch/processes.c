@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -31,27 +33,45 @@ static void read_entry(pid_t pid, const char *name, struct text *text)
     close(descriptor);
 }
 
-// "PID (NAME) STATE PARENT ...", where the name may hold anything.
-static char read_state(pid_t pid, pid_t *parent)
+enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_START = 22 };
+
+struct stat_field {
+    char text[24];
+};
+
+// "PID (NAME) STATE PARENT ...", where the name may hold anything. Empty when the process is gone.
+static struct stat_field read_stat(pid_t pid, int number)
 {
     struct text text = {0};
+    struct stat_field field = {""};
     read_entry(pid, "stat", &text);
-    const char *rest = strrchr(text_string(&text), ')');
-    char state = 'X';
-    *parent = 0;
-    if (rest && strlen(rest) > strlen(") S ")) {
-        state = rest[2];
-        *parent = (pid_t)strtol(rest + 4, NULL, 10);
-    }
+    const char *at = strrchr(text_string(&text), ')');
+    for (int passed = STAT_STATE; at && passed <= number; passed++)
+        at = strchr(at + 1, ' ');
+    if (at)
+        snprintf(field.text, sizeof field.text, "%.*s", (int)strcspn(at + 1, " "), at + 1);
     text_free(&text);
-    return state;
+    return field;
 }
 
 pid_t process_parent(pid_t pid)
 {
-    pid_t parent;
-    read_state(pid, &parent);
-    return parent;
+    return (pid_t)strtol(read_stat(pid, STAT_PARENT).text, NULL, 10);
+}
+
+bool process_descends_from(pid_t pid, pid_t ancestor)
+{
+    while (pid && (pid = process_parent(pid)) != ancestor)
+        ;
+    return pid != 0;
+}
+
+time_t process_start_time(pid_t pid)
+{
+    struct timespec uptime;
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    return time(NULL) - uptime.tv_sec - 1 +
+           strtol(read_stat(pid, STAT_START).text, NULL, 10) / sysconf(_SC_CLK_TCK);
 }
 
 // 0 at the end.
@@ -67,7 +87,7 @@ static pid_t next_process(DIR *proc)
 
 static bool is_running(pid_t thread)
 {
-    return !strchr("XZ", read_state(thread, &(pid_t){0}));
+    return !strchr("XZ", read_stat(thread, STAT_STATE).text[0]);
 }
 
 pid_t process_live_thread(pid_t pid)
@@ -94,6 +114,34 @@ void process_read(pid_t pid, const char *name, struct text *text)
     read_entry(process_live_thread(pid), name, text);
 }
 
+bool process_is_stopped(pid_t pid)
+{
+    return strpbrk(read_stat(process_live_thread(pid), STAT_STATE).text, "Tt") != NULL;
+}
+
+long process_status(pid_t pid, const char *field)
+{
+    struct text text = {0};
+    char start[32];
+    snprintf(start, sizeof start, "\n%s:\t", field);
+    read_entry(pid, "status", &text);
+    const char *line = strstr(text_string(&text), start);
+    long value = line ? strtol(memrchr(line, '\t', 1 + strcspn(line + 1, "\n")), NULL, 10) : 0;
+    text_free(&text);
+    return value;
+}
+
+pid_list all_processes(void)
+{
+    pid_list all = {0};
+    DIR *proc = opendir("/proc");
+    for (pid_t pid; (pid = next_process(proc));)
+        ARRAY_ADD(&all, pid);
+    if (proc)
+        closedir(proc);
+    return all;
+}
+
 bool pid_is_listed(const pid_list *pids, pid_t pid)
 {
     for (size_t i = 0; i < pids->count; i++)
@@ -102,38 +150,52 @@ bool pid_is_listed(const pid_list *pids, pid_t pid)
     return false;
 }
 
-void add_descendants(pid_list *pids)
+void add_pid_once(pid_list *pids, pid_t pid)
 {
-    struct kin {
-        pid_t pid, parent;
-    };
-    ARRAY(struct kin) all = {0};
-    DIR *proc = opendir("/proc");
-    for (pid_t pid; (pid = next_process(proc));)
-        ARRAY_ADD(&all, ((struct kin){pid, process_parent(pid)}));
-    if (proc)
-        closedir(proc);
-    for (size_t i = 0; i < pids->count; i++)
-        for (size_t j = 0; j < all.count; j++)
-            if (all.items[j].parent == pids->items[i] && !pid_is_listed(pids, all.items[j].pid))
-                ARRAY_ADD(pids, all.items[j].pid);
-    free(all.items);
+    if (!pid_is_listed(pids, pid))
+        ARRAY_ADD(pids, pid);
 }
 
-char *process_find_open(pid_t pid, const char *pattern)
+void signal_all(const pid_list *pids, int number)
 {
-    char target[PATH_MAX], *found = NULL;
-    DIR *descriptors = opendir(proc_path(process_live_thread(pid), "fd").text);
+    for (size_t i = 0; i < pids->count; i++)
+        kill(pids->items[i], number);
+}
+
+void add_descendants(pid_list *pids)
+{
+    pid_list all = all_processes(), parents = {0};
+    for (size_t i = 0; i < all.count; i++)
+        ARRAY_ADD(&parents, process_parent(all.items[i]));
+    for (size_t i = 0; i < pids->count; i++)
+        for (size_t j = 0; j < parents.count; j++)
+            if (parents.items[j] == pids->items[i])
+                add_pid_once(pids, all.items[j]);
+    free(all.items);
+    free(parents.items);
+}
+
+bool process_find_open(pid_t pid, const char *pattern, struct open_file *found)
+{
+    struct open_file file;
+    struct proc_path folder = proc_path(process_live_thread(pid), "fd");
+    DIR *descriptors = opendir(folder.text);
     if (!descriptors)
-        return NULL;
-    for (const struct dirent *entry; !found && (entry = readdir(descriptors));) {
-        ssize_t size = readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1);
-        target[MAX(size, 0)] = 0;
-        if (fnmatch(pattern, target, 0) == 0)
-            found = strdup(target);
+        return false;
+    bool matches = false;
+    for (const struct dirent *entry; !matches && (entry = readdir(descriptors));) {
+        ssize_t size = readlinkat(dirfd(descriptors), entry->d_name, file.path, sizeof file.path - 1);
+        file.path[MAX(size, 0)] = 0;
+        char *mark = strrchr(file.path, ' ');
+        if (same_text(mark, " (deleted)"))
+            *mark = 0;
+        snprintf(file.link, sizeof file.link, "%.40s/%.16s", folder.text, entry->d_name);
+        matches = fnmatch(pattern, file.path, 0) == 0;
     }
     closedir(descriptors);
-    return found;
+    if (matches && found)
+        *found = file;
+    return matches;
 }
 
 void text_add_unglobbed(struct text *text, const char *string, size_t length)
@@ -142,21 +204,49 @@ void text_add_unglobbed(struct text *text, const char *string, size_t length)
         text_printf(text, "%s%c", strchr("*?[\\", string[i]) ? "\\" : "", string[i]);
 }
 
-// Not only descendants: srun's tasks are children of a daemon.
-bool is_open_anywhere(const char *path)
+bool process_has_open(pid_t pid, const char *path)
 {
     struct text pattern = {0};
     text_add_unglobbed(&pattern, path, strlen(path));
-    char *found = NULL;
-    DIR *proc = opendir("/proc");
-    for (pid_t pid; !found && (pid = next_process(proc));)
-        found = process_find_open(pid, text_string(&pattern));
-    if (proc)
-        closedir(proc);
+    bool is_open = process_find_open(pid, text_string(&pattern), NULL);
     text_free(&pattern);
-    bool is_open = found != NULL;
-    free(found);
     return is_open;
+}
+
+// Not only descendants: srun's tasks are children of a daemon.
+bool is_open_anywhere(const char *path)
+{
+    pid_list all = all_processes();
+    bool is_open = false;
+    for (size_t i = 0; !is_open && i < all.count; i++)
+        is_open = process_has_open(all.items[i], path);
+    free(all.items);
+    return is_open;
+}
+
+pid_t fork_watcher(int on_our_end)
+{
+    sigset_t all, before;
+    pid_t parent = getpid();
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    pid_t child = fork();
+    if (child != 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        return child;
+    }
+    prctl(PR_SET_PDEATHSIG, on_our_end);
+    if (getppid() != parent)
+        raise(on_our_end);
+    return 0;
+}
+
+void end_watcher(pid_t *watcher)
+{
+    // Unless it has been reaped already, and the number is another's.
+    if (*watcher > 0 && waitpid(*watcher, NULL, WNOHANG) == 0 && kill(*watcher, SIGKILL) == 0)
+        waitpid(*watcher, NULL, 0);
+    *watcher = 0;
 }
 
 const char *own_host_name(void)

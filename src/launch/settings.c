@@ -3,6 +3,9 @@
 #include "handshake.h"
 #include "host/process.h"
 #include "journal.h"
+#include "launch/processes.h"
+#include "launchers.h"
+#include "view/page.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,16 +13,15 @@
 #include <unistd.h>
 
 #define RECORDER_NAME "libcudbg-core-recorder.so"
-#define FLAGS_VARIABLE "CUDA_COREDUMP_GENERATION_FLAGS"
 #define HOST_CORE_VARIABLE "CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION"
 #define LIGHT_FLAGS                                                                                        \
     "skip_nonrelocated_elf_images,skip_global_memory,skip_shared_memory,skip_local_memory,skip_constbank_" \
     "memory"
 
 // The driver keeps 1023 bytes of a name, and ours add to the folder's.
-enum { LONGEST_FOLDER = 900 };
+enum { LONGEST_FOLDER = 880 };
 
-failure *prepare_folder(const char *name, char **path)
+bool make_folder(const char *name, mode_t mode)
 {
     char *part = strdup(name);
     for (char *slash = part; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
@@ -27,8 +29,18 @@ failure *prepare_folder(const char *name, char **path)
         mkdir(part, 0777);
     }
     free(part);
+    return mkdir(name, mode) == 0 || errno == EEXIST;
+}
+
+mode_t job_folder_mode(void)
+{
+    return geteuid() == 0 ? 0711 : 0700;
+}
+
+failure *prepare_folder(const char *name, mode_t mode, char **path)
+{
     struct stat status;
-    if ((mkdir(name, 0700) != 0 && errno != EEXIST) || stat(name, &status) != 0)
+    if (!make_folder(name, mode) || stat(name, &status) != 0)
         return fail_errno("cannot create the folder %s", name);
     if (!S_ISDIR(status.st_mode))
         return fail(CUDBGCORE_IO, "%s is not a folder", name);
@@ -40,9 +52,37 @@ failure *prepare_folder(const char *name, char **path)
     return NULL;
 }
 
+static bool is_private(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & 077);
+}
+
+// The driver gives its files the mode that the job's umask allows.
+failure *prepare_private_folder(const char *name, char **path)
+{
+    char inner[PATH_MAX];
+    failure *error = prepare_folder(name, 0700, path);
+    if (error || is_private(*path))
+        return error;
+    snprintf(inner, sizeof inner, "%s/cores-of-%u", *path, geteuid());
+    free(*path);
+    *path = NULL;
+    if (make_folder(inner, 0700) && !is_private(inner))
+        return fail(CUDBGCORE_IO,
+                    "%s is not a folder that only you can enter, so others could read the cores", inner);
+    return prepare_folder(inner, 0700, path);
+}
+
 static void set(struct settings *settings, const char *name, const char *value)
 {
     settings->items[settings->count++] = (struct setting){name, value};
+}
+
+bool is_switched_on(const char *value)
+{
+    return value && strtol(value, NULL, 10) != 0;
 }
 
 static bool has_skip_abort(const char *flags)
@@ -62,8 +102,7 @@ bool skips_abort(struct span environment)
 
 bool settings_skip_abort(void)
 {
-    const char *flags = getenv(FLAGS_VARIABLE);
-    return (flags && strstr(flags, "skip_abort")) || same_text(getenv(HOST_CORE_VARIABLE), "0");
+    return has_skip_abort(getenv(FLAGS_VARIABLE)) || same_text(getenv(HOST_CORE_VARIABLE), "0");
 }
 
 void settings_arm_collector(struct settings *settings, const char *socket_name)
@@ -86,11 +125,35 @@ failure *settings_arm_driver(struct settings *settings, const char *folder, bool
         set(settings, FLAGS_VARIABLE, goes_on ? "skip_abort" : NULL);
     else
         set(settings, FLAGS_VARIABLE, goes_on ? LIGHT_FLAGS ",skip_abort" : LIGHT_FLAGS);
+    if (is_switched_on(getenv(WAITS_VARIABLE))) {
+        complain("warning: unsetting " WAITS_VARIABLE ", with which the driver would neither dump nor wait");
+        set(settings, WAITS_VARIABLE, NULL);
+    }
     // Drivers up to r535 know no flags, and only these two.
     set(settings, "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP", full ? NULL : "1");
     if (goes_on)
         set(settings, HOST_CORE_VARIABLE, "0");
     return arena->exhausted ? fail_memory() : NULL;
+}
+
+static const char *own_variable(const void *context, const char *name)
+{
+    (void)context;
+    return getenv(name);
+}
+
+bool is_one_of_several(void)
+{
+    struct rank rank = read_rank(own_variable, NULL);
+    return rank.rank != NUMBER_UNKNOWN && rank.world_size != 1;
+}
+
+void settings_name_job(struct settings *settings)
+{
+    if (!getenv(JOB_VARIABLE) && !is_one_of_several())
+        set(settings, JOB_VARIABLE,
+            arena_printf(&settings->arena, RUN_JOB_PREFIX "%s-%d-%lld", own_host_name(), getpid(),
+                         (long long)time(NULL)));
 }
 
 // Beside the command in a build, or relative to it so that an install can be moved.
@@ -118,11 +181,10 @@ failure *settings_add_recorder(struct settings *settings, const char *folder)
 {
     const char *recorder = find_recorder(&settings->arena);
     if (!recorder)
-        return fail(CUDBGCORE_NOT_FOUND, "the recorder is not in " RECORDER_FOLDER
-                                         " (it is built only for x86-64); --no-record does without");
+        return fail(CUDBGCORE_NOT_FOUND,
+                    "the recorder is not in " RECORDER_FOLDER " (it is built only for x86-64)");
     if (strpbrk(recorder, " :"))
-        return fail(CUDBGCORE_INVALID,
-                    "%s cannot be preloaded, since its path has a space or a colon; --no-record does without",
+        return fail(CUDBGCORE_INVALID, "%s cannot be preloaded, since its path has a space or a colon",
                     recorder);
     set(settings, JOURNAL_FOLDER_VARIABLE, folder);
     prepend(settings, "LD_PRELOAD", recorder);

@@ -1,54 +1,56 @@
-// A private folder in which the driver and the recorder write. Each core leaves it for the user's folder
-// once it is finished, so whatever happens to us, the driver's file is in one of the two.
+// A hidden folder inside the user's, with an inbox in which the driver and the recorder write. A finished
+// core moves from the inbox to the spool, where we work on it, and then to the user's folder. So whatever
+// happens to us, the driver's file is in one of the three.
 #ifndef LAUNCH_SPOOL_H
 #define LAUNCH_SPOOL_H
 
 #include "base/error.h"
 #include "launch/processes.h"
 
-#include <limits.h>
-
-#define SPOOL_PREFIX "incoming-"
+// Followed by the pid of the `run` that tends it.
+#define SPOOL_PREFIX ".incoming-"
 #define PACKED_SUFFIX ".lz4"
 
-// A process that has started CUDA.
-struct participant {
-    char host[HOST_NAME_MAX + 1];
+// A file in the inbox.
+struct spooled {
+    enum spooled_kind { SPOOLED_OTHER, SPOOLED_CORE, SPOOLED_MARK, SPOOLED_PIPE, SPOOLED_JOURNAL } kind;
+    char name[NAME_MAX + 1], host[HOST_NAME_MAX + 1];
     pid_t pid;
-    struct text command, environment, maps; // from /proc, while it lived
-    bool maps_are_late;                     // they were read during its dump
-    unsigned cores;                         // taken so far
 };
-
-struct arrival {
-    char name[NAME_MAX + 1], path[PATH_MAX], journal[PATH_MAX];
-    const struct participant *process; // until the next look
-};
+typedef ARRAY(struct spooled) spooled_list;
 
 struct spool {
     const char *folder;
-    char *path;
-    int descriptor;
-    ARRAY(struct participant) participants;
-    ARRAY(char *) taken;    // names of cores that are on their way out, or could not be moved
-    uint64_t bytes_written; // of local cores in progress, at the last look
-    size_t in_progress;
-    double last_sweep;
+    char path[PATH_MAX / 2], inbox[PATH_MAX / 2];
+    int descriptor, inbox_descriptor;
+    int events;           // readable when something has happened in the inbox
+    double missing_since; // 0 while it is there
+    bool was_removed;
 };
 
-// Zero the spool first, and close it whatever the result. `folder` is a real path, and must outlive it.
+// A core that has left the inbox.
+struct arrival {
+    char host[HOST_NAME_MAX + 1];
+    pid_t pid;
+    char name[NAME_MAX + 1]; // ends in ".core"
+    char path[PATH_MAX];     // in the spool, without the suffix of any compression; at last, as delivered
+};
+
+// Close the spool whatever the result. `folder` is a real path, and must outlive it.
 failure *spool_open(struct spool *spool, const char *folder);
-// `keep` leaves the folder to processes that live on. Cores are never removed.
+// `keep` leaves it to processes that live on. Cores are never removed.
 void spool_close(struct spool *spool, bool keep);
-// Looks around, and takes one finished core if there is any. Once the job `is_over`, cut cores and those of
-// other machines count too.
-bool spool_take(struct spool *spool, bool is_over, struct arrival *arrival);
-// To the user's folder, under a name that is free. On success `path` is the new one.
-failure *spool_deliver(struct spool *spool, struct arrival *arrival);
-// Asks every local process for a dump, and adds those that heard.
-void spool_request_dumps(struct spool *spool, pid_list *asked);
-struct participant *spool_participant(struct spool *spool, const char *host, pid_t pid);
-// Whether a `run` still looks after that folder.
-bool spool_is_tended(const char *path);
+// Makes the spool again if the job has removed it; and the user's folder too, if it `is_in_use`.
+void spool_restore(struct spool *spool, bool is_in_use);
+// The caller frees the items.
+spooled_list spool_list(const struct spool *spool);
+// Takes a finished core out of the inbox, and names it for the time of its dump.
+failure *spool_admit(const struct spool *spool, const struct spooled *core, struct arrival *arrival);
+// To the user's folder, under a name that is free.
+failure *spool_deliver(const struct spool *spool, struct arrival *arrival);
+// The suffix that the arrival's file has by now.
+const char *arrival_suffix(const struct arrival *arrival);
+// A number that changes while other runs with the same folder are dumping; 0 when none has a CUDA process.
+uint64_t spool_neighbours_progress(const struct spool *spool);
 
 #endif

@@ -8,36 +8,13 @@ import shlex
 import signal
 import socket
 import subprocess
-import time
 
 import pytest
 
 from support import stand_in
 from support.command import PROGRAM, STAGED, answer, run, text
+from support.jobs import ARMED, launched_pid, ranks, start, wait_until
 from support.stand_in import capture, environment, program
-
-
-def start(*arguments, **how):
-    return subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                            text=True, **how)
-
-
-def launched_pid(process):
-    return int(process.stdout.readline().split()[1])
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def ranks(*kernels):
-    """A launcher that, like torchrun, kills the other ranks when one ends."""
-    starts = [f"RANK={rank} STAND_IN_KERNEL={kernel} STAND_IN_CORE={stand_in.template(kernel)} {program()} train &"
-              for rank, kernel in enumerate(kernels)]
-    return ["bash", "-c", " ".join(starts) + " wait -n; kill -9 $(jobs -p); wait"]
 
 
 def test_input_output_and_status_pass_through(tmp_path):
@@ -99,7 +76,7 @@ def test_a_fault_yields_one_private_core_and_a_verdict(tmp_path):
     assert shlex.split(result.stderr.splitlines()[-1])[-1] == str(core)
     process = answer("inspect", core)["process"]
     assert (process["pid"], process["host"]) == (int(result.stdout.split()[1]), socket.gethostname())
-    assert (process["command"], process["rank"], process["world_size"]) == ([str(program()), "train"], 3, 8)
+    assert (process["command"], process["rank"], process["world_size"]) == ([str(program()), "***"], 3, 8)
 
 
 def test_the_verdict_as_json(tmp_path):
@@ -112,7 +89,7 @@ def test_without_the_recorder(tmp_path):
     assert "recorder" not in text("run", "--no-record", "cat", "/proc/self/maps", cwd=tmp_path)
     core = capture(tmp_path, "train", options=["--no-record"], STAND_IN_HALFWAY="sleep 2", PMI_RANK="2")
     process = answer("inspect", core)["process"]
-    assert (process["recorded"], process["rank"], process["command"][1]) == (False, 2, "train")
+    assert (process["recorded"], process["rank"], process["command"][1]) == (False, 2, "***")
     assert "--no-record" in run("history", core, status=1).stderr
 
 
@@ -130,6 +107,9 @@ def test_light_and_full(tmp_path):
     name = "CUDA_COREDUMP_GENERATION_FLAGS"
     assert "skip_global_memory" in flags() == flags("--light") and flags("--full", **{name: flags()}) is None
     assert flags("--full", **{name: "skip_abort,skip_local_memory"}) == "skip_abort"
+    assert flags(CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION="0").endswith(",skip_abort")
+    name = "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP"  # for drivers up to r535
+    assert (flags(), flags("--full", **{name: "1"})) == ("1", None)
 
 
 def test_each_rank_yields_its_core(tmp_path):
@@ -139,10 +119,11 @@ def test_each_rank_yields_its_core(tmp_path):
 
 
 def test_a_core_is_never_overwritten(tmp_path):
-    take_name = 'for c in "${CUDA_COREDUMP_FILE%/*}"/*.core; do echo old >"${c%/*/*}/${c##*/}"; done'
-    run("run", "-o", tmp_path, program(), "train", env=environment(STAND_IN_HALFWAY=take_name), status=134)
-    old, new = sorted(tmp_path.iterdir(), key=lambda path: len(path.name))
-    assert old.read_text() == "old\n" and answer("inspect", new)["process"]
+    take_names = 'now=$(date +%s); for t in $(seq $((now - 1)) $((now + 60))); do echo old >cuda-$HOST-$PPID-$t.core; done'
+    run("run", program(), "train", cwd=tmp_path, status=134,
+        env=environment(STAND_IN_HALFWAY=take_names, HOST=socket.gethostname()))
+    *old, new = sorted(tmp_path.iterdir(), key=lambda path: len(path.name))
+    assert [path.read_text() for path in old] == ["old\n"] * 62 and answer("inspect", new)["process"]
 
 
 def test_a_kill_during_the_dump_keeps_what_was_written(tmp_path):
@@ -167,7 +148,8 @@ def test_when_we_are_killed_the_drivers_file_remains(tmp_path):
     job.wait()
     job.communicate()  # closes the input, and so lets the dump go on
     [spool] = tmp_path.iterdir()
-    assert spool.stat().st_mode & 0o777 == 0o700 and answer("inspect", *spool.glob("*.core"))["verdict"] == "fault"
+    assert not spool.stat().st_mode & 0o066 and answer("inspect", *spool.glob("*/*.core"))["verdict"] == "fault"
+    assert "illegal-address" in text("triage", tmp_path)
 
 
 @pytest.mark.parametrize("spare, complaint", [(100, "without our notes"), (-100, "cut")])
@@ -232,7 +214,7 @@ def test_a_process_lives_on_after_its_main_thread(tmp_path, options):
     try:
         [dump] = answer("trigger", "--end-job", pid)["dumps"]
         report = answer("inspect", dump["path"])
-        assert report["complete"] and report["process"]["command"] == command
+        assert report["complete"] and report["process"]["command"] == [command[0], "***", "***"]
     finally:
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
@@ -252,9 +234,6 @@ def hanging(tmp_path):
     for job in jobs:
         job.kill()
         job.communicate()
-
-
-ARMED = {"CUDA_ENABLE_USER_TRIGGERED_COREDUMP": "1"}
 
 
 @pytest.mark.parametrize("names", [{}, {"CUDA_COREDUMP_FILE": "a[1].%p", "CUDA_COREDUMP_PIPE": "knock.%h"}], ids=str)
@@ -283,7 +262,7 @@ def test_trigger_says_what_went_wrong(hanging):
 
 def test_only_the_journals_of_ended_processes_are_cleared_away(tmp_path):
     def owners():
-        return sorted(int(path.name.rsplit("-", 1)[1]) for path in tmp_path.glob("*/*"))
+        return sorted(int(path.name.rsplit("-", 1)[1]) for path in tmp_path.glob("*/*/*"))
 
     job = start("run", "-o", tmp_path, "sh", "-c", f"{program()} train & {program()} train & wait",
                 env=environment("hang"))

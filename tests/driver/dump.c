@@ -3,6 +3,9 @@
 //   STAND_IN_KERNEL   fault, hang, or break for a failure of the debugger engine; else kernels succeed
 //   STAND_IN_OFFSET   from the first parameter to the address that faults
 //   STAND_IN_HALFWAY  a shell command to run in the middle of the dump
+//   STAND_IN_FIRST    one to run before the dump's file appears
+//   STAND_IN_SWALLOW  if set, a fault that does not abort is never reported: the kernel succeeds, or if it is
+//                     "slowly", runs for ever
 #include "driver.h"
 
 #include <fcntl.h>
@@ -21,6 +24,7 @@ static const uint64_t first_mark = 0x5eed00005eed0000;
 static uint64_t marked[3];
 static bool is_launched;
 static int trigger_pipe;
+static char core_path[1024];
 
 static const char *setting(const char *name, const char *fallback)
 {
@@ -44,30 +48,52 @@ static void expand(const char *template, char *path, size_t room)
     fclose(text);
 }
 
+static bool has_flag(const char *flag)
+{
+    const char *flags = setting("CUDA_COREDUMP_GENERATION_FLAGS", ""), *found = strstr(flags, flag);
+    return found && (found == flags || found[-1] == ',');
+}
+
+static void run_step(const char *variable)
+{
+    if (getenv(variable) && system(getenv(variable)) != 0)
+        abort();
+}
+
 static void dump(void)
 {
     static char core[LARGEST_CORE];
-    char path[1024];
+    char command[2 * sizeof core_path] = "";
     FILE *source = fopen(setting("STAND_IN_CORE", ""), "re");
     size_t size = source ? fread(core, 1, sizeof core, source) : 0;
     for (uint64_t i = 0, mark = first_mark; i < 3; i++, mark++)
         for (char *at; (at = memmem(core, size, &mark, sizeof mark));)
             memcpy(at, &marked[i], sizeof mark);
-    const char *template = setting("CUDA_COREDUMP_FILE", "core_%t_%h_%p.nvcudmp");
-    expand(template, path, sizeof path);
-    FILE *target = *template == '|' ? popen(template + 1, "w") : fopen(path, "we");
+    if (*core_path == '|')
+        snprintf(command, sizeof command, "%s", getenv("CUDA_COREDUMP_FILE") + 1);
+    else if (has_flag("gzip_compress"))
+        snprintf(command, sizeof command, "gzip >'%s.gz'", core_path);
+    run_step("STAND_IN_FIRST");
+    FILE *target = *command ? popen(command, "we") : fopen(core_path, "we");
     if (target) {
         fwrite(core, 1, size / 2, target);
         fflush(target);
-        if (getenv("STAND_IN_HALFWAY") && system(getenv("STAND_IN_HALFWAY")) != 0)
-            abort();
+        run_step("STAND_IN_HALFWAY");
         fwrite(core + size / 2, 1, size - size / 2, target);
-        (*template == '|' ? pclose : fclose)(target);
+        (*command ? pclose : fclose)(target);
     }
     if (source)
         fclose(source);
-    if (!strstr(setting("CUDA_COREDUMP_GENERATION_FLAGS", ""), "skip_abort"))
+    // As in the real one, any flags override the older variable.
+    if (getenv("CUDA_COREDUMP_GENERATION_FLAGS")
+            ? !has_flag("skip_abort")
+            : strcmp(setting("CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION", ""), "0") != 0)
         abort();
+}
+
+static bool is_armed(const char *variable)
+{
+    return getenv(variable) && !getenv("CUDA_DEVICE_WAITS_ON_EXCEPTION") && !getenv("CUDA_INJECTION64_PATH");
 }
 
 static void *await_triggers(void *unused)
@@ -81,7 +107,9 @@ void dumps_arm(void)
 {
     char path[1024];
     pthread_t thread;
-    if (trigger_pipe || !getenv("CUDA_ENABLE_USER_TRIGGERED_COREDUMP"))
+    if (!*core_path)
+        expand(setting("CUDA_COREDUMP_FILE", "core_%t_%h_%p.nvcudmp"), core_path, sizeof core_path);
+    if (trigger_pipe || !is_armed("CUDA_ENABLE_USER_TRIGGERED_COREDUMP"))
         return;
     expand(setting("CUDA_COREDUMP_PIPE", "corepipe_%h_%p"), path, sizeof path);
     mkfifo(path, 0666);
@@ -111,7 +139,11 @@ int dumps_wait_for_kernel(void)
         return 0;
     if (engine_tell)
         engine_tell(ENGINE_FAULT);
-    if (getenv("CUDA_ENABLE_COREDUMP_ON_EXCEPTION"))
+    if (is_armed("CUDA_ENABLE_COREDUMP_ON_EXCEPTION"))
         dump();
-    return ILLEGAL_ADDRESS;
+    else
+        run_step("STAND_IN_FIRST");
+    while (strcmp(setting("STAND_IN_SWALLOW", ""), "slowly") == 0)
+        pause();
+    return getenv("STAND_IN_SWALLOW") ? 0 : ILLEGAL_ADDRESS;
 }

@@ -11,6 +11,7 @@ import pytest
 from support import engine, fields, model, snippets, stand_in
 from support.command import PROGRAM, ROOT, STAGED, answer, first_fault, run, text, values
 from support.engine import CRASH, CRAWL, HANG, NOT_SUPPORTED, attend, collect
+from support.jobs import poor_file_system, ranks
 from support.raw import RawCore
 from support.snippets import ARGUMENTS, Snippet
 from support.toolkit import cuda_gdb, output_of
@@ -236,9 +237,20 @@ def test_versions(tmp_path):
         assert "needs 13.x" in result.stderr and not result.stdout
 
 
-def test_skip_abort(tmp_path):
-    result = attend(tmp_path, SAMPLE, CUDA_COREDUMP_GENERATION_FLAGS="skip_abort", status=3)
-    assert "error 700" in result.stdout and len(result.cores) == 1
+def test_a_fault_ends_the_process_in_spite_of_skip_abort(tmp_path):
+    result = attend(tmp_path, SAMPLE, CUDA_COREDUMP_GENERATION_FLAGS="skip_abort", STAND_IN_SWALLOW="slowly",
+                    status=137)
+    assert "corrupt data" in result.stderr and len(result.cores) == 1
+
+
+def test_a_file_system_without_links(tmp_path):
+    assert first_fault(collect(tmp_path, SAMPLE, **poor_file_system()))["threads"]
+
+
+def test_the_launcher_is_held_while_collectors_read(tmp_path):
+    result = attend(tmp_path, SAMPLE, fail=("readPredicates", CRAWL), status=0,
+                    command=ranks("fault", "fault", before=f"sh -c 'sleep $RANK; exec \"$@\"' sh"))
+    assert [answer("inspect", core)["complete"] for core in result.cores] == [True] * 2
 
 
 def test_a_timeout_dumps_every_rank(tmp_path):
@@ -261,13 +273,16 @@ def hung(tmp_path):
 
 
 def test_trigger(hung):
+    assert answer("inspect", answer("trigger", hung.pid)["dumps"][0]["path"])["verdict"] == "no_fault"
+    assert hung.poll() is None
     [dump] = answer("trigger", "--end-job", hung.pid)["dumps"]
     assert dump["pid"] == hung.target and answer("inspect", dump["path"])["coverage"]["origin"] == "collected"
     assert hung.wait(60) == 134
 
 
 def test_a_killed_collector(hung):
-    [collector] = set(map(int, Path(f"/proc/{hung.pid}/task/{hung.pid}/children").read_text().split())) - {hung.target}
+    children = map(int, Path(f"/proc/{hung.pid}/task/{hung.pid}/children").read_text().split())
+    [collector] = [pid for pid in children if Path(f"/proc/{pid}/comm").read_text() == "cudbg-collector\n"]
     os.kill(collector, signal.SIGKILL)
     assert hung.wait(60) == 134 and "ended early" in hung.stderr.read()
 
