@@ -1,6 +1,7 @@
 """What each sample plants must come out of its cores, whether staged or written by a driver."""
 import pytest
 
+from support import model, snippets
 from support.command import FIXTURES, ROOT, STAGED, answer, first_fault, text, values
 
 RECORDED = ROOT / "samples/recorded"
@@ -48,6 +49,38 @@ def test_shared_overflow(core):
     assert (fault["exception"]["code"], fault["focus"]["lane"]) == (5, 9)
     assert focus_lane(fault)["past_end"] == 4 * (100000 - 32)
     assert [lane["lane"] for lane in fault["access"]["lanes"] if lane["past_end"]] == [9]
+
+
+@pytest.mark.parametrize("distance", ["0x40", "0x300", "0xc50", "overwritten"])
+def test_a_warp_that_ran_on_after_its_fault(distance):
+    fault = first_fault(STAGED / f"late_stop-{distance}.core")
+    assert lines(fault["location"]) == [("stir", 5)] and lines(fault["frames"]) == [("stir", 8)]
+    assert hex(int(fault["frames"][0]["pc"], 16) - int(fault["error_pc"], 16)) == distance.replace("overwritten", "0xc50")
+    if distance == "overwritten":
+        assert (fault["access"]["confidence"], focus_lane(fault)["address"]) == ("stale", None)
+    else:
+        assert (fault["access"]["confidence"], fault["focus"]["lane"]) == ("certain", 9)
+        assert int(focus_lane(fault)["address"], 16) == int(fault["arguments"][1]["value"], 16) + 4 * 123456789
+
+
+@pytest.mark.parametrize("build, is_patched", [("bare", True), ("bare", False), ("debug", True)])
+def test_an_assertion_in_an_image_without_relocations(tmp_path, build, is_patched):
+    """The strings' addresses are then in the code, in the image's constant bank, or only in the dumped bank."""
+    whole = first_fault(STAGED / f"assert-{build}.core")
+    snippet = snippets.Snippet(sample=f"assert-{build}")
+    image = snippet.image
+    for table in image.sections:
+        if table.name.startswith(".rela.text"):
+            image.relocate(table, [symbol.value for symbol in image.symbols])
+    image.drop_relocations()
+    if not is_patched:
+        bank = image.by_name[".nv.constant4"]
+        image.banks[4], snippet.core.flags = 0x7F2000000000, 0
+        snippet.core.memory[image.banks[4]] = image.bytes_of(bank)
+        image.data[bank.offset:bank.offset + bank.size] = bytes(bank.size)
+    stop, *calls = [int(frame["pc"], 16) for frame in whole["frames"] if not frame["inlined"]]
+    snippet.block.warps.append(model.warp_at(stop, exception=12, calls=calls, syscall_depth=1))
+    assert whole["assertion"]["text"] and first_fault(snippet.save(tmp_path))["assertion"] == whole["assertion"]
 
 
 @cores("assert")

@@ -7,23 +7,25 @@ from support.command import FIXTURES, ROOT, STAGED
 from support.library import write_core
 
 from .launch import Launch
-from .launches import LAUNCHES, PLANTED
+from .launches import LATE_STOP, LAUNCHES, PLANTED
 
 # The debug information names this folder.
 SOURCES = Path("/tmp/cudbg-core/samples")
 BUILDS = {"debug": ["-G"], "lineinfo": ["-lineinfo"], "bare": []}
 
 
-def stage(name, build, launch, path):
-    cubin = toolkit.compile_cubin(SOURCES / f"{name}.cu", 90, *BUILDS[build])
-    write_core(Launch(cubin, *launch).run().core(with_memory=build == "debug"), path, "staged, not by a driver")
+def stage(name, build, launch, path, *flags, distance=16):
+    cubin = toolkit.compile_cubin(SOURCES / f"{name}.cu", 90, *BUILDS[build], *flags)
+    state = Launch(cubin, *launch).run(distance).core(with_memory=build == "debug")
+    write_core(state, path, "staged, not by a driver")
     print(path.relative_to(ROOT))
     return cubin
 
 
 def main():
     SOURCES.mkdir(parents=True, exist_ok=True)
-    for source in [*ROOT.glob("samples/*.cu"), ROOT / "samples/sample.h", ROOT / "tests/kernels/planted.cu"]:
+    for source in [*ROOT.glob("samples/*.cu"), ROOT / "samples/sample.h", ROOT / "tests/kernels/planted.cu",
+                   ROOT / "tests/kernels/late_stop.cu"]:
         shutil.copy(source, SOURCES)
     for name, launch in LAUNCHES.items():
         for build in BUILDS:
@@ -31,6 +33,10 @@ def main():
             if name == "bad_address" and build != "bare":
                 shutil.copy(cubin, FIXTURES / f"{name}-{build}.cubin")
     stage("planted", "debug", PLANTED, FIXTURES / "planted.core")
+    for distance in (0x40, 0x300, 0xC50):
+        stage("late_stop", "lineinfo", LATE_STOP, STAGED / f"late_stop-{distance:#x}.core", "-DKEEPS_ADDRESS",
+              distance=distance)
+    stage("late_stop", "lineinfo", LATE_STOP, STAGED / "late_stop-overwritten.core", distance=0xC50)
 
 
 main()

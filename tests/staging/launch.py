@@ -4,12 +4,13 @@ import struct
 
 from support import model, toolkit
 
-from .thread import Fault, Thread
+from .thread import WIDTHS, Fault, Thread
 
 DRIVER_ASSERT = 0x7F0500001200
 WARP_ASSERT = 12
 MOST_ROUNDS = 5003
 MEMORY_OPERATIONS = {"LD", "LDG", "LDL", "LDS", "LDC", "ULDC", "ST", "STG", "STL", "STS"}
+STOPPERS = ("EXIT", "RET", "CALL", "BRA", "BAR", "BPT")
 
 
 class Warp:
@@ -47,10 +48,22 @@ class Warp:
             for thread in threads:
                 thread.check(*instruction)
         except Fault as fault:
-            self.exception, self.error_pc = fault.args[0], pc
+            self.exception, self.error_pc = self.exception or fault.args[0], self.error_pc or pc
             return
         for thread in threads:
             thread.access(*instruction)
+
+    def run_on(self, code, distance):
+        """Past its fault, by that many bytes of code, or until it needs what the faulting load never delivers."""
+        fault = code[self.error_pc]
+        first = int(fault.operands[0][1:]) if fault.name.startswith("LD") else 255
+        words = max(WIDTHS.get(modifier, 4) for modifier in fault.name.split(".")) // 4 or 1
+        awaited = {f"R{first + i}" for i in range(words)}
+        for _ in range(distance // 16 - 1):
+            instruction = code[self.active[0].pc]
+            if instruction.name.startswith(STOPPERS) or awaited & set(re.findall(r"\bR\d+", str(instruction.operands))):
+                break
+            self.step(code)
 
     def state(self, with_memory):
         highest = max(int(name[1:]) for t in self.threads for name in t.state if re.fullmatch(r"R\d+", name))
@@ -85,7 +98,8 @@ class Launch:
     def resolve(self, operand):
         return self.names[re.findall(r"[\w$.]+", operand.replace("@srel", ""))[-1]]
 
-    def run(self):
+    def run(self, distance=16):
+        """A warp that faults stops up to `distance` bytes after the instruction."""
         for _ in range(MOST_ROUNDS):
             for warps in self.blocks:
                 live = [warp for warp in warps if warp.threads]
@@ -94,6 +108,8 @@ class Launch:
                     warp.at_barrier &= not release
                     if not warp.at_barrier:
                         warp.step(self.code)
+                    if warp.error_pc:
+                        warp.run_on(self.code, distance)
                     if warp.exception or warp.trapped:
                         return self
         return self

@@ -25,4 +25,6 @@ LAUNCHES = {
     "deep_stack": (1, 1, struct.pack("<QQ", OUT, FIRST), {OUT: bytes(8), FIRST: packed(
         "Qi4x", ((FIRST + 16 * (i + 1) if i < 11 else 0, 100 + i) for i in range(12)))}),
 }
+LATE_STOP = (1, 32, struct.pack("<3Q", OUT, FIRST, SECOND),
+             {OUT: bytes(128), FIRST: bytes(128), SECOND: ints_but(32, 9, 123456789)})
 PLANTED = (1, 1, struct.pack("<QQi3f", OUT, 0x10, 7, 0.5, -2.25, 1.5), {OUT: bytes(8)})

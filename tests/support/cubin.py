@@ -85,11 +85,11 @@ class Cubin:
                   for s in self.symbols]
         for table in self.sections:
             if table.type in (SHT_REL, SHT_RELA):
-                image._relocate(table, values)
+                image.relocate(table, values)
         image._read()
         return image
 
-    def _relocate(self, table, values):
+    def relocate(self, table, values):
         target = self.sections[table.info]
         for offset, kind, symbol, *addend in struct.iter_unpack(
                 "<QIIq" if table.type == SHT_RELA else "<QII", self.bytes_of(table)):
