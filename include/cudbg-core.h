@@ -2,7 +2,7 @@
  * libcudbg-core: read GPU core dumps, and write ones that cudbg-core and cuda-gdb open.
  *
  * A function that can fail returns NULL on success, or an error that the caller frees. The library
- * never prints, exits or forks. A handle may be used by one thread at a time.
+ * never prints, exits, forks or handles signals. A handle may be used by one thread at a time.
  *
  * Each description begins with `size`: zero the struct, then set `size` to its sizeof. Later releases
  * add fields at the end, where zero keeps today's behaviour. Nothing passed in is kept after a call.
@@ -45,7 +45,9 @@ void cudbgcore_error_free(struct cudbgcore_error *error);
  */
 struct cudbgcore;
 
-/* Takes a plain, packed or compressed core, or an archive that holds one. A damaged core opens too. */
+/* Takes a plain, packed or compressed core, or an archive that holds one. A damaged core opens too.
+ * If the file is cut or rewritten while it is open, calls fail with CUDBGCORE_DAMAGED from the first that
+ * needs it. */
 struct cudbgcore_error *cudbgcore_open(const char *path, struct cudbgcore **out);
 /* Accepts NULL. */
 void cudbgcore_close(struct cudbgcore *core);
@@ -64,6 +66,8 @@ struct cudbgcore_thread {
     bool active;
 };
 size_t cudbgcore_thread_count(struct cudbgcore *core);
+/* False when the GPU had threads that this core lacks: it was shrunk, is a sample, or is damaged. */
+bool cudbgcore_has_all_threads(struct cudbgcore *core);
 /* The thread most to blame for a fault, or else the first. */
 struct cudbgcore_error *cudbgcore_focus(struct cudbgcore *core, size_t *thread);
 struct cudbgcore_error *cudbgcore_get_thread(struct cudbgcore *core, size_t thread,
@@ -159,7 +163,8 @@ struct cudbgcore_error *cudbgcore_physical_registers(struct cudbgcore *core, uin
  */
 struct cudbgcore_writer;
 
-/* Starts a core, with mode 0600. `path` is not touched until cudbgcore_writer_finish succeeds. */
+/* Starts a core, with mode 0600. `path` is not touched until cudbgcore_writer_finish succeeds. That replaces
+ * a file which was there at the start; if one has appeared since, it keeps the core as `path`.1 and fails. */
 struct cudbgcore_error *cudbgcore_writer_create(const char *path, struct cudbgcore_writer **out);
 /* Opens an existing core to add notes, and nothing else. It stays readable at every moment. */
 struct cudbgcore_error *cudbgcore_writer_append(const char *path, struct cudbgcore_writer **out);

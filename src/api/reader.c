@@ -82,6 +82,12 @@ size_t cudbgcore_thread_count(struct cudbgcore *core)
     return core->threads.count;
 }
 
+bool cudbgcore_has_all_threads(struct cudbgcore *core)
+{
+    cudbgcore_thread_count(core); // listing them is what finds the lanes that are lost
+    return core_has_all_threads(core->core);
+}
+
 failure *cudbgcore_focus(struct cudbgcore *core, size_t *thread)
 {
     struct lane lane;

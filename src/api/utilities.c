@@ -2,6 +2,7 @@
 #include "analysis/lookup.h"
 #include "api/handle.h"
 #include "core/notes.h"
+#include "eval/missing_code.h"
 #include "sass/describe.h"
 
 #include <stdio.h>
@@ -16,7 +17,8 @@ static failure *find(struct cudbgcore *handle, uint32_t device, struct where whe
             handle, lookup_place(&handle->program, &handle->core->devices.items[i], where, place));
         if (error || (*place)->function)
             return error;
-        return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is in no image", where.offset);
+        return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is %s", where.offset,
+                    no_image_words(&handle->program));
     }
     return fail(CUDBGCORE_NOT_FOUND, "no device %" PRIu32, device);
 }
@@ -26,7 +28,7 @@ failure *cudbgcore_disassemble(struct cudbgcore *core, uint32_t device, uint64_t
 {
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){NULL, address}, &place);
-    if (error)
+    if (error || (error = place_require_code(&core->program, place)))
         return error;
     struct code code = place_code(place);
     struct instruction instruction;

@@ -3,6 +3,7 @@
 #include "cli/destination.h"
 #include "eval/notation.h"
 #include "view/buffer.h"
+#include "view/coverage.h"
 #include "view/value.h"
 #include "view/watch.h"
 
@@ -73,17 +74,31 @@ static failure *check_watch(struct request *request)
                : read_expression(request);
 }
 
+static void warn_of_missing_threads(struct request *request)
+{
+    if (core_has_all_threads(request->core))
+        return;
+    struct text text = {0};
+    add_missing_threads(&text, request->core);
+    damage_note(&request->program.notices, "%s", text_string(&text));
+    text_free(&text);
+}
+
 static failure *run_watch(struct request *request)
 {
     struct probe probe = {&request->program, request->expression};
     struct watch watch = {0};
     failure *error = watch_take(&probe, &request->options.selection, format_of(request), &watch);
     if (!error && !watch.samples.count && !request->options.where)
-        error = fail(CUDBGCORE_NOT_FOUND, "no live thread has those coordinates");
-    if (!error && request->options.csv)
+        error = fail(CUDBGCORE_NOT_FOUND, "no %s has those coordinates",
+                     core_has_all_threads(request->core) ? "live thread" : "thread that this core kept");
+    if (!error && request->options.csv) {
         show_watch_rows(&request->output.page, &watch);
-    else if (!error)
+        warn_of_missing_threads(request);
+    } else if (!error) {
         show_watch(&request->output, request->expression, &watch, request->options.all);
+        show_coverage(&request->output);
+    }
     watch_free(&watch);
     probe_free(&probe);
     return error;

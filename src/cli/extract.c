@@ -1,6 +1,7 @@
 #include "base/array.h"
 #include "cli/command.h"
 #include "cli/destination.h"
+#include "eval/missing_code.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -55,6 +56,18 @@ static failure *write_image(struct store *store, const struct extraction *one)
     return destination_close(&file, error);
 }
 
+static void warn_of_left_out_code(struct request *request, const struct extraction *one)
+{
+    const struct core *core = request->core;
+    const struct binary *binary = core->coverage.origin == ORIGIN_SHRUNK && !one->is_plain
+                                      ? program_binary(&request->program, &core->modules.items[one->module])
+                                      : NULL;
+    size_t count = binary ? count_left_out_functions(binary->image) : 0;
+    if (count)
+        damage_note(&request->program.notices, "%s: the code of %s was left out by shrink", one->path,
+                    counted(count, "function").text);
+}
+
 static void show(struct output *output, const struct extraction *one)
 {
     if (!output->is_json) {
@@ -81,8 +94,10 @@ static failure *run(struct request *request)
         error = write_image(request->store, &list.items[i]);
     if (!error && request->output.is_json)
         document_begin_list(&request->output.document, "files");
-    for (size_t i = 0; !error && i < list.count; i++)
+    for (size_t i = 0; !error && i < list.count; i++) {
         show(&request->output, &list.items[i]);
+        warn_of_left_out_code(request, &list.items[i]);
+    }
     free(list.items);
     return error;
 }

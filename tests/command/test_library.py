@@ -73,6 +73,12 @@ def test_a_core_is_cut_while_it_is_open(build, tmp_path, size):
         "the image is kept", *["error 4: the file was cut while it was being read"] * 2, "the handler is ours"]
 
 
+def test_a_core_that_lacks_threads_says_so(ask, tmp_path):
+    whole = STAGED / "hang-bare.core"
+    (tmp_path / "cut").write_bytes(whole.read_bytes()[:-999])
+    assert [ask(core, "all_threads", 0) for core in (whole, tmp_path / "cut")] == ["0x1", "0x0"]
+
+
 def test_code_and_images(ask, tmp_path):
     entry = answer("kernels", PLANTED)["kernels"][0]
     assert ask(PLANTED, "function", 0, "planted") == ask(PLANTED, "function", 0, entry["mangled"]) == entry["entry"]

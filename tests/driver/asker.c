@@ -49,6 +49,8 @@ static struct cudbgcore_error *ask(struct cudbgcore *core, const char *question,
         return print_short_thread(core, number);
     if (strcmp(question, "code") == 0)
         result = cudbgcore_is_code(core, 0, number);
+    else if (strcmp(question, "all_threads") == 0)
+        result = cudbgcore_has_all_threads(core);
     else if (strcmp(question, "host") == 0)
         error = cudbgcore_host_address(core, number, &result);
     else if (strcmp(question, "function") == 0)
