@@ -69,7 +69,9 @@ failure *buffer_locate(const char *where, const struct viewpoint *viewpoint, con
     const struct type *holds = NULL;
     uint64_t size = 0;
     *buffer = (struct buffer){viewpoint->program->core, lane};
-    failure *error = expression_compile(where, viewpoint, &expression);
+    struct viewpoint addressing = *viewpoint;
+    addressing.is_address = true;
+    failure *error = expression_compile(where, &addressing, &expression);
     if (error || (error = find_start(&expression, buffer, &holds, &size)))
         return error;
     while (holds && (holds = type_resolve(holds))->kind == TYPE_ARRAY)
@@ -78,9 +80,12 @@ failure *buffer_locate(const char *where, const struct viewpoint *viewpoint, con
                    : choices.type                   ? element_type_named(choices.type)
                    : holds && type_is_scalar(holds) ? holds
                                                     : NULL;
-    buffer->address = resolve_generic(lane, buffer->address);
-    if (choices.space.present && choices.space.value != SPACE_GENERIC)
-        buffer->address.space = (enum space)choices.space.value;
+    // A number that only happens to lie in the window of another space is taken as it is.
+    struct address resolved = resolve_generic(lane, buffer->address);
+    if (choices.space.present && choices.space.value != SPACE_GENERIC &&
+        choices.space.value != resolved.space)
+        resolved = (struct address){(enum space)choices.space.value, buffer->address.offset};
+    buffer->address = resolved;
     buffer->count = choices.count.present ? choices.count.value
                     : size                ? size / element_size(buffer)
                     : buffer->type        ? USUAL_ELEMENTS

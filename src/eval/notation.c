@@ -4,6 +4,7 @@
 
 // As in gdb: longer arrays are cut, and longer runs of one element are counted.
 enum { MOST_ELEMENTS = 200, LONGEST_RUN = 10, MOST_NESTING = 20, MOST_READS = 1 << 20 };
+enum { LONGEST_LISTING = 64 << 20 };
 
 struct printer {
     struct program *program;
@@ -248,6 +249,22 @@ static void print_array(struct printer *printer, struct part array)
     text_add(printer->text, index < count ? "...}" : "}");
 }
 
+static struct part member_part(struct part whole, const struct member *member)
+{
+    return (struct part){whole.value, type_resolve(member->type), whole.offset + member->offset,
+                         (unsigned)member->first_bit, (unsigned)member->bit_count};
+}
+
+static bool is_placed(const struct member *member)
+{
+    return !member->place_unknown && member->bit_count <= 64;
+}
+
+static bool has_members(const struct type *type)
+{
+    return (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION) && !float_format_of(type);
+}
+
 static void print_members(struct printer *printer, struct part whole)
 {
     const struct member *members;
@@ -272,12 +289,10 @@ static void print_members(struct printer *printer, struct part whole)
         } else if (member->name) {
             text_printf(printer->text, "%s = ", member->name);
         }
-        if (member->place_unknown || member->bit_count > 64)
-            print_missing(printer, UNREADABLE);
+        if (is_placed(member))
+            print_part(printer, member_part(whole, member));
         else
-            print_part(printer,
-                       (struct part){whole.value, type_resolve(member->type), whole.offset + member->offset,
-                                     (unsigned)member->first_bit, (unsigned)member->bit_count});
+            print_missing(printer, UNREADABLE);
     }
     text_printf(printer->text, "%s}",
                 i < count    ? "..."
@@ -289,16 +304,15 @@ static void print_members(struct printer *printer, struct part whole)
 static void print_part(struct printer *printer, struct part part)
 {
     enum type_kind kind = part.type->kind;
-    bool has_members = (kind == TYPE_STRUCT || kind == TYPE_UNION) && !float_format_of(part.type);
     printer->reads++;
     printer->depth++;
     if (kind == TYPE_UNKNOWN || kind == TYPE_VOID || kind == TYPE_FUNCTION || part.type->incomplete)
         print_missing(printer, UNREADABLE);
-    else if (!has_members && kind != TYPE_ARRAY)
+    else if (!has_members(part.type) && kind != TYPE_ARRAY)
         print_scalar(printer, part);
     else if (printer->depth > MOST_NESTING)
         text_add(printer->text, "{...}");
-    else if (has_members)
+    else if (has_members(part.type))
         print_members(printer, part);
     else
         print_array(printer, part);
@@ -320,4 +334,46 @@ enum availability value_format(struct program *program, const struct machine *ma
     if (text->length > start && text->bytes[start] != '@')
         text_truncate(text, start);
     return printer.missing;
+}
+
+static bool list_part(struct printer *printer, struct part part, struct text *path, unsigned depth)
+{
+    const struct member *members = NULL;
+    uint64_t count = part.type->kind == TYPE_ARRAY ? part.type->count
+                     : has_members(part.type)      ? type_members(part.type, &members)
+                                                   : 0;
+    if (count == 0) {
+        text_printf(printer->text, "%s = ", text_string(path));
+        print_part(printer, part);
+        text_add(printer->text, "\n");
+    }
+    bool fits = depth < LIMIT_TYPE_DEPTH && !is_exhausted(printer);
+    for (uint64_t i = 0, length = path->length; fits && i < count; i++) {
+        printer->reads++;
+        if (!members) {
+            const struct type *element = type_resolve(part.type->target);
+            text_printf(path, "[%" PRIu64 "]", i);
+            fits = list_part(printer, (struct part){part.value, element, part.offset + i * element->size},
+                             path, depth + 1);
+        } else if (is_placed(&members[i])) {
+            if (members[i].name && !members[i].is_base)
+                text_printf(path, ".%s", members[i].name);
+            fits = list_part(printer, member_part(part, &members[i]), path, depth + 1);
+        }
+        text_truncate(path, length);
+    }
+    return fits;
+}
+
+bool value_list(struct program *program, const struct machine *machine, const struct place *place,
+                const struct value *value, char format, struct text *text)
+{
+    struct printer printer = {program,    machine,         place, text, .end = LONGEST_LISTING,
+                              .depth = 1, .format = format};
+    struct text path = {0};
+    bool fits =
+        list_part(&printer, (struct part){.value = value, .type = type_resolve(value->type)}, &path, 0) &&
+        !path.failed && !text->failed;
+    text_free(&path);
+    return fits;
 }

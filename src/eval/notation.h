@@ -12,6 +12,10 @@
 enum availability value_format(struct program *program, const struct machine *machine,
                                const struct place *place, const struct value *value, char format,
                                struct text *text);
+// The whole value, where the above would cut it: a line such as "[250].x = 7" for each number in it. False if
+// there are too many.
+bool value_list(struct program *program, const struct machine *machine, const struct place *place,
+                const struct value *value, char format, struct text *text);
 // "optimized out"
 const char *availability_words(enum availability state);
 

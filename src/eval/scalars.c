@@ -1,5 +1,6 @@
 #include "eval/scalars.h"
 
+#include <float.h>
 #include <math.h>
 
 static const struct float_format formats[] = {
@@ -65,14 +66,23 @@ long double number_value(const struct type *type, unsigned __int128 bits)
     return type_is_signed(type) ? (long double)(__int128)bits : (long double)bits;
 }
 
+void add_real(struct text *text, long double value, int digits)
+{
+    enum { MOST_WHOLE_DIGITS = 9 };
+    int whole_digits = isfinite(value) && fabsl(value) >= 1 ? (int)log10l(fabsl(value) + 0.5L) + 1 : 0;
+    text_printf(text, "%.*Lg", whole_digits <= MOST_WHOLE_DIGITS ? MAX(digits, whole_digits) : digits, value);
+}
+
 void add_float(struct text *text, const struct float_format *format, uint64_t bits)
 {
     double value = float_value(format, bits);
     if (isnan(value))
         text_printf(text, "%snan(0x%" PRIx64 ")", signbit(value) ? "-" : "",
                     bits & ((UINT64_C(1) << format->mantissa_bits) - 1));
+    else if (format->size == 1) // so coarse that a rounded value would look like another number
+        add_real(text, value, DBL_DECIMAL_DIG);
     else // with enough digits to tell it from its neighbours
-        text_printf(text, "%.*g", 2 + ((int)format->mantissa_bits + 1) * 30103 / 100000, value);
+        add_real(text, value, 2 + ((int)format->mantissa_bits + 1) * 30103 / 100000);
 }
 
 void add_integer(struct text *text, unsigned __int128 bits, bool is_signed)

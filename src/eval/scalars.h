@@ -20,6 +20,8 @@ bool type_is_integer(const struct type *type);
 bool type_is_scalar(const struct type *type);
 long double number_value(const struct type *type, unsigned __int128 bits);
 double float_value(const struct float_format *format, uint64_t bits);
+// With that many digits, or as many more as keep a number below a billion whole.
+void add_real(struct text *text, long double value, int digits);
 void add_float(struct text *text, const struct float_format *format, uint64_t bits);
 // `bits` is already extended to 128 bits.
 void add_integer(struct text *text, unsigned __int128 bits, bool is_signed);

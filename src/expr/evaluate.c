@@ -231,15 +231,31 @@ failure *expression_evaluate(const struct expression *expression, const struct l
     return evaluation.error;
 }
 
+static const struct place *naming_place(const struct viewpoint *viewpoint)
+{
+    static const struct place nowhere;
+    const struct place *place =
+        viewpoint->frames.count ? viewpoint->frames.items[viewpoint->frame].place : &nowhere;
+    return !place->binary && viewpoint->grid ? grid_kernel(viewpoint->program, viewpoint->grid) : place;
+}
+
+static char format_for(const struct expression *expression, char format)
+{
+    return (char)(format || !expression->is_untyped ? format : 'x');
+}
+
 enum availability expression_format(const struct expression *expression, const struct lane *lane,
                                     const struct value *value, char format, struct text *text)
 {
-    static const struct place nowhere;
-    const struct viewpoint *viewpoint = &expression->viewpoint;
-    const struct place *place =
-        viewpoint->frames.count ? viewpoint->frames.items[viewpoint->frame].place : &nowhere;
-    if (!place->binary && viewpoint->grid)
-        place = grid_kernel(viewpoint->program, viewpoint->grid);
-    return value_format(viewpoint->program, &(struct machine){viewpoint->program->core, lane}, place, value,
-                        (char)(format || !expression->is_untyped ? format : 'x'), text);
+    struct program *program = expression->viewpoint.program;
+    return value_format(program, &(struct machine){program->core, lane}, naming_place(&expression->viewpoint),
+                        value, format_for(expression, format), text);
+}
+
+bool expression_list(const struct expression *expression, const struct lane *lane, const struct value *value,
+                     char format, struct text *text)
+{
+    struct program *program = expression->viewpoint.program;
+    return value_list(program, &(struct machine){program->core, lane}, naming_place(&expression->viewpoint),
+                      value, format_for(expression, format), text);
 }

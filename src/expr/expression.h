@@ -12,6 +12,7 @@ struct viewpoint {
     struct frames frames;    // none when no thread is live; their arena holds the expression too
     size_t frame;
     bool looks_outward; // a name may belong to any frame from that one out
+    bool is_address;    // the text gives one, so numbers that are typed in it have 64 bits
 };
 
 struct expression {
@@ -37,6 +38,9 @@ failure *expression_evaluate(const struct expression *expression, const struct l
 // As value_format does. Unless `format` says otherwise, raw words are in hexadecimal.
 enum availability expression_format(const struct expression *expression, const struct lane *lane,
                                     const struct value *value, char format, struct text *text);
+// As value_list does.
+bool expression_list(const struct expression *expression, const struct lane *lane, const struct value *value,
+                     char format, struct text *text);
 // Makes an expression that ends in a reference stand for that, which prints with its address.
 void expression_keep_reference(struct expression *expression);
 

@@ -116,6 +116,21 @@ static const struct node *pointer_arithmetic(struct compiler *compiler, enum nod
                 join(compiler, NODE_MULTIPLY, word, as_offset(compiler, right), size, at), at);
 }
 
+static bool is_literal(const struct node *node)
+{
+    return node->kind == NODE_CONSTANT && node->constant.kind == VALUE_CONSTANT && is_integer(node->type);
+}
+
+// In an address, nobody means 3 << 32 or 4096 * 1048576 to be 0. What a kernel could have computed still
+// wraps as it did there.
+static bool needs_64_bits(const struct compiler *compiler, enum node_kind kind, const struct node *left,
+                          const struct node *right)
+{
+    return compiler->is_in_address && is_literal(right) &&
+           (kind == NODE_SHIFT_LEFT ? is_literal(left) || right->constant.bits >= 32
+                                    : is_literal(left) && kind <= NODE_MULTIPLY);
+}
+
 const struct node *make_binary(struct compiler *compiler, enum node_kind kind, const struct node *left,
                                const struct node *right, size_t at)
 {
@@ -132,6 +147,8 @@ const struct node *make_binary(struct compiler *compiler, enum node_kind kind, c
         return refuse(compiler, at, "this operator takes only integers");
     bool is_shift = kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT;
     const struct type *type = common_type(left->type, is_shift ? left->type : right->type);
+    if (needs_64_bits(compiler, kind, left, right))
+        type = common_type(type, type_plain("long"));
     return join(compiler, kind, kind >= NODE_EQUAL ? type_plain("bool") : type, convert(compiler, type, left),
                 is_shift ? right : convert(compiler, type, right), at);
 }

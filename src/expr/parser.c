@@ -10,13 +10,28 @@ static const struct node *take_enclosed(struct compiler *compiler, const char *e
     return expect_token(compiler, end) ? node : NULL;
 }
 
+static const struct node *take_call_operand(struct compiler *compiler)
+{
+    return take_enclosed(compiler, ")");
+}
+
+static const struct node *take_cast(struct compiler *compiler, const struct type *type,
+                                    const struct node *(*take)(struct compiler *), size_t at)
+{
+    bool was_in_address = compiler->is_in_address;
+    compiler->is_in_address = type_resolve(type)->kind == TYPE_POINTER || was_in_address;
+    const struct node *operand = take(compiler);
+    compiler->is_in_address = was_in_address;
+    return make_cast(compiler, type, operand, at);
+}
+
 static const struct node *take_call(struct compiler *compiler, const char *name, size_t at)
 {
     if (same_text(name, "isnan") || same_text(name, "isinf"))
         return make_test(compiler, same_text(name, "isnan") ? NODE_IS_NAN : NODE_IS_INFINITE,
                          take_enclosed(compiler, ")"), at);
     const struct type *type = find_type(compiler, name);
-    return type ? make_cast(compiler, type, take_enclosed(compiler, ")"), at)
+    return type ? take_cast(compiler, type, take_call_operand, at)
                 : refuse(compiler, at, "a core cannot run, so %s cannot be called; only isnan and isinf can",
                          name);
 }
@@ -27,7 +42,7 @@ static const struct node *take_named_cast(struct compiler *compiler, size_t at)
     if (!type)
         return refuse_as_absent(compiler, compiler->token.at, "expected a type");
     return expect_token(compiler, ">") && expect_token(compiler, "(")
-               ? make_cast(compiler, type, take_enclosed(compiler, ")"), at)
+               ? take_cast(compiler, type, take_call_operand, at)
                : NULL;
 }
 
@@ -108,7 +123,7 @@ static const struct node *take_prefixed(struct compiler *compiler)
         accept_token(compiler, "~"))
         return make_unary(compiler, sign, take_unary(compiler), at);
     const struct type *type = take_enclosed_type(compiler);
-    return type ? make_cast(compiler, type, take_unary(compiler), at) : take_postfix(compiler);
+    return type ? take_cast(compiler, type, take_unary, at) : take_postfix(compiler);
 }
 
 static const struct node *descend(struct compiler *compiler, const struct node *(*take)(struct compiler *))
@@ -173,6 +188,7 @@ static struct compiler begin(const char *text, const struct viewpoint *viewpoint
 {
     *expression = (struct expression){*viewpoint, text};
     struct compiler compiler = {expression, &expression->viewpoint, viewpoint->frames.arena, text};
+    compiler.is_in_address = viewpoint->is_address;
     advance(&compiler);
     return compiler;
 }

@@ -88,6 +88,7 @@ struct compiler {
     const char *text;
     struct token token;
     unsigned depth;
+    bool is_in_address;
     failure *error;
 };
 

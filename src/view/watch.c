@@ -11,7 +11,7 @@ static void add_number(struct text *text, const struct type *type, long double n
 {
     const struct float_format *format = float_format_of(type_resolve(type));
     if (format)
-        text_printf(text, "%.*Lg", format->size == sizeof(double) ? 12 : 6, number);
+        add_real(text, number, format->size == sizeof(double) ? 12 : 6);
     else if (is_address && number >= 0 && number < 0x1p64L)
         text_printf(text, "0x%" PRIx64, (uint64_t)number);
     else

@@ -5,6 +5,7 @@ import struct
 import numpy
 import pytest
 
+from support import model
 from support.command import FIXTURES, answer, run, text
 from support.snippets import ARGUMENTS, LOAD, Snippet
 
@@ -30,10 +31,31 @@ def elements(*arguments):
     ("e5m2", b"\x7b\xfc", [57344, -math.inf])])
 def test_each_type_on_the_screen_and_in_numpy(tmp_path, kind, data, values):
     choice = (holding(tmp_path, {0: data}), hex(START), "--type", kind, "--count", len(values))
-    assert list(map(float, elements(*choice))) == pytest.approx(values, rel=0.03 if "m" in kind else 0)
+    assert list(map(float, elements(*choice))) == values
     run("mem", *choice, "-o", tmp_path / "a.npy")
     run("mem", *choice, "-o", tmp_path / "raw")
     assert numpy.load(tmp_path / "a.npy").tolist() == values and (tmp_path / "raw").read_bytes() == data
+
+
+def test_every_8_bit_float_is_exact(tmp_path):
+    expected = numpy.frombuffer(bytes(b for bits in range(0x7C) for b in (0, bits)), "<f2").tolist()
+    shown = elements(holding(tmp_path, {0: bytes(range(0x7C))}), hex(START), "-t", "e5m2", "-n", 0x7C)
+    assert list(map(float, shown)) == expected and shown[0x58] == "128"
+
+
+def test_numbers_in_an_address_have_64_bits(tmp_path):
+    snippet = Snippet(LOAD)
+    snippet.add_fault(lambda lane: START)
+    snippet.image.banks[3] = START
+    snippet.image.by_name[".nv.constant3"] = snippet.image.by_name[".shstrtab"]
+    snippet.core.flags, snippet.core.memory = 0, {START: b"\3\4", 1 << 31: b"\5", 1 << 32: b"\6", model.SHARED_WINDOW: b"\7"}
+    core = snippet.save(tmp_path)
+    for address, space, value in (("3<<32|0", "constant", 3), ("(3<<32)+1", "constant", 4), ("1<<31", "global", 5),
+                                  ("4096*1024*1024", "generic", 6), ("0xffffffff+1", "generic", 6),
+                                  ("gridDim.x<<32|0", "generic", 6), (hex(model.SHARED_WINDOW), "global", 7)):
+        assert elements(core, address, "--space", space, "-t", "u8", "-n", 1) == [str(value)], address
+    assert answer("mem", core, "gridDim.x * 65536 * 65536 + 8")["address"] == "0x8"
+    assert [answer("print", core, one)["value"] for one in ("(int *)(gridDim.x<<32)", "1<<32")] == ["0x100000000", "0"]
 
 
 def test_the_expression_gives_the_type_count_and_space():

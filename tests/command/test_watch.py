@@ -83,6 +83,42 @@ def test_threads_without_a_value(tmp_path):
     assert "nothing is named nope" in run("watch", CORE, "column + nope", status=1).stderr
 
 
+def arrays(folder, odd_ones, count=300):
+    """Each thread has 0, 1, 2 and so on as the end of its stack, and each of two blocks in its shared memory."""
+    def data(number):
+        return struct.pack(f"<{count}i", *(odd_ones.get(number, {}).get(i, i) for i in range(count)))
+    snippet = Snippet()
+    snippet.grid.blocks, snippet.grid.grid_dim, snippet.core.flags = [], (2, 1, 1), 0
+    for number in range(2):
+        warp = model.warp_at(snippet.pc(0), number)
+        for lane in warp.lanes:
+            lane.local = data(32 * number + lane.id)
+        snippet.grid.blocks.append(model.Block((number, 0, 0), [warp], 0, 4 * count, data(32 * number)))
+    snippet.core.memory = {0x7F3000000000: data(0) * 4000}
+    return snippet.save(folder), model.STACK_TOP - 4 * count
+
+
+def distinct(core, expression):
+    return [((v["value"] or v["problem"]).split("...")[-1], v["threads"])
+            for v in answer("watch", core, expression)["values"]]
+
+
+def test_values_that_differ_where_their_text_is_cut(tmp_path):
+    core, start = arrays(tmp_path, {5: {250: 7}, 9: {250: 7}, 11: {250: 7, 299: 0}, 32: {299: 0}})
+    assert distinct(core, f"*(@local int *){start}@300") == [
+        ("}", 60), ("} with [250] = 7", 2), ("} with [250] = 7", 1), ("} with [299] = 0", 1)]
+    assert "4 distinct values" in text("watch", core, f"*(@local char *){start}@1200")
+    assert distinct(core, "*(@shared int *)0@300") == [("}", 32), ("} with [299] = 0", 32)]
+    assert distinct(core, "*(int *)0x7f3000000000@(threadIdx.x ? 300 : 301)") == [("} with fewer elements", 63), ("}", 1)]
+
+
+def test_values_that_are_too_large_to_compare(tmp_path):
+    core, _ = arrays(tmp_path, {})
+    assert distinct(core, "*(int *)0x7f3000000000@1000000") == [("}", 64)]
+    assert distinct(core, "((int *)0x7f3000000000)[300 * blockIdx.x]@1000000") == [
+        ("}", 32), ("too large to compare; watch a part of it", 32)]
+
+
 def test_a_name_that_only_some_stacks_have(tmp_path):
     snippet, frames = Snippet(sample="bad_address-debug"), answer("bt", CORE)["frames"]
     inner, outer = int(frames[0]["pc"], 16), int(frames[-1]["pc"], 16)

@@ -21,6 +21,10 @@ static void floating_point(void **state)
         {"__nv_fp8_e4m3", 0x78, "256"}, // this format has no infinity
         {"__nv_fp8_e4m3", 0x7f, "nan(0x7)"},
         {"__nv_fp8_e5m2", 0x7c, "inf"},
+        {"__nv_fp8_e5m2", 0x58, "128"},
+        {"__nv_fp8_e5m2", 0x3d, "1.25"},
+        {"__nv_bfloat16", 0x4780, "65536"},
+        {"__nv_bfloat16", 0x7f7f, "3.39e+38"},
         {"__nv_fp4_e2m1", 0x0f, "-6"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

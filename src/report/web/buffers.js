@@ -27,12 +27,13 @@ function decodeBuffer(buffer) {
   return values;
 }
 
-/** @param {Json} buffer @param {number | bigint | undefined} value */
+/** As the command words it: 8-bit floats exactly, and others with no rounding before the point. @param {Json} buffer @param {number | bigint | undefined} value */
 function elementText(buffer, value) {
+  if (value === undefined) return '<not dumped>';
+  if (typeof value !== 'number' || buffer.size === 1) return String(value);
   const digits = 2 + Math.floor((buffer.mantissa_bits + 1) * Math.log10(2));
-  return value === undefined
-    ? '<not dumped>'
-    : String(typeof value === 'number' ? Number(value.toPrecision(digits)) : value);
+  const wholeDigits = Math.abs(value) < 1e9 ? Math.abs(value).toFixed().length : 0;
+  return String(Number(value.toPrecision(Math.max(digits, wholeDigits))));
 }
 
 /** @typedef {{width: number, channel: string, isInverted: boolean, isGray: boolean}} Look */
