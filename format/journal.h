@@ -10,10 +10,13 @@
 #define JOURNAL_FOLDER_VARIABLE "CUDBG_CORE_JOURNALS"
 // Followed by the host's name, a hyphen and the pid.
 #define JOURNAL_PREFIX "journal-"
-#define JOURNAL_MAGIC UINT64_C(0x316c6e726a676463) // "cdgjrnl1"
+#define JOURNAL_MAGIC UINT64_C(0x326c6e726a676463) // "cdgjrnl2"
 
 enum {
     JOURNAL_CALLS = 4096,
+    JOURNAL_MARKS = 1 << 14,
+    JOURNAL_PARAMETER_BYTES = 4 << 20,
+    JOURNAL_FORGOTTEN = 256,
     JOURNAL_ALLOCATIONS = 1 << 16,
     JOURNAL_FREED = 1 << 13, // of the allocations
     JOURNAL_MODULES = 2048,
@@ -30,15 +33,30 @@ struct journal_stack {
     uint32_t hash;
 };
 
+// The latest launch of one kernel, wait or stream-ordered free on one stream that has left the ring of calls.
+// Mark 0 stands for those that found no room.
+struct journal_mark {
+    uint64_t key; // a hash of the last five
+    uint64_t number;
+    uint64_t context, stream;
+    uint32_t thread, kind;
+    string_ref kernel;
+};
+
 // A row counts once its number, or made.call, is not 0. That field is cleared first and set last, so a
 // process that is killed at any moment leaves no torn row.
 struct journal {
     uint64_t magic;
     uint32_t fault; // the first result by which the driver reported a fault of the GPU, or 0
     struct process_row process;
-    uint32_t allocation_count, module_count, stack_word_count, string_size, maps_size;
+    uint32_t allocation_count, module_count, stack_word_count, string_size, maps_size, forgotten_count;
+    uint32_t lacks_unwinder;
+    uint64_t parameter_end; // of all blocks so far. One begins at its offset, modulo the size of their ring
     _Alignas(64) struct api_call_row calls[JOURNAL_CALLS]; // by number, round and round
+    struct journal_mark marks[JOURNAL_MARKS];
+    uint8_t parameters[JOURNAL_PARAMETER_BYTES + PARAMETER_BLOCK_BYTES];
     struct allocation_row allocations[JOURNAL_ALLOCATIONS];
+    struct forgotten_row forgotten[JOURNAL_FORGOTTEN];
     struct host_module_row modules[JOURNAL_MODULES];
     uint64_t stack_words[JOURNAL_STACK_WORDS];
     char strings[JOURNAL_STRING_BYTES];

@@ -2,6 +2,7 @@
 #ifndef FORMAT_OUR_NOTES_H
 #define FORMAT_OUR_NOTES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define NOTE_OWNER "cudbg-core"
@@ -27,6 +28,10 @@ enum table_kind {
     TABLE_FRAMES,
     TABLE_HOST_MODULES,
     TABLE_MAPPINGS,
+    TABLE_PARAMETERS,
+    TABLE_EARLIER_CALLS,
+    TABLE_FORGOTTEN,
+    TABLE_NOTICES,
     TABLE_KIND_END
 };
 
@@ -90,7 +95,16 @@ enum api_call_kind {
     API_RESET,
 };
 
-enum { KEPT_PARAMETER_BYTES = 64 };
+// Once it succeeds, what was queued before it on its stream, or in its context, is done.
+static inline bool call_is_wait(uint32_t kind)
+{
+    return kind == API_WAIT_CONTEXT || kind == API_WAIT_STREAM || kind == API_RESET;
+}
+
+// The handles up to the last stand for a default stream.
+enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
+enum { LEADING_PARAMETER_BYTES = 64, PARAMETER_BLOCK_BYTES = 32764 };
+enum { CALL_CAPTURED = 1 }; // it went into a graph, and did not run
 
 struct api_call_row {
     uint64_t number;   // from 1, in the order in which calls began
@@ -104,7 +118,15 @@ struct api_call_row {
     stack_ref stack;
     uint32_t grid_dim[3], block_dim[3], shared_size;
     uint64_t parameter_mask; // bit n: byte n of the parameters is known
-    uint8_t parameters[KEPT_PARAMETER_BYTES];
+    uint8_t parameters[LEADING_PARAMETER_BYTES];
+    // Version 1 ends here.
+    uint64_t block; // longer parameters, whole: where they begin in their table
+    uint32_t block_size, flags;
+};
+
+// It covers allocations for which there was no room, and perhaps more.
+struct forgotten_row {
+    uint64_t start, end;
 };
 
 struct stack_row {
@@ -156,7 +178,7 @@ struct coverage_range {
 };
 
 _Static_assert(sizeof(struct process_row) == 64 && sizeof(struct allocation_row) == 64, "layout");
-_Static_assert(sizeof(struct api_call_row) == 192 && sizeof(struct frame_row) == 32, "layout");
+_Static_assert(sizeof(struct api_call_row) == 208 && sizeof(struct frame_row) == 32, "layout");
 _Static_assert(sizeof(struct host_module_row) == 32 && sizeof(struct mapping_row) == 24, "layout");
 
 #endif

@@ -88,11 +88,11 @@ void add_allocation(struct text *text, struct program *program, const struct hos
 }
 
 void add_freeing(struct text *text, struct program *program, const struct host_record *record,
-                 const struct allocation_row *allocation)
+                 const struct allocation_row *allocation, bool is_queued)
 {
     struct host_trace trace = host_trace(program, record, allocation->freed.stack, 0);
     const char *call = host_trace_call(trace, record, allocation->freed.function);
-    text_add(text, "freed");
+    text_add(text, is_queued ? "its free was queued" : "freed");
     add_host_site(text, trace);
     text_printf(text, " by %s", call);
 }

@@ -3,6 +3,7 @@
 #define ANALYSIS_ADDRESS_MAP_H
 
 #include "analysis/host_trace.h"
+#include "core/host_calls.h"
 #include "core/memory.h"
 
 struct address_map {
@@ -29,9 +30,9 @@ struct translation address_translate(struct core *core, const struct host_record
 // "a 4 MiB cudaMalloc made at model.cc:88"
 void add_allocation(struct text *text, struct program *program, const struct host_record *record,
                     const struct allocation_row *allocation);
-// "freed at cache.cc:31"
+// "freed at cache.cc:31 by cudaFree", or "its free was queued at ..."
 void add_freeing(struct text *text, struct program *program, const struct host_record *record,
-                 const struct allocation_row *allocation);
+                 const struct allocation_row *allocation, bool is_queued);
 // "on the heap"
 const char *mapping_phrase(const struct mapping_row *mapping);
 

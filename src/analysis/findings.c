@@ -1,6 +1,7 @@
 #include "analysis/findings.h"
 
 #include "analysis/address_map.h"
+#include "analysis/allocations.h"
 #include "analysis/contents.h"
 #include "core/notes.h"
 
@@ -175,75 +176,43 @@ static void report_range(struct account *account)
     conclude(account, "range");
 }
 
-// Indices are seldom negative, so the nearest pointer below the address is taken over a nearer one above,
-// unless that is very near.
-static uint64_t pointer_cost(uint64_t address, uint64_t pointer)
+static void report_allocation(struct account *account, const struct allocation_view *view,
+                              const struct allocation_row *row)
 {
-    enum { VERY_NEAR = 4096 };
-    if (pointer <= address)
-        return address - pointer;
-    return pointer - address + (pointer - address < VERY_NEAR ? 0 : UINT64_C(1) << 62);
-}
-
-static void report_allocation(struct account *account, const struct allocation_row *row, const char *kind)
-{
-    const struct host_record *record = core_recording(account->program->core);
-    add_position(&account->text, account->address->value, row->address, row->size);
-    add_allocation(&account->text, account->program, record, row);
+    struct text *text = &account->text;
+    enum lifetime lifetime = allocation_lifetime(view, row);
+    bool is_inside = distance(account->address->value, row->address, row->size) == 0;
+    add_position(text, account->address->value, row->address, row->size);
+    add_allocation(text, account->program, view->record, row);
     if (row->freed.call) {
-        text_add(&account->text, ", and ");
-        add_freeing(&account->text, account->program, record, row);
+        text_add(text, lifetime == LIFETIME_FREED ? ", and " : "; ");
+        add_freeing(text, account->program, view->record, row, lifetime != LIFETIME_FREED);
+        text_add(text, lifetime == LIFETIME_FREE_BEHIND   ? ", behind this kernel"
+                       : lifetime == LIFETIME_FREE_QUEUED ? ", and may have run"
+                                                          : "");
     }
     account->allocation = row;
-    conclude(account, kind);
+    conclude(account, is_inside && lifetime == LIFETIME_FREED         ? "freed"
+                      : is_inside && lifetime == LIFETIME_FREE_QUEUED ? "free_queued"
+                                                                      : "allocation");
 }
 
-static bool is_pointed_to(const struct allocation_row *row, struct arguments arguments)
+static void report_recorded(struct account *account, const struct allocation_view *view)
 {
-    for (const struct argument *one = arguments.items; one < arguments.items + arguments.count; one++)
-        for (size_t at = -one->offset % 8; one->may_hold_pointers && at + 8 <= one->size; at += 8)
-            if (load_unsigned(one->bytes + at, 8) - row->address < row->size)
-                return true;
-    return false;
-}
-
-// One that the kernel was given is taken over a nearer one that it was not.
-static const struct allocation_row *nearest_allocation(const struct host_record *record, uint64_t address,
-                                                       struct arguments arguments)
-{
-    const struct allocation_row *best = NULL;
-    uint64_t best_cost = UINT64_MAX;
-    for (size_t i = 0; i < record->allocations.count; i++) {
-        const struct allocation_row *row = &record->allocations.items[i];
-        uint64_t cost =
-            pointer_cost(address, address < row->address ? row->address : row->address + row->size) / 2;
-        if (!is_pointed_to(row, arguments))
-            cost = row->freed.call ? UINT64_MAX : cost + (UINT64_C(1) << 63);
-        if (cost < best_cost) {
-            best = row;
-            best_cost = cost;
-        }
-    }
-    return best;
-}
-
-// Returns whether it is a host address, whose distance from device memory says nothing.
-static bool report_recorded(struct account *account, const struct host_record *record,
-                            struct arguments arguments)
-{
+    const struct host_record *record = view->record;
     uint64_t address = account->address->value;
     struct translation found = address_translate(account->program->core, record, address);
-    const struct allocation_row *row = found.allocation;
+    const struct allocation_row *row = found.allocation, *then = allocation_at_launch(view, address);
     if (found.mapping) {
         text_printf(&account->text, "a host pointer that %s: it lies %s",
                     allocation_holding(record, HOST_SIDE, address, true) ? "is no longer registered"
-                    : record->process.items->allocations_lost            ? "is not recorded as registered"
+                    : address_is_forgotten(record, address)              ? "is not recorded as registered"
                                                                          : "was never registered",
                     mapping_phrase(found.mapping));
         conclude(account, "host_pointer");
-        if ((row = allocation_holding(record, DEVICE_SIDE, address, true)))
-            report_allocation(account, row, "freed");
-        return true;
+        if (then)
+            report_allocation(account, view, then);
+        return;
     }
     if (row && address != row->address + found.offset) {
         text_add(&account->text, "the host's address of ");
@@ -251,15 +220,34 @@ static bool report_recorded(struct account *account, const struct host_record *r
         text_printf(&account->text, "; the device's is 0x%" PRIx64, row->address + found.offset);
         account->allocation = row;
         conclude(account, "host_alias");
-        return true;
+        return;
     }
-    if (row)
-        report_allocation(account, row, row->freed.call ? "freed" : "allocation");
+    if ((row = then ? then : row))
+        report_allocation(account, view, row);
     // An overrun can land in any freed range, so one that the kernel was not given is not the whole story.
-    if (!row || (row->freed.call && !is_pointed_to(row, arguments)))
-        if ((row = nearest_allocation(record, address, arguments)))
-            report_allocation(account, row, "allocation");
-    return false;
+    if (row && (allocation_lifetime(view, row) < LIFETIME_FREE_QUEUED || allocation_was_given(view, row)))
+        return;
+    struct neighbour near = allocation_near(view, address);
+    if (near.row && near.row != row)
+        report_allocation(account, view, near.row);
+    if (near.is_forgotten && !row) {
+        text_add(&account->text, "outside every recorded allocation, but perhaps in or near one that the "
+                                 "recorder had no room to keep");
+        conclude(account, "unrecorded");
+    }
+}
+
+static void report_global(struct account *account, struct arguments arguments)
+{
+    struct core *core = account->program->core;
+    struct allocation_view view = {
+        core_recording(core), launch_calls_of(account->program, account->lane->warp->block->grid), arguments};
+    size_t before = account->findings.count;
+    if (view.record)
+        report_recorded(account, &view);
+    if (account->findings.count == before && core_layout(core))
+        report_range(account);
+    free(view.launches.list.items);
 }
 
 struct findings findings_of(struct program *program, const struct access *access, struct arguments arguments,
@@ -280,12 +268,7 @@ struct findings findings_of(struct program *program, const struct access *access
         return account.findings;
     if (account.kernel->function)
         report_variable(&account);
-    if (focus->address.resolved.space == SPACE_GLOBAL) {
-        const struct host_record *record = core_recording(program->core);
-        if (record && report_recorded(&account, record, arguments))
-            return account.findings;
-        if (core_layout(program->core) && !(record && record->allocations.count))
-            report_range(&account);
-    }
+    if (focus->address.resolved.space == SPACE_GLOBAL)
+        report_global(&account, arguments);
     return account.findings;
 }

@@ -62,6 +62,9 @@ struct host_trace host_trace(struct program *program, const struct host_record *
     struct host_trace *trace = map_get(&program->host_traces, key, sizeof key);
     if (trace)
         return *trace;
+    for (size_t i = 0; i < MIN(record->notices.count, (size_t)LIMIT_WARNINGS); i++)
+        if (host_string(record, record->notices.items[i]))
+            damage_note(&program->notices, "%s", host_string(record, record->notices.items[i]));
     struct host_stack rows = host_stack(record, stack);
     struct host_frame *frames = ARENA_NEW(&program->arena, struct host_frame, rows.count);
     if (!frames || !(trace = damage_if_null(program->damage, map_put_new(&program->host_traces, key,

@@ -1,4 +1,4 @@
-// Which recorded call launched a grid. A launch is never told its grid's id, so this is an inference.
+// Where in the host's code a grid was launched, and how sure that is.
 #ifndef ANALYSIS_LAUNCHES_H
 #define ANALYSIS_LAUNCHES_H
 

@@ -1,11 +1,14 @@
 #include "core/host_record.h"
 
+#include "base/text.h"
 #include "command_line.h"
+#include "core/host_calls.h"
 
 void host_record_free(struct host_record *record)
 {
 #define FREE_TABLE(kind, member, type) free(record->member.items);
     HOST_TABLES(FREE_TABLE)
+    map_free(&record->waits, NULL);
     *record = (struct host_record){0};
 }
 
@@ -60,6 +63,17 @@ string_ref host_add_string(struct host_record *record, const char *string)
     return host_add_bytes(record, string, string ? strlen(string) : 0);
 }
 
+void host_add_notice(struct host_record *record, const char *format, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    HOST_ADD(record, notices, {host_add_string(record, text_string(&text))});
+    text_free(&text);
+}
+
 void host_set_command(struct host_record *record, struct process_row *process, struct span words)
 {
     struct command_line command;
@@ -75,11 +89,19 @@ const struct allocation_row *allocation_holding(const struct host_record *record
     for (size_t i = 0; i < record->allocations.count; i++) {
         const struct allocation_row *row = &record->allocations.items[i];
         uint64_t start = side == HOST_SIDE ? row->host_address : row->address;
-        if (start && address - start < row->size && (row->freed.call != 0) == freed &&
+        if (start && address - start < row->size && allocation_is_live(record, row) != freed &&
             (!latest || row->made.call > latest->made.call))
             latest = row;
     }
     return latest;
+}
+
+bool address_is_forgotten(const struct host_record *record, uint64_t address)
+{
+    for (size_t i = 0; i < record->forgotten.count; i++)
+        if (address >= record->forgotten.items[i].start && address < record->forgotten.items[i].end)
+            return true;
+    return false;
 }
 
 const struct mapping_row *mapping_holding(const struct host_record *record, uint64_t address)

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/cursor.h"
+#include "base/map.h"
 #include "our_notes.h"
 
 // X(kind, member, row type)
@@ -15,14 +16,20 @@
     X(TABLE_STACKS, stacks, struct stack_row)                \
     X(TABLE_FRAMES, frames, struct frame_row)                \
     X(TABLE_HOST_MODULES, modules, struct host_module_row)   \
-    X(TABLE_MAPPINGS, mappings, struct mapping_row)
+    X(TABLE_MAPPINGS, mappings, struct mapping_row)          \
+    X(TABLE_PARAMETERS, parameters, uint8_t)                 \
+    X(TABLE_EARLIER_CALLS, earlier, struct api_call_row)     \
+    X(TABLE_FORGOTTEN, forgotten, struct forgotten_row)      \
+    X(TABLE_NOTICES, notices, string_ref)
 
 // Zero is an empty record. Allocations are in the order of their addresses, and calls of their numbers.
 struct host_record {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define DECLARE_TABLE(kind, member, type) ARRAY(type) member;
     HOST_TABLES(DECLARE_TABLE)
-    const char *job;    // in a record that was read from a core: what its job's ranks share, or NULL
+    const char *job;  // in a record that was read from a core: what its job's ranks share, or NULL
+    struct map waits; // these two are host_calls.c's
+    uint64_t last_earlier_free;
     bool out_of_memory; // something that was added is missing
 };
 
@@ -45,6 +52,8 @@ string_ref host_next_word(const struct host_record *record, string_ref word);
 // Adds a terminator. NULL gives 0.
 string_ref host_add_bytes(struct host_record *record, const char *bytes, size_t size);
 string_ref host_add_string(struct host_record *record, const char *string);
+// Says why something is missing from the stacks.
+void host_add_notice(struct host_record *record, const char *format, ...) PRINTF_LIKE(2, 3);
 // Keeps no value of those terminated words, which may lie among the record's own strings.
 void host_set_command(struct host_record *record, struct process_row *process, struct span words);
 // Appends a row, given as an initializer.
@@ -57,9 +66,12 @@ void host_set_command(struct host_record *record, struct process_row *process, s
     } while (0)
 
 enum allocation_side { DEVICE_SIDE, HOST_SIDE };
-// The latest allocation, live or else freed as asked, that holds the address; or NULL.
+// The latest allocation, live or else freed as asked, that holds the address; or NULL. One whose free is only
+// queued is live.
 const struct allocation_row *allocation_holding(const struct host_record *record, enum allocation_side side,
                                                 uint64_t address, bool freed);
+// Whether an allocation that was not kept may hold it.
+bool address_is_forgotten(const struct host_record *record, uint64_t address);
 const struct mapping_row *mapping_holding(const struct host_record *record, uint64_t address);
 
 const char *allocation_kind_name(uint32_t kind);

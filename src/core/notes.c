@@ -1,6 +1,7 @@
 #include "core/notes.h"
 
 #include "base/elf_note.h"
+#include "core/host_calls.h"
 
 // The body of the last note of that type. Notes of other owners are none of our business, damaged or not.
 static struct span find_note(struct core *core, enum note_type type)
@@ -23,11 +24,11 @@ static struct span find_note(struct core *core, enum note_type type)
     return found;
 }
 
-// Rows only grow, so a longer one is from a later release.
+// Rows only grow, so a longer one is from a later release. What an older one lacks is zero.
 static void *copy_rows(struct core *core, struct span bytes, struct table_header table, size_t row_size,
                        size_t *count)
 {
-    if (table.row_size < row_size) {
+    if (table.row_size < (table.kind == TABLE_API_CALLS ? offsetof(struct api_call_row, block) : row_size)) {
         damage_note(core->damage, "table %" PRIu32 " of the host notes has rows that are too short",
                     table.kind);
         table.row_count = 0;
@@ -35,7 +36,7 @@ static void *copy_rows(struct core *core, struct span bytes, struct table_header
     char *rows = damage_if_null(core->damage, calloc(table.row_count + (size_t)1, row_size));
     *count = rows && bytes.bytes ? table.row_count : 0;
     for (size_t i = 0; i < *count; i++)
-        memcpy(rows + i * row_size, bytes.bytes + i * table.row_size, row_size);
+        memcpy(rows + i * row_size, bytes.bytes + i * table.row_size, MIN(row_size, table.row_size));
     return rows;
 }
 
@@ -65,6 +66,56 @@ static void clean_stored_command(struct host_record *record)
     memset(record->strings.items + start, 0, cursor.at - start);
 }
 
+// Version 1 did not say which calls and allocations it had dropped, so they may have been any.
+static void assume_losses(struct host_record *record)
+{
+    enum { FREED_THAT_FIT = 8192 };
+    const struct process_row *process = record->process.items;
+    uint64_t first = record->calls.count ? record->calls.items[0].number : 0;
+    if (first > 1)
+        HOST_ADD(record, earlier, {first - 1, first - 1});
+    if (process->allocations_lost || process->calls_made > FREED_THAT_FIT)
+        HOST_ADD(record, forgotten, {0, UINT64_MAX});
+}
+
+struct shape {
+    uint32_t grid_dim[3], block_dim[3];
+};
+
+static struct shape shape_of(const uint32_t grid_dim[3], const uint32_t block_dim[3])
+{
+    return (struct shape){{XYZ(grid_dim)}, {XYZ(block_dim)}};
+}
+
+// Parameters are the program's data, so those that no report can need are not passed on.
+static void drop_needless_blocks(struct core *core, struct host_record *record)
+{
+    struct map shapes = {0};
+    for (size_t i = 0; i < core->grids.count; i++) {
+        struct grid *grid = core->grids.items[i];
+        struct shape shape = shape_of(grid->row.grid_dim, grid->row.block_dim);
+        if (!grid->parameters.size && !map_get(&shapes, &shape, sizeof shape))
+            map_put(&shapes, &shape, sizeof shape, grid);
+    }
+    uint64_t read = 0, written = 0;
+    for (size_t i = 0; i < record->calls.count; i++) {
+        struct api_call_row *call = &record->calls.items[i];
+        struct shape shape = shape_of(call->grid_dim, call->block_dim);
+        if (!call->block_size || call->block < read ||
+            !range_fits(call->block, call->block_size, record->parameters.count) ||
+            !map_get(&shapes, &shape, sizeof shape)) {
+            call->block = call->block_size = 0;
+            continue;
+        }
+        memmove(record->parameters.items + written, record->parameters.items + call->block, call->block_size);
+        read = call->block + call->block_size;
+        call->block = written;
+        written += call->block_size;
+    }
+    record->parameters.count = written;
+    map_free(&shapes, NULL);
+}
+
 static void read_host_note(struct core *core, struct span note, struct host_record *record)
 {
     struct cursor cursor = cursor_at(note, 0);
@@ -89,6 +140,12 @@ static void read_host_note(struct core *core, struct span note, struct host_reco
     if (record->process.count != 1)
         return;
     clean_stored_command(record);
+    if (version == 1)
+        assume_losses(record);
+    host_index_calls(record);
+    drop_needless_blocks(core, record);
+    if (record->out_of_memory)
+        damage_absorb(core->damage, fail_memory());
     const char *job = host_string(record, record->process.items->job);
     record->job = job && *job ? job : NULL;
 }

@@ -1,6 +1,8 @@
 #include "eval/arguments.h"
 
+#include "core/notes.h"
 #include "cubin/parameters.h"
+#include "eval/launch_calls.h"
 #include "eval/notation.h"
 #include "eval/scalars.h"
 
@@ -41,15 +43,45 @@ static const struct variable *declared_parameter(const struct place *kernel, siz
     return NULL;
 }
 
+// The grid came from one of those launches, so what they all agree on is its own.
+static bool read_recorded(struct program *program, const struct launch_calls *launches,
+                          const struct argument *argument, uint8_t *bytes)
+{
+    uint8_t other[PARAMETER_BLOCK_BYTES];
+    bool is_known = launches->list.count && !launches->may_be_earlier && argument->size <= sizeof other;
+    for (size_t i = 0; is_known && i < launches->list.count; i++)
+        is_known = call_read_parameters(core_recording(program->core), launches->list.items[i],
+                                        argument->offset, argument->size, i ? other : bytes) &&
+                   (!i || memcmp(bytes, other, argument->size) == 0);
+    return is_known;
+}
+
+static const char *note_on(const struct launch_calls *launches, const struct argument *items, size_t count)
+{
+    bool has_recorded = false, has_missing = false;
+    for (size_t i = 0; i < count; i++) {
+        has_recorded |= items[i].is_recorded;
+        has_missing |= items[i].state == NOT_DUMPED;
+    }
+    if (has_missing && (launches->list.count > 1 || launches->may_be_earlier))
+        return has_recorded
+                   ? "recorded at the launch; several launches fit, and the rest may differ among them"
+                   : "several recorded launches may be this one, and their arguments may differ";
+    return has_recorded ? "recorded at the launch, since the core lacks them" : NULL;
+}
+
 static void read_value(struct program *program, const struct lane *lane, const struct place *kernel,
-                       struct argument *argument)
+                       const struct launch_calls *launches, struct argument *argument)
 {
     struct address address = {SPACE_PARAMETER,
                               lane->warp->block->grid->row.parameter_offset + argument->offset};
     uint8_t *bytes = ARENA_NEW(&program->arena, uint8_t, argument->size);
     argument->state = bytes ? memory_read(program->core, lane, address, argument->size, bytes) : UNREADABLE;
-    if (argument->state != KNOWN)
+    argument->is_recorded =
+        argument->state == NOT_DUMPED && read_recorded(program, launches, argument, bytes);
+    if (argument->state != KNOWN && !argument->is_recorded)
         return;
+    argument->state = KNOWN;
     argument->bytes = bytes;
     const struct type *declared = argument->declared;
     const struct type *type = type_plain(argument->type);
@@ -83,6 +115,8 @@ struct arguments kernel_arguments(struct program *program, const struct grid *gr
     bool typed = parameter_types(&program->arena, place_names(kernel)->demangled, &types) == (int)count;
     // Unnamed parameters are not listed there, and would shift the rest.
     bool declared = count && declared_parameter(kernel, count - 1) && !declared_parameter(kernel, count);
+    struct launch_calls launches =
+        grid->parameters.size ? (struct launch_calls){0} : launch_calls_of(program, grid);
     for (size_t i = 0; items && i < count; i++) {
         const struct variable *variable = declared ? declared_parameter(kernel, i) : NULL;
         items[i] = (struct argument){.name = variable ? variable->name : NULL,
@@ -97,8 +131,11 @@ struct arguments kernel_arguments(struct program *program, const struct grid *gr
             type_spell(variable->type, &text);
             items[i].type = text_finish(&text, &program->arena);
         }
-        read_value(program, &lane, kernel, &items[i]);
+        read_value(program, &lane, kernel, &launches, &items[i]);
     }
     free(layout.parameters.items);
-    return (struct arguments){items, items ? count : 0};
+    struct arguments arguments = {items, items ? count : 0};
+    arguments.note = note_on(&launches, items, arguments.count);
+    free(launches.list.items);
+    return arguments;
 }

@@ -12,12 +12,14 @@ struct argument {
     uint32_t offset, size;
     const uint8_t *bytes; // NULL unless the state is KNOWN
     bool may_hold_pointers;
+    bool is_recorded; // the core lacks it, and these are the bytes that the recorder saw
 };
 
 // They live in the program's arena.
 struct arguments {
     const struct argument *items;
     size_t count;
+    const char *note; // of those that the core lacks: where they came from, or why they did not; or NULL
 };
 
 struct arguments kernel_arguments(struct program *program, const struct grid *grid);

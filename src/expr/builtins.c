@@ -76,7 +76,10 @@ static const struct node *argument_node(struct compiler *compiler, unsigned long
     const struct type *type = argument_type(compiler, argument);
     struct value value = {
         .address = {SPACE_PARAMETER, viewpoint->grid->row.parameter_offset + argument->offset}};
-    if (viewpoint->frames.count == 0)
+    if (argument->is_recorded)
+        damage_note(&viewpoint->program->notices,
+                    "$arg%lu was recorded at the launch, since the core lacks it", number);
+    if (viewpoint->frames.count == 0 || argument->is_recorded)
         value = (struct value){.state = argument->state,
                                .kind = VALUE_CONSTANT,
                                .long_constant = {argument->bytes, argument->size}};

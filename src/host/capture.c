@@ -1,6 +1,7 @@
 // The program could have scribbled over its journal, so every count and reference in it is checked.
 #include "host/capture.h"
 
+#include "core/host_calls.h"
 #include "host/process.h"
 #include "journal.h"
 
@@ -67,12 +68,21 @@ static void read_allocations(struct reading *reading)
         if (copy_row(&row, &places[i], sizeof row, &places[i].made.call))
             HOST_ADD(record, allocations, row);
     ARRAY_SORT(&record->allocations, compare_allocations);
+    size_t ranges = reading->journal->forgotten_count;
+    for (size_t i = 0; i < MIN(ranges, JOURNAL_FORGOTTEN); i++)
+        HOST_ADD(record, forgotten, reading->journal->forgotten[i]);
+}
+
+static void settle_allocations(struct reading *reading)
+{
+    struct host_record *record = reading->record;
     size_t kept = 0, count = record->allocations.count;
     for (size_t i = 0; i < count; i++) {
-        row = record->allocations.items[i];
+        struct allocation_row row = record->allocations.items[i];
         // A freed range that was handed out again, whole, explains nothing any more.
         const struct allocation_row *next = i + 1 < count ? &record->allocations.items[i + 1] : NULL;
-        if (row.freed.call && next && next->address == row.address && next->size >= row.size)
+        if (next && next->address == row.address && next->size >= row.size &&
+            !allocation_is_live(record, &row))
             continue;
         row.made.stack = keep_stack(reading, row.made.stack);
         row.freed = row.freed.call ? row.freed : (struct allocation_event){0};
@@ -94,6 +104,35 @@ static void read_calls(struct reading *reading)
     ARRAY_SORT(&reading->record->calls, compare_leading_u64);
 }
 
+// After the calls, so that one which leaves the ring meanwhile is not missed.
+static void read_marks(struct reading *reading)
+{
+    for (size_t i = 0; i < JOURNAL_MARKS; i++) {
+        struct journal_mark mark = reading->journal->marks[i];
+        if (mark.number)
+            HOST_ADD(reading->record, earlier,
+                     {mark.number, mark.number, .context = mark.context, .stream = mark.stream,
+                      .kind = mark.kind, .thread = mark.thread, .kernel = mark.kernel});
+    }
+}
+
+static void read_block(struct reading *reading, struct api_call_row *call)
+{
+    struct host_record *record = reading->record;
+    const struct journal *journal = reading->journal;
+    size_t start = record->parameters.count;
+    bool is_wanted = call->block_size <= PARAMETER_BLOCK_BYTES && !(call->flags & CALL_CAPTURED) &&
+                     !call_has_finished(record, call);
+    for (size_t i = 0; is_wanted && i < call->block_size; i++)
+        HOST_ADD(record, parameters, {journal->parameters[call->block % JOURNAL_PARAMETER_BYTES + i]});
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    // Later launches may have gone round the ring.
+    if (__atomic_load_n(&journal->parameter_end, __ATOMIC_ACQUIRE) - call->block > JOURNAL_PARAMETER_BYTES)
+        record->parameters.count = start;
+    call->block_size = (uint32_t)(record->parameters.count - start);
+    call->block = call->block_size ? start : 0;
+}
+
 static void read_all(struct reading *reading, struct span maps)
 {
     const struct journal *journal = reading->journal;
@@ -104,9 +143,18 @@ static void read_all(struct reading *reading, struct span maps)
         HOST_ADD(record, modules, journal->modules[i]);
     read_allocations(reading);
     read_calls(reading);
-    // Last, so that they hold whatever the rows refer to. They keep their offsets.
+    read_marks(reading);
+    // After the rows, so that they hold whatever those refer to. They keep their offsets.
     size_t strings = journal->string_size, last_maps = journal->maps_size;
     host_add_bytes(record, journal->strings + 1, MIN(MAX(strings, 1), JOURNAL_STRING_BYTES) - 1);
+    host_index_calls(record);
+    settle_allocations(reading);
+    for (size_t i = 0; i < record->calls.count; i++)
+        read_block(reading, &record->calls.items[i]);
+    if (journal->lacks_unwinder)
+        host_add_notice(
+            record,
+            "no host stacks were recorded: the process could load neither libunwind.so.8 nor libgcc_s.so.1");
     process_add_mappings(
         record,
         maps.size ? maps : (struct span){(const uint8_t *)journal->maps, MIN(last_maps, JOURNAL_MAPS_BYTES)});

@@ -1,7 +1,7 @@
 #include "host/host_core.h"
 
 enum { PRSTATUS_SIGNAL = 12, PRSTATUS_ID = 32, PRSTATUS_REGISTERS = 112, PRPSINFO_ID = 24 };
-enum { MOST_IMAGE_HEADERS = 64, LONGEST_IMAGE_NOTES = 1024 };
+enum { MOST_IMAGE_HEADERS = 64, LONGEST_IMAGE_NOTES = 1024, PAGE_BYTES = 4096 };
 
 static const struct host_segment *segment_at(const struct host_segment *segments, size_t count,
                                              uint64_t address)
@@ -60,11 +60,19 @@ static bool add_thread(struct host_core *core, struct span status)
     return true;
 }
 
+// lld packs the segments of a small program so closely that several begin in the file's first page.
+static bool shares_first_page(const struct host_core *core, const char *path)
+{
+    const struct host_segment *last = core->mapped.count ? &core->mapped.items[core->mapped.count - 1] : NULL;
+    return last && last->offset == 0 && last->size == PAGE_BYTES &&
+           same_text(core->images.items[last->image].path, path);
+}
+
 // A file's mappings follow one another, from the one at offset 0.
 static bool add_mapping(struct host_core *core, const char *path, uint64_t start, uint64_t end,
                         uint64_t offset)
 {
-    if (offset == 0) {
+    if (offset == 0 && !shares_first_page(core, path)) {
         if (!ARRAY_PUSH(&core->images))
             return false;
         core->images.items[core->images.count - 1] = (struct host_image){path, start};

@@ -1,6 +1,8 @@
 // The address map: every live allocation that fits, and the latest freed ones.
 #include "recorder/recorder.h"
 
+#include <sys/param.h>
+
 // Rows are numbered from 1 here, so that fresh memory is an empty index.
 struct allocation_index {
     uint32_t buckets[JOURNAL_ALLOCATIONS]; // of live rows, by key
@@ -18,6 +20,35 @@ static uint32_t *bucket_of(struct allocation_index *index, word key)
     return &index->buckets[mix(key >> 8) % JOURNAL_ALLOCATIONS];
 }
 
+// Once the ranges are used up, the nearest grows.
+static void forget_range(struct journal *journal, uint64_t start, uint64_t end)
+{
+    struct forgotten_row *nearest = NULL;
+    uint64_t least = UINT64_MAX;
+    for (uint32_t i = 0; i < journal->forgotten_count && least; i++) {
+        struct forgotten_row *row = &journal->forgotten[i];
+        uint64_t gap = start > row->end ? start - row->end : row->start > end ? row->start - end : 0;
+        if (gap < least) {
+            least = gap;
+            nearest = row;
+        }
+    }
+    if (nearest && (!least || journal->forgotten_count == JOURNAL_FORGOTTEN)) {
+        nearest->start = MIN(nearest->start, start);
+        nearest->end = MAX(nearest->end, end);
+    } else {
+        journal->forgotten[journal->forgotten_count] = (struct forgotten_row){start, end};
+        STORE(&journal->forgotten_count, journal->forgotten_count + 1);
+    }
+}
+
+static void forget(struct journal *journal, const struct allocation_row *row)
+{
+    forget_range(journal, row->address, row->address + row->size);
+    if (row->host_address && row->host_address != row->address)
+        forget_range(journal, row->host_address, row->host_address + row->size);
+}
+
 // 0 when every row is live.
 static uint32_t take_row(struct recording *recording)
 {
@@ -25,7 +56,10 @@ static uint32_t take_row(struct recording *recording)
     uint64_t freed = index->freed_end - index->freed_first;
     if (freed < JOURNAL_FREED && recording->journal->allocation_count < JOURNAL_ALLOCATIONS)
         return ++recording->journal->allocation_count;
-    return freed ? index->freed[index->freed_first++ % JOURNAL_ALLOCATIONS] : 0;
+    uint32_t number = freed ? index->freed[index->freed_first++ % JOURNAL_ALLOCATIONS] : 0;
+    if (number)
+        forget(recording->journal, &recording->journal->allocations[number - 1]);
+    return number;
 }
 
 void allocations_add(struct recording *recording, const struct allocation_row *row, word key, word context)
@@ -42,6 +76,7 @@ void allocations_add(struct recording *recording, const struct allocation_row *r
         recording->allocations->links[number] = (struct link){key, context, *bucket};
         *bucket = number;
     } else {
+        forget(recording->journal, row);
         recording->journal->process.allocations_lost++;
     }
     recording_unlock();

@@ -150,7 +150,7 @@ static void ensure_folder(void)
                 getpid(), geteuid());
 }
 
-static void start(void)
+static void start(bool has_unwinder)
 {
     static char host[HOST_NAME_MAX + 1], path[sizeof folder + 128], draft[sizeof path];
     ensure_folder();
@@ -164,6 +164,7 @@ static void start(void)
         recording.allocations && recording.kernels && recording.stacks ? map_journal(draft) : NULL;
     if (!journal)
         return;
+    journal->lacks_unwinder = !has_unwinder;
     describe_process(journal, host);
     rename(draft, path);
     recording.journal = journal;
@@ -172,10 +173,10 @@ static void start(void)
 struct recording *recording_get(void)
 {
     if (!LOAD(&started) && folder[0]) {
-        stacks_load_unwinder();
+        bool has_unwinder = stacks_load_unwinder();
         recording_lock();
         if (!started)
-            start();
+            start(has_unwinder);
         STORE(&started, true);
         recording_unlock();
     }
@@ -194,7 +195,7 @@ static void forget_parent(void)
 __attribute__((constructor)) static void prepare(void)
 {
     const char *name = getenv(JOURNAL_FOLDER_VARIABLE);
-    real_abort = (void (*)(void))real_dlsym()(RTLD_NEXT, "abort");
+    real_abort = (void (*)(void))libc_dlsym()(RTLD_NEXT, "abort");
     if (name && pthread_atfork(NULL, NULL, forget_parent) == 0)
         snprintf(folder, sizeof folder, "%s", name);
 }
@@ -206,6 +207,6 @@ EXPORTED void abort(void)
     if (journal)
         STORE(&journal->maps_size,
               (uint32_t)read_file("/proc/thread-self/maps", journal->maps, JOURNAL_MAPS_BYTES));
-    (real_abort ? real_abort : (void (*)(void))real_dlsym()(RTLD_NEXT, "abort"))();
+    (real_abort ? real_abort : (void (*)(void))libc_dlsym()(RTLD_NEXT, "abort"))();
     __builtin_trap();
 }

@@ -1,13 +1,15 @@
-// From a launch's handle to the kernel's name and its first parameters.
+// From a launch's handle to the kernel's name and the layout of its parameters.
 #include "recorder/recorder.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <sys/param.h>
 
-enum { SLOTS = 1 << 18, NAME_BYTES = 64 << 20, MOST_PARAMETERS = 16 };
+enum { SLOTS = 1 << 18, NAME_BYTES = 64 << 20, ALL_PARAMETERS = 1 << 23 };
 
+// It never changes once it is in use, so a launch needs no lock.
 struct layout {
-    uint8_t count, offsets[MOST_PARAMETERS], sizes[MOST_PARAMETERS];
+    uint32_t first, count;
 };
 
 // A program can look up tens of thousands of kernels. Only those that it launches reach the journal.
@@ -17,13 +19,15 @@ struct kernel {
     bool is_function; // else it is a CUkernel
     uint32_t epoch;   // in which the two below were filled in; 0 for none
     string_ref journal_name;
-    struct layout layout;
+    _Alignas(uint64_t) struct layout layout;
 };
 
 struct kernel_index {
     uint32_t slots[SLOTS];
     struct kernel kernels[SLOTS / 2]; // from 1
-    uint32_t count, unloads;
+    uint32_t count, unloads, parameter_count;
+    pthread_mutex_t asking; // zero is a free one
+    struct parameter parameters[ALL_PARAMETERS];
     size_t name_size;
     char names[NAME_BYTES];
 };
@@ -63,12 +67,15 @@ void kernels_learn(struct recording *recording, word handle, const char *name, w
     }
     if (kernel) {
         const char *wanted = twin ? twin->name : name;
-        if (!wanted || !kernel->name || strcmp(kernel->name, wanted) != 0) {
+        bool is_same = wanted && kernel->name && strcmp(kernel->name, wanted) == 0;
+        if (!is_same) {
             kernel->name = name ? keep_name(index, name) : wanted;
             kernel->journal_name = 0;
         }
+        // Some programs look a kernel up before each launch.
+        if (!is_same || kernel->is_function != is_function || kernel->epoch != LOAD(&index->unloads) + 1)
+            STORE(&kernel->epoch, 0);
         kernel->is_function = is_function;
-        STORE(&kernel->epoch, 0);
     }
     recording_unlock();
 }
@@ -78,42 +85,47 @@ void kernels_doubt(struct recording *recording)
     __atomic_add_fetch(&recording->kernels->unloads, 1, __ATOMIC_RELAXED);
 }
 
-// Empty with a driver before CUDA 12.4.
-static struct layout ask_layout(word handle, bool is_function)
+// The parameters from `first` on are this thread's to fill, while it is the one that asks.
+static struct layout ask_layout(struct kernel_index *index, const struct kernel *kernel)
 {
-    typedef int query(word handle, size_t number, size_t * offset, size_t * size);
-    query *ask = (query *)driver_symbol(is_function ? "cuFuncGetParamInfo" : "cuKernelGetParamInfo");
-    struct layout layout = {0};
-    size_t offset = 0, size = 0;
-    while (ask && layout.count < MOST_PARAMETERS &&
-           ask(handle, layout.count, &offset, &size) == DRIVER_SUCCESS && size &&
-           offset < KEPT_PARAMETER_BYTES) {
-        layout.offsets[layout.count] = (uint8_t)offset;
-        layout.sizes[layout.count++] = (uint8_t)MIN(size, KEPT_PARAMETER_BYTES - offset);
-    }
-    return layout;
+    struct layout known = kernel->layout, asked = {index->parameter_count};
+    // After an unload it is most likely the same kernel, whose count need not be found again.
+    size_t most = MIN(ALL_PARAMETERS - asked.first, kernel->epoch ? known.count : PARAMETER_BLOCK_BYTES);
+    asked.count = (uint32_t)parameters_ask(kernel->handle, kernel->is_function, kernel->name,
+                                           index->parameters + asked.first, most);
+    if (asked.count == known.count && memcmp(index->parameters + asked.first, index->parameters + known.first,
+                                             known.count * sizeof(struct parameter)) == 0)
+        return known;
+    index->parameter_count += asked.count;
+    return asked;
 }
 
-void kernels_describe_launch(struct recording *recording, word handle, void *const *parameters,
+static void refresh(struct recording *recording, struct kernel *kernel, uint32_t epoch)
+{
+    struct kernel_index *index = recording->kernels;
+    pthread_mutex_lock(&index->asking);
+    struct layout layout = ask_layout(index, kernel);
+    recording_lock();
+    __atomic_store(&kernel->layout, &layout, __ATOMIC_RELEASE);
+    if (!kernel->journal_name)
+        kernel->journal_name = journal_add_string(recording->journal, kernel->name);
+    STORE(&kernel->epoch, epoch);
+    recording_unlock();
+    pthread_mutex_unlock(&index->asking);
+}
+
+void kernels_describe_launch(struct recording *recording, word handle, struct launch_values values,
                              struct api_call_row *row)
 {
     struct kernel *kernel = find(recording->kernels, handle, &(size_t){0});
-    if (!kernel)
-        return;
+    struct layout layout = {0};
     uint32_t epoch = LOAD(&recording->kernels->unloads) + 1;
-    if (LOAD(&kernel->epoch) != epoch) {
-        struct layout layout = ask_layout(handle, kernel->is_function);
-        recording_lock();
-        kernel->layout = layout;
-        if (kernel->name && !kernel->journal_name)
-            kernel->journal_name = journal_add_string(recording->journal, kernel->name);
-        STORE(&kernel->epoch, epoch);
-        recording_unlock();
+    if (kernel) {
+        if (LOAD(&kernel->epoch) != epoch)
+            refresh(recording, kernel, epoch);
+        row->kernel = kernel->journal_name;
+        __atomic_load(&kernel->layout, &layout, __ATOMIC_ACQUIRE);
     }
-    row->kernel = kernel->journal_name;
-    const struct layout *layout = &kernel->layout;
-    for (int i = 0; parameters && i < layout->count && parameters[i]; i++) {
-        memcpy(row->parameters + layout->offsets[i], parameters[i], layout->sizes[i]);
-        row->parameter_mask |= UINT64_MAX >> (KEPT_PARAMETER_BYTES - layout->sizes[i]) << layout->offsets[i];
-    }
+    parameters_copy(recording->journal, recording->kernels->parameters + layout.first, layout.count, values,
+                    row);
 }

@@ -16,6 +16,7 @@ static struct {
     int (*current_context)(word *context);
     int (*current_device)(int32_t *device);
     int (*device_pointer)(word *device_address, word host_address, unsigned flags);
+    int (*is_capturing)(word stream, int *status);
     int (*address_range)(word *base, size_t *size, word address);
 } driver;
 
@@ -25,6 +26,7 @@ static void find_driver(void)
     STORE((void **)&driver.current_device, driver_symbol("cuCtxGetDevice"));
     STORE((void **)&driver.device_pointer, driver_symbol("cuMemHostGetDevicePointer_v2"));
     STORE((void **)&driver.address_range, driver_symbol("cuMemGetAddressRange_v2"));
+    STORE((void **)&driver.is_capturing, driver_symbol("cuStreamIsCapturing"));
     STORE(&driver.found, true);
 }
 
@@ -60,12 +62,26 @@ static void describe_launch(struct recording *recording, const struct call *call
     row->shared_size = launch.shared_size;
     row->stream = launch.stream;
     kernels_describe_launch(recording, arguments[call->configuration ? 1 : 0],
-                            word_pointer(argument(arguments, call->parameters)), row);
+                            (struct launch_values){word_pointer(argument(arguments, call->parameters)),
+                                                   word_pointer(argument(arguments, call->options))},
+                            row);
 }
 
-static void describe(struct recording *recording, const struct call *call, const word *arguments,
+// The legacy stream is never captured, and to ask about it can be an error.
+static void describe_stream(struct variant variant, struct api_call_row *row)
+{
+    int status = 0;
+    if (!row->stream && variant.is_per_thread)
+        row->stream = PER_THREAD_STREAM;
+    if (row->stream > LEGACY_STREAM && row->kind != API_WAIT_STREAM && driver.is_capturing &&
+        driver.is_capturing(row->stream, &status) == DRIVER_SUCCESS && status)
+        row->flags |= CALL_CAPTURED;
+}
+
+static void describe(struct recording *recording, struct variant variant, const word *arguments,
                      struct api_call_row *row)
 {
+    const struct call *call = variant.call;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     *row = (struct api_call_row){
@@ -93,34 +109,8 @@ static void describe(struct recording *recording, const struct call *call, const
     }
     if (call->kind == API_LAUNCH)
         describe_launch(recording, call, arguments, row);
-}
-
-static struct api_call_row *place_of(struct journal *journal, uint64_t number)
-{
-    return &journal->calls[number % JOURNAL_CALLS];
-}
-
-static void begin(struct journal *journal, struct api_call_row *row)
-{
-    uint64_t number = __atomic_add_fetch(&journal->process.calls_made, 1, __ATOMIC_RELAXED);
-    struct api_call_row *place = place_of(journal, number);
-    STORE(&place->number, 0);
-    __atomic_thread_fence(__ATOMIC_RELEASE);
-    *place = *row;
-    STORE(&place->number, number);
-    row->number = number;
-}
-
-static void end(struct journal *journal, const struct api_call_row *row)
-{
-    struct api_call_row *place = place_of(journal, row->number);
-    // A long wait can outlast a whole turn of the ring.
-    if (LOAD(&place->number) != row->number)
-        return;
-    place->result = row->result;
-    place->address = row->address;
-    place->size = row->size;
-    STORE(&place->returned, LOAD(&journal->process.calls_made));
+    if (call->stream || call->configuration)
+        describe_stream(variant, row);
 }
 
 static void add_allocation(struct recording *recording, const struct call *call, struct api_call_row *row)
@@ -153,7 +143,7 @@ static void apply(struct recording *recording, const struct call *call, const wo
         row->size = outcome(arguments, call->pitch) * argument(arguments, call->rows);
     if (call->kind == API_ALLOCATE)
         add_allocation(recording, call, row);
-    if (call->kind == API_FREE) {
+    if (call->kind == API_FREE && !(row->flags & CALL_CAPTURED)) {
         // One cuMemUnmap can end several mappings.
         uint64_t freed = 0, part;
         do {
@@ -174,10 +164,13 @@ static void learn(const struct call *call, const word *arguments)
     if (call->lesson == LESSON_LOOKUP) {
         void **found = word_pointer(arguments[1]);
         if (found && arguments[0])
-            *found = hook_for(call_by_name(word_pointer(arguments[0]), (int)arguments[2]), *found);
+            *found =
+                hook_for(call_by_name(word_pointer(arguments[0]), (int)arguments[2], arguments[3]), *found);
     } else if (call->lesson == LESSON_PRIMARY) {
         if ((uint32_t)arguments[1] < MOST_DEVICES)
             STORE(&primary_contexts[(uint32_t)arguments[1]], outcome(arguments, 1));
+    } else if (call->lesson == LESSON_LOG) {
+        parameters_spare_log();
     } else if (call->lesson != LESSON_RESULT && recording_get()) {
         kernels_learn(recording_get(), outcome(arguments, 1),
                       call->lesson == LESSON_ALIAS ? NULL : word_pointer(arguments[2]), arguments[1],
@@ -207,8 +200,9 @@ static int pass_on(driver_function *real, const word *w)
     return real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13]);
 }
 
-int observe(const struct call *call, driver_function *real, const word *arguments)
+int observe(struct variant variant, driver_function *real, const word *arguments)
 {
+    const struct call *call = variant.call;
     if (inside)
         return pass_on(real, arguments);
     inside = true;
@@ -216,8 +210,8 @@ int observe(const struct call *call, driver_function *real, const word *argument
     struct recording *recording = call->lesson ? NULL : recording_get();
     struct api_call_row row;
     if (recording) {
-        describe(recording, call, arguments, &row);
-        begin(recording->journal, &row);
+        describe(recording, variant, arguments, &row);
+        history_begin(recording, &row);
     }
     if (call == &calls[CALL_cuInit])
         meet_collector();
@@ -231,7 +225,7 @@ int observe(const struct call *call, driver_function *real, const word *argument
         row.result = (uint32_t)result;
         if (result == DRIVER_SUCCESS)
             apply(recording, call, arguments, &row);
-        end(recording->journal, &row);
+        history_end(recording, &row);
     }
     errno = saved_errno;
     inside = false;

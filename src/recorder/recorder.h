@@ -19,19 +19,19 @@ static inline uint64_t mix(uint64_t value)
 
 // linker.c: symbols as the program would find them without us.
 typedef void *symbol_finder(void *handle, const char *name);
-symbol_finder *real_dlsym(void);
+symbol_finder *libc_dlsym(void);
 // NULL when the driver is not loaded, or lacks it.
 void *driver_symbol(const char *name);
 bool is_own_code(const void *address);
 
 // hooks.c: a function that records and then calls `real`; or `real` itself, when no hook is left.
-void *hook_for(const struct call *call, void *real);
+void *hook_for(struct variant variant, void *real);
 
 // handshake.c: waits for a collector, if `run` offers one. Only the first call does anything.
 void meet_collector(void);
 
 // observe.c
-int observe(const struct call *call, driver_function *real, const word *arguments);
+int observe(struct variant variant, driver_function *real, const word *arguments);
 
 // journal.c
 struct allocation_index;
@@ -54,9 +54,14 @@ void recording_unlock(void);
 string_ref journal_add_string(struct journal *journal, const char *string);
 uint32_t thread_id(void);
 
+// history.c
+void history_begin(struct recording *recording, struct api_call_row *row);
+void history_end(struct recording *recording, const struct api_call_row *row);
+
 // stacks.c
 extern const size_t stack_index_size;
-void stacks_load_unwinder(void);
+// False when there is none.
+bool stacks_load_unwinder(void);
 stack_ref stacks_record(struct recording *recording);
 
 // allocations.c. `key` is the address by which the program will free it.
@@ -67,13 +72,28 @@ uint64_t allocations_free(struct recording *recording, word key, bool is_registe
                           struct allocation_event event);
 void allocations_free_context(struct recording *recording, word context, struct allocation_event event);
 
+// parameters.c
+struct parameter {
+    uint16_t offset, size;
+};
+// A launch gives either a pointer to each parameter, or a list of options that names all their bytes.
+struct launch_values {
+    void *const *pointers, *const *options;
+};
+// The program reads the driver's error log as it grows.
+void parameters_spare_log(void);
+// Asks the driver for at most that many, and gives how many it told of. `name` may be NULL.
+size_t parameters_ask(word handle, bool is_function, const char *name, struct parameter *layout, size_t most);
+void parameters_copy(struct journal *journal, const struct parameter *layout, size_t count,
+                     struct launch_values values, struct api_call_row *row);
+
 // kernels.c. `name` is NULL when `handle` is another handle of the kernel `original`.
 extern const size_t kernel_index_size;
 void kernels_learn(struct recording *recording, word handle, const char *name, word original,
                    bool is_function);
 // After an unload, any handle may come to mean another kernel.
 void kernels_doubt(struct recording *recording);
-void kernels_describe_launch(struct recording *recording, word handle, void *const *parameters,
+void kernels_describe_launch(struct recording *recording, word handle, struct launch_values values,
                              struct api_call_row *row);
 
 #endif

@@ -2,6 +2,7 @@
 #include "recorder/recorder.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -23,12 +24,14 @@ typedef int backtrace_function(void **pcs, int most);
 static backtrace_function *unwind;
 
 // libunwind also exports _Unwind_*. Linked, or loaded globally, it would take over the program's exceptions.
-void stacks_load_unwinder(void)
+// Many containers lack it. libc's way is several times slower, and needs libgcc_s.
+bool stacks_load_unwinder(void)
 {
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    if (library)
-        STORE(&unwind, (backtrace_function *)real_dlsym()(library, "unw_backtrace"));
+    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL), *pc;
+    backtrace_function *found = library ? (backtrace_function *)libc_dlsym()(library, "unw_backtrace") : NULL;
+    STORE(&unwind, found ? found : backtrace(&pc, 1) > 0 ? backtrace : NULL);
     dlerror();
+    return LOAD(&unwind) != NULL;
 }
 
 static void find_build_id(const char *notes, size_t size, size_t align, char *hex)

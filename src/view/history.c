@@ -21,6 +21,8 @@ static void add_details(struct text *text, struct program *program, const struct
         text_printf(text, " %s0x%" PRIx64, call->source ? "to " : call->size ? "at " : "", call->address);
     if (call->stream)
         text_printf(text, " on stream 0x%" PRIx64, call->stream);
+    if (call->flags & CALL_CAPTURED)
+        text_add(text, " (captured into a graph)");
     if (!call->returned)
         text_add(text, " (not returned)");
     else if (call->result)

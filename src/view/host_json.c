@@ -68,7 +68,8 @@ json *allocation_record(struct program *program, const struct host_record *host,
     json_set(record, "kind", json_text(allocation->kind ? allocation_kind_name(allocation->kind) : "global"));
     json_set(record, "device", known_number(allocation->device));
     json_set(record, "host_address", known_address(allocation->host_address));
-    json_set(record, "live", json_flag(!allocation->freed.call));
+    json_set(record, "live", json_flag(allocation_is_live(host, allocation)));
+    json_set(record, "free_queued", json_flag(free_is_queued(host, allocation)));
     json_set(record, "made", event_record(program, host, allocation->made, 0));
     json_set(record, "freed", event_record(program, host, allocation->freed, 0));
     return record;
@@ -98,6 +99,7 @@ json *api_call_record(struct program *program, const struct host_record *host,
     json_set(record, "thread", json_count(call->thread));
     json_set(record, "device", known_number(call->device));
     json_set(record, "stream", known_address(call->stream));
+    json_set(record, "captured", json_flag((call->flags & CALL_CAPTURED) != 0));
     json_set(record, "result", call->returned ? json_count(call->result) : NULL);
     json_set(record, "address", known_address(call->address));
     json_set(record, "source", known_address(call->source));
@@ -132,10 +134,10 @@ static json *modules_record(const struct host_record *host)
     json *list = json_list();
     for (size_t i = 0; i < host->modules.count; i++) {
         const struct host_module_row *module = &host->modules.items[i];
-        const char *build_id = host_string(host, module->build_id);
+        const char *build_id = host_build_id(host, module);
         json *record = json_record();
         json_set(record, "path", json_text(host_string(host, module->path)));
-        json_set(record, "build_id", build_id && *build_id ? json_text(build_id) : NULL);
+        json_set(record, "build_id", *build_id ? json_text(build_id) : NULL);
         json_set(record, "address", json_address(module->start));
         json_set(record, "size", json_count(module->end - module->start));
         json_append(list, record);

@@ -18,7 +18,7 @@ static void add_row(struct table *table, struct program *program, const struct h
         add_event(&origin, program, record, row->made);
     if (row->freed.call) {
         text_add(&origin, "; ");
-        add_freeing(&origin, program, record, row);
+        add_freeing(&origin, program, record, row, free_is_queued(record, row));
     }
     table_cell(table, "0x%" PRIx64, row->address);
     table_cell(table, "%s", size_phrase(row->size).text);
@@ -29,7 +29,7 @@ static void add_row(struct table *table, struct program *program, const struct h
                : row->host_address == row->address ? "same"
                                                    : "0x%" PRIx64,
                row->host_address);
-    table_cell(table, "%s", row->freed.call ? "freed" : "live");
+    table_cell(table, "%s", free_is_queued(record, row) ? "queued" : row->freed.call ? "freed" : "live");
     table_cell(table, "%s", origin.length ? text_string(&origin) : "-");
     text_free(&origin);
 }
@@ -39,7 +39,11 @@ static void put_stacks(struct output *output, const struct host_record *record,
 {
     const struct allocation_event *events[] = {&row->made, &row->freed};
     for (size_t i = 0; i < COUNT_OF(events) && events[i]->call; i++) {
-        put(&output->page, "  %s by call %" PRIu64 ":", i ? "freed" : "made", events[i]->call);
+        put(&output->page, "  %s by call %" PRIu64 ":",
+            !i                            ? "made"
+            : free_is_queued(record, row) ? "its free was queued"
+                                          : "freed",
+            events[i]->call);
         page_break(&output->page);
         put_host_trace(&output->page, host_trace(output->program, record, events[i]->stack, 0), 4);
     }
@@ -55,6 +59,8 @@ static void put_source(struct output *output, struct address_map map)
     }
     if (lost)
         put(&output->page, "%s did not fit in the record.", counted(lost, "allocation").text);
+    else if (map.record->forgotten.count)
+        put(&output->page, "Allocations that were freed long ago may be missing.");
     else if (!map.is_recorded && map.record->allocations.count)
         put(&output->page, "From the dumped ranges. A core from cudbg-core run says who made each.");
     else if (!map.is_recorded)
@@ -112,7 +118,7 @@ static void put_allocated(struct output *output, const struct host_record *recor
     add_allocation(&text, output->program, record, row);
     if (row->freed.call) {
         text_add(&text, ", ");
-        add_freeing(&text, output->program, record, row);
+        add_freeing(&text, output->program, record, row, free_is_queued(record, row));
     }
     put(page, "%s into %s", size_phrase(one->offset).text, text_string(&text));
     text_free(&text);
@@ -143,7 +149,10 @@ void show_translations(struct output *output, struct address_map map, const stru
         else if (one->mapping)
             put(&output->page, "host memory %s, with no device address", mapping_phrase(one->mapping));
         else
-            put(&output->page, "in no known range");
+            put(&output->page, "in no known range%s",
+                address_is_forgotten(map.record, one->query)
+                    ? ", but perhaps in an allocation that was not kept"
+                    : "");
         page_break(&output->page);
         if (full && one->allocation)
             put_stacks(output, map.record, one->allocation);

@@ -100,6 +100,8 @@ json *arguments_record(struct arguments arguments)
         json_set(record, "value", json_text(argument->value));
         json_set(record, "name", json_text(argument->name));
         json_set(record, "state", availability_record(argument->state));
+        json_set(record, "source",
+                 argument->state == KNOWN ? json_text(argument->is_recorded ? "recorder" : "core") : NULL);
         json_set(record, "offset", json_count(argument->offset));
         json_set(record, "size", json_count(argument->size));
         json_append(list, record);

@@ -9,9 +9,10 @@ from support.command import STAGED, answer, run, text
 from support.stand_in import capture, line_of, program
 
 
-def capture_both(folder, copy=None):
+def capture_both(folder, copy=None, *steps):
     gcore = f"env -u LD_PRELOAD gcore -o {folder}/host $PPID >/dev/null 2>&1"
-    core = capture(folder, command=[copy or program(), "kinds", "loader", "train"], STAND_IN_HALFWAY=gcore)
+    steps = steps or ["kinds", "loader", "train"]
+    core = capture(folder, command=[copy or program(), *steps], STAND_IN_HALFWAY=gcore)
     return core, *folder.glob("host.*")
 
 
@@ -34,6 +35,13 @@ def test_host_threads(pair):
     assert threads[0]["site"]["function"] == "main"
     for command in ("inspect", "bt"):
         assert f"trainer.c:{line_of('loader')}" in text(command, core, "--host-core", host)
+
+
+def test_a_small_program_that_lld_linked(tmp_path):
+    small = program("script", "-fuse-ld=lld", "-Os")
+    core, host = capture_both(tmp_path, small, "allocate:8", "launch")
+    frames = answer("inspect", core, "--host-core", host)["host_threads"][0]["frames"]
+    assert {"main", "_start"} <= {frame["function"] for frame in frames}
 
 
 def test_pinned_managed_and_registered_memory(pair):

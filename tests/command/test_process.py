@@ -16,7 +16,8 @@ def under_name(*words):
 
 
 @pytest.mark.parametrize("given, kept", [
-    ("app --api-key $ --db=postgres://u:$@h -p$ -v $ A=$ -5 -- --$", "app --api-key *** --db=*** -p*** -v *** *** *** -- ***"),
+    ("app --api-key $ --db=postgres://u:$@h -p$ -v $ A=$ -5 -- --$",
+     "app --api-key *** --db=*** -p*** -v *** *** *** -- ***"),
     ("app --key '-----BEGIN $' '--$ x' --config $.py -p$=x", "app --key *** *** --config *** -p***"),
     ("/bin/python3.11 -u -W $ -X$ bin/serve $.py", "/bin/python3.11 -u -W *** -X*** bin/serve ***"),
     ("python -um vllm.entrypoints.api $", "python -um vllm.entrypoints.api ***"),
@@ -48,7 +49,8 @@ def test_what_is_made_from_an_older_core_keeps_no_value(tmp_path):
     text("report", core, "-o", tmp_path / "page.html")
     for shown in (core, tmp_path / "small.core"):
         assert answer("inspect", shown)["process"]["command"] == ["./trainer", "***", "--api-key", "***", "--db=***"]
-    made = [text("inspect", core), text("triage", core, "--json"), *(p.read_text("latin-1") for p in tmp_path.iterdir())]
+    made = [text("inspect", core), text("triage", core, "--json")]
+    made += [path.read_text("latin-1") for path in tmp_path.iterdir()]
     assert not any(SECRET in one for one in made)
 
 

@@ -87,7 +87,7 @@ def test_the_address_map(tmp_path):
     assert Counter((r["kind"], r["size"], r["live"], r["host_address"] is not None) for r in ranges) == Counter([
         ("device", 4 << 20, True, False), ("device", 384, True, False), ("device", 5120, True, False),
         ("pinned", 8192, True, True), ("managed", 12288, True, True), ("registered", 100, True, True),
-        ("pooled", 700, False, False), *2 * [("mapped", 2 << 20, False, False)]])
+        ("pooled", 700, True, False), *2 * [("mapped", 2 << 20, False, False)]])
     assert {r["device"] for r in ranges} == {0} and at("model") in text("maps", core)
     registered = next(r for r in ranges if r["kind"] == "registered")
     device, host = (hex(int(registered[side], 16) + 5) for side in ("address", "host_address"))
@@ -135,6 +135,7 @@ def test_records_survive_sigkill(tmp_path):
 def test_python_with_ctypes(tmp_path):
     script = f"""from ctypes import *
 cuda, address = CDLL("{stand_in.driver()}"), c_uint64()
+cuda.cuInit(0)
 cuda.cuMemAlloc_v2(byref(address), c_size_t(1234))
 cuda.cuLaunchKernel(c_size_t(1), 1, 1, 1, 256, 1, 1, 0, None, (c_void_p * 2)(*2 * [addressof(address)]), None)
 cuda.cuCtxSynchronize()"""
@@ -156,6 +157,31 @@ def test_exceptions_thread_exit_and_dlsym_are_unchanged(tmp_path, flags):
     bystander = stand_in.compile_host(tmp_path / "bystander", source, library, *flags, "-ldl", compiler="c++")
     expected = "{0}caught\n{0}next 1\nmissing 1, with an error 1\n".format("result 0, errno kept 1\nunwound\n")
     assert text("run", bystander, cwd=tmp_path) == subprocess.check_output(bystander, text=True) == expected
+
+
+def neighbour(path, *flags):
+    return stand_in.compile_host(path, stand_in.SOURCES / "neighbours.c", "-fPIC", "-Wl,--no-as-needed", *flags, "-ldl")
+
+
+@pytest.mark.parametrize("flags, has_driver", [([], 0), (["-Wl,-z,now"], 0), (stand_in.LINK, 1)],
+                         ids=["lazy", "bound", "with-driver"])
+def test_a_weak_reference_finds_a_driver_only_where_there_is_one(tmp_path, flags, has_driver):
+    stand_in.driver()
+    linked, opened = (neighbour(tmp_path / name, "-DLIBRARY", "-shared") for name in ("linked.so", "opened.so"))
+    command = [neighbour(tmp_path / "program", linked, *flags), opened]
+    alone = subprocess.check_output(command, text=True, cwd=tmp_path)
+    assert text("run", *command, cwd=tmp_path) == alone and alone.count(f"driver {has_driver}") == 3
+
+
+def test_a_weak_reference_in_a_program_that_is_built_for_profiling(tmp_path):
+    assert text("run", neighbour(tmp_path / "program", "-pg"), cwd=tmp_path).startswith("driver 0")
+
+
+def test_another_hook_of_dlsym_keeps_working(tmp_path):
+    hook = neighbour(tmp_path / "hook.so", "-DHOOK", "-shared")
+    output = text("run", "sh", "-c", f'LD_PRELOAD="$LD_PRELOAD:{hook}" exec "$@"', "sh",
+                  neighbour(tmp_path / "program"), stand_in.driver(), cwd=tmp_path)
+    assert output == "driver 0\nhook 1\nresult 42\n"
 
 
 def test_the_recorder_links_only_libc():

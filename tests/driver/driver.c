@@ -1,6 +1,8 @@
 // A stand-in for libcuda.so.1. It runs no kernel, and hands out addresses without memory behind them.
+// With -DRELEASE=12090 it has an error log, which is its standard error; from 13020 it counts parameters.
 #include "driver.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +12,8 @@ static const uint64_t alias_distance = UINT64_C(1) << 47;
 static device_pointer next_address = 0x7e3000000000;
 static _Thread_local handle current;
 static void *registered;
+static handle captured_stream;
+static device_pointer pooled;
 
 int stand_in_nothing(void)
 {
@@ -115,12 +119,59 @@ int cuKernelGetFunction(handle *function, handle kernel)
     return 0;
 }
 
-// Every kernel begins with two words.
+// STAND_IN_PARAMETERS has the sizes of every kernel's parameters. They are two words unless it is set.
+static size_t find_parameter(size_t number, size_t *offset, size_t *size)
+{
+    char *rest = getenv("STAND_IN_PARAMETERS") ? getenv("STAND_IN_PARAMETERS") : "8 8";
+    size_t count = 0;
+    for (*offset = *size = 0; *rest && count <= number; count++) {
+        *offset += *size;
+        *size = strtoul(rest, &rest, 10);
+    }
+    return count;
+}
+
 int cuFuncGetParamInfo(handle function, size_t number, size_t *offset, size_t *size)
 {
-    *offset = 8 * number;
-    *size = 8;
-    return number < 2 ? 0 : INVALID_VALUE;
+    if (find_parameter(number, offset, size) > number)
+        return 0;
+#if RELEASE >= 12090
+    fputs("logged: no such parameter\n", stderr);
+#endif
+    return INVALID_VALUE;
+}
+
+#if RELEASE >= 12090
+int cuLogsCurrent(unsigned *place, unsigned flags)
+{
+    return 0;
+}
+#endif
+
+#if RELEASE >= 13020
+int cuFuncGetParamCount(handle function, size_t *count)
+{
+    *count = find_parameter(SIZE_MAX, &(size_t){0}, &(size_t){0});
+    return 0;
+}
+#endif
+
+int cuStreamBeginCapture_v2(handle stream, int mode)
+{
+    captured_stream = stream;
+    return 0;
+}
+
+int cuStreamEndCapture(handle stream, handle *graph)
+{
+    captured_stream = 0;
+    return 0;
+}
+
+int cuStreamIsCapturing(handle stream, int *status)
+{
+    *status = stream && stream == captured_stream;
+    return 0;
 }
 
 int cuMemAlloc_v2(device_pointer *address, size_t size)
@@ -137,9 +188,11 @@ int cuMemAllocPitch_v2(device_pointer *address, size_t *pitch, size_t width, siz
     return cuMemAlloc_v2(address, *pitch * rows);
 }
 
+// As a pool does, it hands out again what has only been queued for freeing.
 int cuMemAllocAsync(device_pointer *address, size_t size, handle stream)
 {
-    return cuMemAlloc_v2(address, size);
+    *address = __atomic_exchange_n(&pooled, 0, __ATOMIC_RELAXED);
+    return *address ? 0 : cuMemAlloc_v2(address, size);
 }
 
 int cuMemHostAlloc(void **address, size_t size, unsigned flags)
@@ -168,8 +221,9 @@ int cuMemHostGetDevicePointer_v2(device_pointer *alias, void *address, unsigned 
 int cuLaunchKernel(handle function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                    unsigned bz, unsigned shared, handle stream, void **parameters, void **extra)
 {
-    dumps_note_launch(parameters);
-    return extra ? INVALID_VALUE : 0;
+    if (!stream || stream != captured_stream)
+        dumps_note_launch(extra ? (void *[]){extra[1], (uint64_t *)extra[1] + 1} : parameters);
+    return extra && parameters ? INVALID_VALUE : 0;
 }
 
 int cuLaunchKernelEx(const struct launch_configuration *how, handle function, void **parameters, void **extra)
@@ -198,8 +252,17 @@ int cuMemFree_v2(device_pointer address)
 {
     return 0;
 }
+int cuStreamSynchronize(handle stream)
+{
+    return 0;
+}
+int cuModuleUnload(handle module)
+{
+    return 0;
+}
 int cuMemFreeAsync(device_pointer address, handle stream)
 {
+    pooled = address;
     return 0;
 }
 int cuMemcpyHtoD_v2(device_pointer target, const void *source, size_t size)

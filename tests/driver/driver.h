@@ -38,6 +38,11 @@ struct launch_configuration {
     X(cuLibraryGetKernel, , (handle * kernel, handle library, const char *name))                         \
     X(cuKernelGetFunction, , (handle * function, handle kernel))                                         \
     X(cuFuncGetParamInfo, , (handle function, size_t number, size_t * offset, size_t * size))            \
+    X(cuModuleUnload, , (handle module))                                                                 \
+    X(cuStreamBeginCapture, _v2, (handle stream, int mode))                                              \
+    X(cuStreamEndCapture, , (handle stream, handle * graph))                                             \
+    X(cuStreamIsCapturing, , (handle stream, int *status))                                               \
+    X(cuStreamSynchronize, , (handle stream))                                                            \
     X(cuMemAlloc, _v2, (device_pointer * address, size_t size))                                          \
     X(cuMemAllocPitch, _v2,                                                                              \
       (device_pointer * address, size_t * pitch, size_t width, size_t rows, unsigned element))           \
