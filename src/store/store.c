@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CHUNK_SIZE = 2 << 20, WINDOW_CHUNKS = 4, CACHED_BLOCKS = 8, PLAIN_BLOCK_SIZE = 32 << 10 };
+enum { CHUNK_SIZE = 2 << 20, WINDOW_CHUNKS = 4, CACHED_BLOCKS = 8, PLAIN_BLOCK_SIZE = 16 << 10 };
 
 struct cached_block {
     uint64_t number; // counted from 1; 0 for none
