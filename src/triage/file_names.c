@@ -10,35 +10,43 @@
 #define ARCHIVES ".tar.tgz.tzst.txz.tbz2.zip.7z.rar"
 #define CORES ".core.nvcudmp.cudacore"
 
-// The text of the pattern's second group, or NULL.
-static const char *extract(const char *pattern, const char *name, struct arena *arena)
-{
+// Compiling one takes far longer than matching it, so each is kept.
+struct pattern {
+    const char *text;
+    bool is_compiled;
     regex_t compiled;
+};
+
+// The text of the pattern's second group, or NULL.
+static const char *extract(struct pattern *pattern, const char *name, struct arena *arena)
+{
     regmatch_t parts[3];
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE) != 0)
-        return NULL;
-    bool matches = regexec(&compiled, name, COUNT_OF(parts), parts, 0) == 0;
-    regfree(&compiled);
+    pattern->is_compiled =
+        pattern->is_compiled || regcomp(&pattern->compiled, pattern->text, REG_EXTENDED | REG_ICASE) == 0;
+    bool matches = pattern->is_compiled && regexec(&pattern->compiled, name, COUNT_OF(parts), parts, 0) == 0;
     return matches ? arena_string(arena, name + parts[2].rm_so, (size_t)(parts[2].rm_eo - parts[2].rm_so))
                    : NULL;
 }
 
 void record_read_name(struct core_record *record, struct arena *arena)
 {
+    static struct pattern host_of_run = {"^(cuda-)(.+)-[0-9]+-[0-9]+(\\.[0-9]+)?\\.core"};
+    static struct pattern host_of_driver = {"^(core_[0-9]+_)(.+)_[0-9]+\\.nvcudmp"};
+    static struct pattern rank_in_name = {"(^|[^a-z])rank[-_=. ]?([0-9]{1,9})([^0-9]|$)"};
+    static struct pattern rank_in_folder = {"(^|/)rank[-_=. ]?([0-9]{1,9})/[^/]*$"};
     const char *whole = arena_printf(arena, "%s%s%s", record->path, record->entry ? "/" : "",
                                      record->entry ? record->entry : "");
     char *name = whole ? arena_string(arena, basename(whole), strlen(basename(whole))) : NULL;
     if (!name)
         return;
-    // Those of run, and of the driver.
     if (!record->host)
-        record->host = extract("^(cuda-)(.+)-[0-9]+-[0-9]+(\\.[0-9]+)?\\.core", name, arena);
+        record->host = extract(&host_of_run, name, arena);
     if (!record->host)
-        record->host = extract("^(core_[0-9]+_)(.+)_[0-9]+\\.nvcudmp", name, arena);
+        record->host = extract(&host_of_driver, name, arena);
     for (char *local = name; (local = strcasestr(local, "local"));)
         memset(local, 'x', MIN(strlen(local), strlen("local_r")));
-    const char *digits = extract("(^|[^a-z])rank[-_=. ]?([0-9]{1,9})([^0-9]|$)", name, arena);
-    digits = digits ? digits : extract("(^|/)rank[-_=. ]?([0-9]{1,9})/[^/]*$", whole, arena);
+    const char *digits = extract(&rank_in_name, name, arena);
+    digits = digits ? digits : extract(&rank_in_folder, whole, arena);
     if (digits && !record->rank.present) {
         record->rank = (struct optional){true, strtoull(digits, NULL, 10)};
         record->rank_source = RANK_FROM_NAME;
