@@ -23,7 +23,8 @@ unsigned core_omissions(const struct core *core)
 {
     uint32_t flags = core->metadata.flags;
     // Constant banks are written as global memory, and can be all there is of it.
-    bool no_global = flags & SKIP_GLOBAL || core->ranges.count == 0;
+    // Of a core that knows where the memory lay, shrink may have needed no byte.
+    bool no_global = flags & SKIP_GLOBAL || (core->ranges.count == 0 && core->coverage.ranges.count == 0);
     // A kernel need not have shared or local memory, so their absence from a full core means nothing.
     bool no_shared = !core->section_counts[SECTION_SHARED] && (flags & SKIP_SHARED || no_global);
     bool no_local = !core->section_counts[SECTION_LOCAL] && (flags & SKIP_LOCAL || no_global);

@@ -1,5 +1,6 @@
 #include "analysis/faults.h"
 
+#include "analysis/contradictions.h"
 #include "core/exception.h"
 
 // Of the warps that share a fault, this many that stopped at different PCs are tried for an address.
@@ -194,7 +195,7 @@ static int compare_faults(const void *left, const void *right)
     const struct fault *a = *(struct fault *const *)left, *b = *(struct fault *const *)right;
     if ((a->kind == VERDICT_TRAP) != (b->kind == VERDICT_TRAP))
         return a->kind == VERDICT_TRAP ? 1 : -1;
-    if (a->signature.exact && !same_text(a->signature.exact, b->signature.exact))
+    if (!same_text(a->signature.exact, b->signature.exact))
         return strcmp(a->signature.exact, b->signature.exact);
     if (a->first.warp && b->first.warp)
         return compare_threads(&a->first, &b->first);
@@ -214,6 +215,7 @@ failure *faults_find(struct program *program, const struct census *census, struc
         fault_identify(program, faults->list.items[i]);
     }
     ARRAY_SORT(&faults->list, compare_faults);
+    note_contradictions(program, census, faults);
     return NULL;
 }
 

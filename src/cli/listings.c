@@ -2,10 +2,12 @@
 #include "view/listings.h"
 
 #include "cli/command.h"
+#include "view/coverage.h"
 
 static failure *run_devices(struct request *request)
 {
     show_devices(&request->output);
+    show_coverage(&request->output);
     return NULL;
 }
 
@@ -20,6 +22,7 @@ const struct command devices_command = {
 static failure *run_kernels(struct request *request)
 {
     show_kernels(&request->output);
+    show_coverage(&request->output);
     return NULL;
 }
 
@@ -34,6 +37,7 @@ const struct command kernels_command = {
 static failure *run_modules(struct request *request)
 {
     show_modules(&request->output);
+    show_image_coverage(&request->output);
     return NULL;
 }
 
@@ -48,6 +52,7 @@ const struct command modules_command = {
 static failure *run_warps(struct request *request)
 {
     show_warps(&request->output, &request->options.selection);
+    show_coverage(&request->output);
     return NULL;
 }
 
@@ -62,7 +67,10 @@ const struct command warps_command = {
 
 static failure *run_threads(struct request *request)
 {
-    return show_threads(&request->output, &request->options.selection, request->options.all);
+    failure *error = show_threads(&request->output, &request->options.selection, request->options.all);
+    if (!error)
+        show_coverage(&request->output);
+    return error;
 }
 
 const struct command threads_command = {
@@ -85,8 +93,10 @@ static failure *run_stacks(struct request *request)
         error = faults_find(&request->program, &census, &faults);
     if (!error)
         error = call_tree_build(&request->program, &census, &faults, &tree);
-    if (!error)
+    if (!error) {
         show_call_tree(&request->output, &tree);
+        show_coverage(&request->output);
+    }
     call_tree_free(&tree);
     faults_free(&faults);
     census_free(&census);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/destination.h"
+#include "store/file.h"
 #include "view/shrunk.h"
 #include "writer/writer.h"
 
@@ -10,6 +11,8 @@ static failure *check(struct request *request)
     const struct options *options = &request->options;
     if (!options->output || same_text(options->output, "-"))
         return fail(CUDBGCORE_INVALID, "shrink needs -o FILE");
+    if (options->no_memory && options->more_memory)
+        return fail(CUDBGCORE_INVALID, "give --no-memory or --more-memory, not both");
     return options->max_size && options->max_size < SMALLEST_BUDGET
                ? fail(CUDBGCORE_INVALID, "--max-size must be at least 64K")
                : NULL;
@@ -19,7 +22,7 @@ static failure *run(struct request *request)
 {
     const struct options *options = &request->options;
     struct shrink_plan plan = {options->max_size ? options->max_size : USUAL_BUDGET, options->no_memory,
-                               options->no_notes};
+                               options->more_memory, options->no_notes};
     struct shrink_summary summary = {0};
     struct cudbgcore_writer *writer = NULL;
     failure *error = destination_check(options, options->operands[0]);
@@ -28,7 +31,9 @@ static failure *run(struct request *request)
     writer->stream.file.may_replace = options->force;
     destination_watch(writer->stream.file.temporary_path);
     error = shrink_core(&request->program, &plan, writer, &summary);
-    if (!error && !(error = cudbgcore_writer_finish(writer)))
+    if (!error)
+        error = files_check_all();
+    if (!error && !(error = stream_commit(&writer->stream)))
         show_shrunk(&request->output, options->output, writer->stream.end, &summary);
     cudbgcore_writer_destroy(writer);
     destination_watch(NULL);
@@ -39,9 +44,11 @@ const struct command shrink_command = {
     .name = "shrink",
     .operands = "CORE -o FILE",
     .summary = "write a core that is small enough for a bug report",
-    .details = "Keep the faulting blocks (in a hang, a sample of each group), the images that they use and "
-               "the\nmemory that they point into. Then say what private data remains.",
-    .options = TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES(BUDGET) | TAKES(NO_MEMORY) | TAKES(NO_NOTES),
+    .details = "Keep the faulting blocks (in a hang, a sample of each group), their stacks and shared "
+               "memory, the\nfunctions that they are in, and the device memory that the report reads. Check "
+               "that the verdict\nis the same. Then say what private data remains.",
+    .options = TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES(BUDGET) | TAKES(NO_MEMORY) | TAKES(MORE_MEMORY) |
+               TAKES(NO_NOTES),
     .check = check,
     .run = run,
 };

@@ -175,15 +175,24 @@ bool container_section(struct store *store, const struct container *container, u
                       out);
 }
 
+failure *container_unreadable(struct store *store, const char *part)
+{
+    failure *error = store_loss(store);
+    return error ? error : fail(CUDBGCORE_DAMAGED, "%s lies in a damaged block", part);
+}
+
 failure *container_check_whole(struct store *store, const struct container *container)
 {
     Elf64_Shdr section;
     failure *error = container_check_table(store, container);
     if (error)
         return error;
-    for (uint32_t i = 1; container_section(store, container, i, &section); i++)
+    for (uint32_t i = 1; i < container->section_count; i++) {
+        if (!container_section(store, container, i, &section))
+            return container_unreadable(store, "its section table");
         if (section.sh_size && section.sh_type != SHT_NOBITS &&
             !range_fits(section.sh_offset, section.sh_size, store_size(store)))
             return fail(CUDBGCORE_DAMAGED, "it is cut: section %" PRIu32 " reaches past its end", i);
+    }
     return NULL;
 }

@@ -23,6 +23,8 @@ bool container_section(struct store *store, const struct container *container, u
 // These two say how much is missing, and why that may be: of the table, and of sections that reach to `end`.
 failure *container_check_table(const struct store *store, const struct container *container);
 failure *container_check_end(const struct store *store, uint64_t end);
+// Why a part that lies within the file could not be read.
+failure *container_unreadable(struct store *store, const char *part);
 // Fails unless the file holds every section that its header and table name.
 failure *container_check_whole(struct store *store, const struct container *container);
 bool is_cubin(struct span bytes);

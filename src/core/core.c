@@ -159,6 +159,7 @@ static void load_contexts(struct loader *loader, size_t device)
             break;
         read_row(loader, &table, row, &context->row, sizeof context->row);
         context->device = &loader->core->devices.items[device];
+        loader->core->devices.items[device].has_context = true;
         remember(loader, &loader->contexts, &table, row);
     }
 }
@@ -223,9 +224,29 @@ static void load_grids(struct loader *loader, size_t device)
     }
 }
 
+// cuda-gdb needs a row for every SM of a GPU in use, so a driver writes them all.
+static void check_sms(struct loader *loader, const struct device *device, size_t first)
+{
+    struct core *core = loader->core;
+    size_t count = core->sms.count - first, zeros = 0;
+    for (size_t i = first; i < core->sms.count; i++)
+        zeros += core->sms.items[i].row.id == 0;
+    if (device->has_context && count < MAX(device->row.sms, 1))
+        damage_note(core->damage,
+                    "device %" PRIu32 " is in use and has %" PRIu32 " SMs, but the core has rows for %zu",
+                    device->row.id, device->row.sms, count);
+    else if (zeros > 1)
+        damage_note(core->damage, "device %" PRIu32 ": its SM table has zeros in place of rows",
+                    device->row.id);
+    else
+        return;
+    core->threads_lost = true;
+}
+
 static void load_sms(struct loader *loader, size_t device)
 {
     struct table table = open_table(loader, SECTION_SMS, loader->devices.items[device], ROW_BASE_SM);
+    size_t first = loader->core->sms.count;
     for (uint32_t row = 0; row < table.rows; row++) {
         struct sm *sm = ARRAY_PUSH(&loader->core->sms);
         if (!allocated(loader, sm))
@@ -235,6 +256,7 @@ static void load_sms(struct loader *loader, size_t device)
         sm->exception_text = sm->row.exception_text ? read_string(loader, sm->row.exception_text) : NULL;
         remember(loader, &loader->sms, &table, row);
     }
+    check_sms(loader, &loader->core->devices.items[device], first);
 }
 
 static void load_blocks(struct loader *loader, size_t parent)
@@ -280,6 +302,12 @@ static void load_warps(struct loader *loader, size_t parent)
     struct block *block = &core->blocks.items[parent];
     struct table table = open_table(loader, SECTION_WARPS, loader->blocks.items[parent], ROW_BASE_WARP);
     block->first_warp = core->warps.count;
+    if (table.rows == 0 &&
+        !sections_claim(&loader->index, SECTION_WARPS, loader->blocks.items[parent].section,
+                        loader->blocks.items[parent].row)) {
+        damage_note(core->damage, "some blocks have no warp table");
+        core->threads_lost = true;
+    }
     for (uint32_t row = 0; row < table.rows; row++) {
         struct warp *warp = ARRAY_PUSH(&core->warps);
         if (!allocated(loader, warp))
@@ -363,6 +391,13 @@ static failure *load_tables(struct loader *loader)
     return NULL;
 }
 
+static void inherit_damage(struct core *core)
+{
+    for (size_t i = 0; i < core->coverage.gaps.count; i++)
+        if (same_text(core->coverage.gaps.items[i].what, GAP_DAMAGE))
+            damage_note(core->damage, INHERITED_DAMAGE "%s", core->coverage.gaps.items[i].why);
+}
+
 static failure *load(struct core *core)
 {
     failure *error = container_read(core->store, &core->container);
@@ -375,6 +410,7 @@ static failure *load(struct core *core)
         error = load_tables(&loader);
     if (!error)
         core_read_coverage(core);
+    inherit_damage(core);
     sections_free(&loader.index);
     free(loader.devices.items);
     free(loader.contexts.items);

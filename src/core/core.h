@@ -23,6 +23,7 @@ struct extent {
 struct device {
     struct device_row row;
     const char *name, *chip, *isa; // NULL when unknown
+    bool has_context;
 };
 
 struct context {
@@ -85,6 +86,11 @@ struct gap {
     const char *what, *why; // `what` is a name that programs can rely on
     uint64_t count;
 };
+
+#define GAP_GRIDS "other_grids"
+// Each such gap is a warning about the core that this one was shrunk from, and is repeated after these words.
+#define GAP_DAMAGE "damaged_parts"
+#define INHERITED_DAMAGE "before it was shrunk: "
 
 // How much of the GPU's state a core holds. Zero, as for a driver's core, is all that its flags allow.
 struct coverage {

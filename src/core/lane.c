@@ -2,17 +2,31 @@
 
 #include "core/sections.h"
 
+#include <stdio.h>
+
 static int compare_lane_ids(const void *a, const void *b)
 {
     return COMPARE(((const struct lane *)a)->row.id, ((const struct lane *)b)->row.id);
 }
 
-static void note_lost_lanes(struct core *core, const struct warp *warp, uint32_t lost)
+void warp_damaged(struct core *core, const struct warp *warp, const char *problem)
 {
+    damage_note(core->damage, "device %" PRIu32 " SM %" PRIu32 " warp %" PRIu32 ": %s",
+                warp->block->sm->device->row.id, warp->block->sm->row.id, warp->row.id, problem);
+}
+
+static void note_lost_lanes(struct core *core, const struct warp *warp, uint32_t lost, const char *problem)
+{
+    char words[96];
+    snprintf(words, sizeof words, "%d %s", __builtin_popcount(lost), problem);
+    warp_damaged(core, warp, words);
     core->threads_lost = true;
-    damage_note(
-        core->damage, "device %" PRIu32 " SM %" PRIu32 " warp %" PRIu32 ": %d live lanes cannot be read",
-        warp->block->sm->device->row.id, warp->block->sm->row.id, warp->row.id, __builtin_popcount(lost));
+}
+
+// A driver may write rows for lanes that have exited, but those are not active, and have no exception.
+static bool shows_life(const struct warp_row *warp, const struct lane_row *lane)
+{
+    return lane->exception || warp->active_lanes >> lane->id & 1 || !warp->valid_lanes;
 }
 
 unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane lanes[WARP_LANES])
@@ -20,7 +34,7 @@ unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane
     static const struct lane_sections no_sections;
     uint64_t stride = warp->lane_stride, rows = stride ? MIN(warp->lane_table.size / stride, WARP_LANES) : 0;
     const uint8_t *bytes = store_view(core->store, warp->lane_table.offset, rows * stride);
-    uint32_t unseen = warp->row.valid_lanes;
+    uint32_t unseen = warp->row.valid_lanes, denied = 0;
     unsigned count = 0;
     bool in_order = true;
     for (uint64_t row = 0; bytes && row < rows; row++) {
@@ -29,8 +43,12 @@ unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane
         memcpy(&lane->row, bytes + row * stride, ROW_BASE_LANE);
         if (stride >= offsetof(struct lane_row, padding))
             memcpy(&lane->row.state, bytes + row * stride + ROW_BASE_LANE, sizeof lane->row.state);
-        if (lane->row.id >= WARP_LANES || !(unseen >> lane->row.id & 1))
+        if (lane->row.id >= WARP_LANES)
             continue;
+        if (!(unseen >> lane->row.id & 1)) {
+            denied |= (uint32_t)shows_life(&warp->row, &lane->row) << lane->row.id;
+            continue;
+        }
         unseen &= ~(1U << lane->row.id);
         lane->warp = warp;
         lane->sections = warp->lane_sections ? &warp->lane_sections[row] : &no_sections;
@@ -41,7 +59,9 @@ unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane
         count++;
     }
     if (unseen)
-        note_lost_lanes(core, warp, unseen);
+        note_lost_lanes(core, warp, unseen, "live lanes cannot be read");
+    if ((denied &= ~warp->row.valid_lanes))
+        note_lost_lanes(core, warp, denied, "lanes seem live, but the warp's row says that they are not");
     if (!in_order)
         qsort(lanes, count, sizeof *lanes, compare_lane_ids);
     return count;

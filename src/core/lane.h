@@ -33,6 +33,8 @@ enum bank_kind {
 
 // The live lanes, by id. Returns how many.
 unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane lanes[WARP_LANES]);
+// Notes a problem in the damage log, with the warp's coordinates.
+void warp_damaged(struct core *core, const struct warp *warp, const char *problem);
 
 // The most PCs that lane_read_stack can give.
 size_t lane_stack_room(const struct lane *lane);

@@ -77,6 +77,30 @@ void cfi_close(struct cfi *cfi)
     free(cfi);
 }
 
+// In 64-bit DWARF, as ptxas writes it. The first of the words is the id.
+static void write_entry(struct text *section, const uint64_t *words, size_t count, struct span rest)
+{
+    uint64_t length = count * sizeof *words + rest.size;
+    text_append(section, (const char *)&(uint32_t){UINT32_MAX}, sizeof(uint32_t));
+    text_append(section, (const char *)&length, sizeof length);
+    text_append(section, (const char *)words, count * sizeof *words);
+    text_append(section, (const char *)rest.bytes, rest.size);
+}
+
+bool cfi_write(const struct cfi *cfi, bool (*is_wanted)(const void *context, uint64_t start),
+               const void *context, size_t room, struct text *section)
+{
+    for (size_t i = 0; i < cfi->fdes.count && section->length <= room; i++) {
+        const struct fde *fde = &cfi->fdes.items[i];
+        if (!is_wanted(context, fde->start))
+            continue;
+        uint64_t words[] = {section->length, fde->start, fde->size};
+        write_entry(section, &(uint64_t){UINT64_MAX}, 1, fde->common);
+        write_entry(section, words, COUNT_OF(words), fde->instructions);
+    }
+    return section->length <= room;
+}
+
 static void set_rule(struct interpreter *state, uint64_t storage, enum rule_kind kind, uint64_t operand)
 {
     unsigned slot = storage_slot(storage);

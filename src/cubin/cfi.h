@@ -2,6 +2,7 @@
 #ifndef CUBIN_CFI_H
 #define CUBIN_CFI_H
 
+#include "base/text.h"
 #include "cubin/image.h"
 #include "cubin/storage.h"
 
@@ -25,5 +26,8 @@ struct cfi *cfi_open(struct span section, const char *label, struct damage *dama
 void cfi_close(struct cfi *cfi);
 // The rules in force at an address, or NULL when there are none that we can use. They live as long as `cfi`.
 const struct frame_rules *cfi_rules(struct cfi *cfi, uint64_t address);
+// Writes a .debug_frame for the functions that start at wanted addresses. False when it would exceed `room`.
+bool cfi_write(const struct cfi *cfi, bool (*is_wanted)(const void *context, uint64_t start),
+               const void *context, size_t room, struct text *section);
 
 #endif

@@ -27,6 +27,21 @@ const struct region *region_holding(const region_list *regions, uint64_t address
     return region && address - region->address < region->size ? region : NULL;
 }
 
+void windows_join(const region_list *regions, region_list *windows)
+{
+    regions_tidy(windows);
+    size_t kept = 0;
+    for (size_t i = 0; i < windows->count; i++) {
+        struct region next = windows->items[i], *last = kept ? &windows->items[kept - 1] : NULL;
+        if (last && last->address + last->size == next.address &&
+            region_holding(regions, last->address) == region_holding(regions, next.address))
+            last->size += next.size;
+        else
+            windows->items[kept++] = next;
+    }
+    windows->count = kept;
+}
+
 void pointers_add(struct pointers *pointers, const region_list *regions, uint64_t word)
 {
     if (region_holding(regions, word) && !map_get(&pointers->seen, &word, sizeof word) &&

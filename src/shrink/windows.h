@@ -26,6 +26,10 @@ void regions_tidy(region_list *regions);
 // Among tidy regions; NULL when none does.
 const struct region *region_holding(const region_list *regions, uint64_t address);
 
+// Sorts windows into tidy regions, and joins those that overlap or touch within one. cuda-gdb cannot read
+// across two sections.
+void windows_join(const region_list *regions, region_list *windows);
+
 // Keeps the word if it points into one of the tidy regions.
 void pointers_add(struct pointers *pointers, const region_list *regions, uint64_t word);
 // The same for each aligned word of the bytes.

@@ -42,7 +42,7 @@ void show_call_tree(struct output *output, const struct call_tree *tree)
     size_t count_width = tree->nodes.count ? strlen(count_phrase(tree->nodes.items[0]->threads).text) : 0;
     if (output->is_json) {
         document_begin_list(&output->document, "nodes");
-    } else if (tree->nodes.count == 0) {
+    } else if (tree->nodes.count == 0 && core_has_all_threads(output->program->core)) {
         put(&output->page, "No thread is live.");
         page_break(&output->page);
     }

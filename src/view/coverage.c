@@ -40,16 +40,42 @@ json *core_coverage_record(const struct core *core)
     return record;
 }
 
+static void put_caution(struct page *page, struct text *text)
+{
+    if (text->length) {
+        put_styled(page, STYLE_STRONG, "%s", text_string(text));
+        page_break(page);
+    }
+    text_free(text);
+}
+
 void show_coverage(struct output *output)
 {
     const struct core *core = output->program->core;
+    struct text threads = {0}, grids = {0};
     if (output->is_json) {
         document_add(&output->document, "coverage", core_coverage_record(core));
-    } else if (!core_has_all_threads(core)) {
-        struct text text = {0};
-        add_missing_threads(&text, core);
-        put_styled(&output->page, STYLE_STRONG, "%s", text_string(&text));
-        text_free(&text);
-        page_break(&output->page);
+        return;
     }
+    if (!core_has_all_threads(core))
+        add_missing_threads(&threads, core);
+    put_caution(&output->page, &threads);
+    for (size_t i = 0; i < core->coverage.gaps.count && !grids.length; i++)
+        if (same_text(core->coverage.gaps.items[i].what, GAP_GRIDS))
+            text_printf(&grids, "This core lacks %s that the original had.",
+                        counted(core->coverage.gaps.items[i].count, "grid").text);
+    put_caution(&output->page, &grids);
+}
+
+void show_image_coverage(struct output *output)
+{
+    const struct core *core = output->program->core;
+    struct text text = {0};
+    if (output->is_json)
+        document_add(&output->document, "coverage", core_coverage_record(core));
+    else if (!core_has_all_images(core))
+        text_add(
+            &text,
+            "This shrunk core has only the images, and the code of the functions, that its threads use.");
+    put_caution(&output->page, &text);
 }

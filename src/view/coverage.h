@@ -9,5 +9,7 @@ json *core_coverage_record(const struct core *core);
 void add_missing_threads(struct text *text, const struct core *core);
 // Ends an answer that lists, counts or compares threads, and says whether they were all there.
 void show_coverage(struct output *output);
+// The same for an answer about images.
+void show_image_coverage(struct output *output);
 
 #endif

@@ -1,5 +1,6 @@
 // Devices, kernels and modules.
 #include "eval/arguments.h"
+#include "eval/missing_code.h"
 #include "view/frame_text.h"
 #include "view/listings.h"
 #include "view/records.h"
@@ -109,12 +110,18 @@ static void add_call(struct text *text, struct program *program, const struct gr
 {
     enum { WIDEST_VALUE = 40 };
     struct arguments arguments = kernel_arguments(program, grid);
+    bool has_value = false, is_recorded = false;
+    for (size_t i = 0; i < arguments.count; i++) {
+        has_value |= arguments.items[i].value != NULL;
+        is_recorded |= arguments.items[i].is_recorded;
+    }
     text_add(text, kernel_brief_name(program, grid));
-    for (size_t i = 0; i < arguments.count && arguments.items[0].value; i++) {
+    for (size_t i = 0; has_value && i < arguments.count; i++) {
         const char *value = arguments.items[i].value ? arguments.items[i].value : "?";
         text_printf(text, "%s%.*s%s%s", i ? ", " : "(", WIDEST_VALUE, value,
                     strlen(value) > WIDEST_VALUE ? "..." : "", i + 1 == arguments.count ? ")" : "");
     }
+    text_add(text, is_recorded ? " (recorded)" : "");
 }
 
 void show_kernels(struct output *output)
@@ -188,6 +195,8 @@ static json *module_record(const struct module_summary *summary)
     json_set(record, "sm", summary->image ? json_count(summary->image->sm) : NULL);
     json_set(record, "debug", json_text(summary->debug));
     json_set(record, "loaded_functions", summary->image ? json_count(summary->loaded) : NULL);
+    json_set(record, "functions_left_out",
+             summary->image ? json_count(count_left_out_functions(summary->image)) : NULL);
     json_set(record, "in_use", json_flag(summary->in_use));
     json_set(record, "kernel", summary->example ? json_text(summary->example->qualified) : NULL);
     return record;

@@ -11,6 +11,7 @@ static void add_json(struct document *document, const char *path, uint64_t size,
     json_set(kept, "blocks", json_count(summary->blocks));
     json_set(kept, "images", json_count(summary->images));
     json_set(kept, "image_bytes", json_count(summary->image_bytes));
+    json_set(kept, "functions_left_out", json_count(summary->functions_left_out));
     json_set(kept, "debug", json_text(debug_level_name(summary->debug)));
     json_set(kept, "parameter_bytes", json_count(summary->parameter_bytes));
     json_set(kept, "global_bytes", json_count(summary->global_bytes));
@@ -39,6 +40,11 @@ void show_shrunk(struct output *output, const char *path, uint64_t size, const s
     page_break(page);
     put(page, "  %s (%s): machine code, function names, strings%s", counted(summary->images, "image").text,
         size_phrase(summary->image_bytes).text, debug[summary->debug]);
+    if (summary->functions_left_out) {
+        page_break(page);
+        put(page, "    but not the code of %s that those threads are not in",
+            counted(summary->functions_left_out, "function").text);
+    }
     page_break(page);
     if (summary->global_bytes || summary->shared_bytes || summary->local_bytes) {
         put(page, "  the program's data: %s of global, %s of shared and %s of local memory (see --no-memory)",

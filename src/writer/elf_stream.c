@@ -116,11 +116,17 @@ static failure *take_over_sections(struct elf_stream *stream, struct store *stor
     if (container.names_index == 0 || !container_section(store, &container, container.names_index, &names) ||
         !range_fits(names.sh_offset, names.sh_size, store_size(store)))
         return fail(CUDBGCORE_DAMAGED, "its section names are missing");
-    for (uint32_t i = 0; container_section(store, &container, i, &section); i++)
+    for (uint32_t i = 0; i < container.section_count; i++) {
+        if (!container_section(store, &container, i, &section))
+            return container_unreadable(store, "its section table");
         put(stream, stream->headers, &section, sizeof section);
+    }
     for (uint64_t done = 0; done < names.sh_size; done += COPY_SIZE) {
         size_t size = MIN(names.sh_size - done, (uint64_t)COPY_SIZE);
-        put(stream, stream->names, store_view(store, names.sh_offset + done, size), size);
+        const uint8_t *bytes = store_view(store, names.sh_offset + done, size);
+        if (!bytes)
+            return container_unreadable(store, "a section's name");
+        put(stream, stream->names, bytes, size);
     }
     stream->header = container.header;
     stream->section_count = container.section_count;
@@ -189,21 +195,25 @@ static void write_section_table(struct elf_stream *stream)
     copy_scratch_file(stream, stream->headers);
 }
 
-failure *stream_finish(struct elf_stream *stream)
+failure *stream_seal(struct elf_stream *stream)
 {
     write_names(stream);
     write_section_table(stream);
-    // The ELF header goes last, in one write, once all that it points to is on the disk.
+    // The ELF header goes last, in one write. In a core that has its name, only once all that it points to is
+    // on the disk.
     int descriptor = fileno(stream->file.stream);
-    check(stream, fflush(stream->file.stream) == 0 && fsync(descriptor) == 0);
+    check(stream, fflush(stream->file.stream) == 0 && (!stream->original_size || fsync(descriptor) == 0));
     if (!stream->error_number)
         check(stream, pwrite(descriptor, &stream->header, sizeof stream->header, 0) == sizeof stream->header);
-    if (stream->error_number)
-        return stream_status(stream);
+    return stream_status(stream);
+}
+
+failure *stream_commit(struct elf_stream *stream)
+{
     if (!stream->original_size)
         return output_file_commit(&stream->file);
     stream->original_size = 0;
-    check(stream, fsync(descriptor) == 0);
+    check(stream, fsync(fileno(stream->file.stream)) == 0);
     return stream_status(stream);
 }
 

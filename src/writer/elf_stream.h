@@ -28,7 +28,10 @@ uint32_t stream_add_section(struct elf_stream *stream, const char *name, Elf64_S
                             const void *bytes);
 void stream_replace_header(struct elf_stream *stream, uint32_t index, const Elf64_Shdr *header);
 failure *stream_status(const struct elf_stream *stream);
-failure *stream_finish(struct elf_stream *stream);
+// Writes the section table and the ELF header.
+failure *stream_seal(struct elf_stream *stream);
+// Makes a sealed stream last, under its name.
+failure *stream_commit(struct elf_stream *stream);
 // Undoes an unfinished stream. Accepts a zeroed one.
 void stream_close(struct elf_stream *stream);
 

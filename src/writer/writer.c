@@ -172,7 +172,7 @@ uint64_t writer_size(const struct cudbgcore_writer *writer)
 
 static failure *write_tables(struct cudbgcore_writer *writer)
 {
-    if (writer->devices.count == 0)
+    if (!writer->device_table)
         return REFUSE("a core needs at least one device");
     for (size_t i = 0; i < writer->tables.count; i++) {
         struct open_table *table = writer->tables.items[i];
@@ -188,7 +188,7 @@ static failure *write_tables(struct cudbgcore_writer *writer)
     return NULL;
 }
 
-failure *cudbgcore_writer_finish(struct cudbgcore_writer *writer)
+failure *writer_seal(struct cudbgcore_writer *writer)
 {
     failure *error = writer_status(writer);
     if (!error && !writer->appending)
@@ -196,7 +196,13 @@ failure *cudbgcore_writer_finish(struct cudbgcore_writer *writer)
     if (error)
         return error;
     writer->finished = true;
-    return stream_finish(&writer->stream);
+    return stream_seal(&writer->stream);
+}
+
+failure *cudbgcore_writer_finish(struct cudbgcore_writer *writer)
+{
+    failure *error = writer_seal(writer);
+    return error ? error : stream_commit(&writer->stream);
 }
 
 void cudbgcore_writer_destroy(struct cudbgcore_writer *writer)

@@ -80,6 +80,8 @@ struct parent_row child_row(const struct parent_row *parent, uint32_t section, u
                             const char *label);
 // For a context that was added before its windows were known.
 void writer_set_windows(struct cudbgcore_writer *writer, const struct context_row *source);
+// Completes the file, which can then be read through its descriptor. stream_commit gives it its name.
+failure *writer_seal(struct cudbgcore_writer *writer);
 // What a section takes beyond its bytes: its header and name.
 enum { SECTION_COST = 112 };
 // Of the file, if it were finished now.

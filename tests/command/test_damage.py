@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from support import snippets
+from support import model, snippets
 from support.command import BUILD, STAGED, answer, first_fault, run, text
 from support.raw import RawCore, Section
 from support.snippets import Snippet
@@ -13,6 +13,7 @@ from support.snippets import Snippet
 CORE = STAGED / "bad_address-debug.core"
 PLAIN = CORE.read_bytes()
 TABLE = struct.unpack_from("<40xQ", PLAIN)[0]
+TRAP = 0x300000_000000040000795C  # BPT.TRAP 0x1
 
 
 @pytest.fixture
@@ -70,6 +71,96 @@ def test_a_hole_in_the_warp_table(tmp_path, snippet):
     raw = RawCore(snippet.core)
     raw.find("warps").data = bytes(len(raw.find("warps").data))
     assert answer("inspect", raw.save(tmp_path / "core"), status=3)["verdict"] == "unknown"
+
+
+def zeroed(raw, kind, start, size):
+    section = raw.find(kind)
+    section.data = section.data[:start] + bytes(size) + section.data[start + size:]
+    return raw
+
+
+def assert_unknown(raw, folder, words):
+    report = answer("inspect", raw.save(folder / "core"), status=3)
+    assert report["verdict"] == "unknown" and words in " ".join(report["warnings"])
+
+
+VALID, ACTIVE, BROKEN = 12, 16, 20
+
+
+@pytest.mark.parametrize("start, size", [(VALID, 4), (VALID, 8), (0, 32), (VALID, 68)])
+def test_zeros_in_the_row_of_a_faulting_warp(tmp_path, snippet, start, size):
+    assert_unknown(zeroed(RawCore(snippet.core), "warps", 80 + start, size), tmp_path, "32 lanes seem live")
+
+
+def test_rows_of_exited_lanes_are_no_damage(tmp_path):
+    snippet = Snippet(snippets.NOP)
+    snippet.add_warp(1).active = 0xFFFF
+    assert answer("inspect", zeroed(RawCore(snippet.core), "warps", VALID + 2, 2).save(tmp_path / "core"))[
+        "threads"] == 16
+
+
+def trapped(*before):
+    snippet = Snippet(*before, TRAP, snippets.branch(-1))
+    snippet.add_warp(len(before) + 1).broken = True
+    return snippet
+
+
+@pytest.mark.parametrize("start, words", [(ACTIVE, "no active lane"), (BROKEN, "has run a trap")])
+def test_zeros_in_the_row_of_a_trapped_warp(tmp_path, start, words):
+    assert answer("inspect", trapped().save(tmp_path))["verdict"] == "trap"
+    assert_unknown(zeroed(RawCore(trapped().core), "warps", start, 4), tmp_path, words)
+
+
+def test_a_warp_that_jumped_over_a_trap_is_no_damage(tmp_path):
+    snippet = trapped(snippets.if_p0(snippets.branch(1)))
+    snippet.block.warps[0].broken = False
+    assert answer("inspect", snippet.save(tmp_path))["verdict"] == "no_fault"
+
+
+@pytest.mark.parametrize("size", [4, 16, 256])
+def test_zeros_in_the_code(tmp_path, size):
+    snippet = trapped()
+    at = snippet.image.data.index(TRAP.to_bytes(16, "little"))
+    assert_unknown(zeroed(RawCore(snippet.core), "image", at, size), tmp_path, "zeros where instructions")
+
+
+def test_zeros_in_the_row_of_a_lone_lane(tmp_path):
+    snippet = Snippet(snippets.NOP)
+    snippet.add_warp(1, count=1, exception=12)
+    assert_unknown(zeroed(RawCore(snippet.core), "lanes", 0, 56), tmp_path, "PC 0")
+
+
+def exited():
+    """The exception is only in the last SM's row."""
+    snippet = Snippet(snippets.LOAD)
+    snippet.grid.blocks, snippet.device.exceptions = [], {3: model.SmException(14, snippet.pc(0))}
+    return RawCore(snippet.core)
+
+
+@pytest.mark.parametrize("harm", [dict(type=0x1234), dict(size=0), dict(size=3 * 48)], ids=str)
+def test_a_lost_sm_table(tmp_path, harm):
+    raw = exited()
+    assert answer("inspect", raw.save(tmp_path / "core"))["verdict"] == "fault"
+    vars(raw.find("sms")).update(harm)
+    assert_unknown(raw, tmp_path, "has 4 SMs, but")
+
+
+@pytest.mark.parametrize("start, size, words", [(0, 48, "zeros in place of rows"), (8, 4, "but no exception")])
+def test_zeros_in_the_sm_table(tmp_path, start, size, words):
+    assert_unknown(zeroed(exited(), "sms", 3 * 48 + start, size), tmp_path, words)
+
+
+def test_an_idle_gpu_needs_no_sm_table(tmp_path, snippet):
+    snippet.core.devices.append(model.Device())
+    raw = RawCore(snippet.core)
+    del raw.sections[max(i for i, section in enumerate(raw.sections) if section.kind == "contexts"):]
+    assert answer("inspect", raw.save(tmp_path / "core"))["verdict"] == "fault"
+
+
+def test_a_section_table_that_ends_early(tmp_path, snippet):
+    raw = RawCore(snippet.core)
+    del raw.sections[raw.sections.index(raw.find("warps")):]
+    assert_unknown(raw, tmp_path, "no warp table")
 
 
 def capped():

@@ -75,7 +75,7 @@ def test_every_exception_has_a_name_and_a_sentence(tmp_path):
         snippet.add_fault(lambda _: 0, code)
     exceptions = [fault["exception"] for fault in answer("inspect", snippet.save(tmp_path))["faults"]]
     assert len({e["name"] for e in exceptions}) == 36 and all(e["meaning"] and e["causes"] for e in exceptions)
-    assert [(e["code"], e["name"]) for e in exceptions if e["code"] in (17, 18, 999)] == [
+    assert sorted((e["code"], e["name"]) for e in exceptions if e["code"] in (17, 18, 999)) == [
         (17, "Cluster out-of-range address"), (18, "Cluster block not present"), (999, "Unknown exception")]
 
 

@@ -1,5 +1,6 @@
 // cuda-gdb's info commands.
 #include "cli/shell/shell.h"
+#include "view/coverage.h"
 #include "view/listings.h"
 #include "view/thread.h"
 
@@ -95,10 +96,13 @@ static failure *info_cuda(struct shell *shell, const char *rest)
         show_kernels(output);
     else if (topic == CUDA_BLOCKS)
         show_blocks(output, &selection);
+    else if (topic == CUDA_STATE)
+        error = show_state(shell);
     else
-        return topic == CUDA_STATE ? show_state(shell)
-                                   : show_threads(output, &selection, all || topic == CUDA_LANES);
-    return NULL;
+        error = show_threads(output, &selection, all || topic == CUDA_LANES);
+    if (!error)
+        show_coverage(output);
+    return error;
 }
 
 failure *verb_info(struct shell *shell, const char *rest)

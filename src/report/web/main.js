@@ -10,6 +10,19 @@ function threadsView(core) {
   );
 }
 
+/** Every view below it counts only the threads that are in the core. @param {Core} core */
+function coverageView(core) {
+  const { coverage, threads } = core.inspect;
+  const amount =
+    coverage.original_threads > threads
+      ? `This ${coverage.origin} core has only ${grouped(threads)} of ${counted(coverage.original_threads, 'thread')}.`
+      : 'Threads may be missing from this core.';
+  return (
+    !coverage.all_threads &&
+    make('p', { class: 'card alarm', id: 'coverage' }, `${amount} No list, map or count on this page has the others.`)
+  );
+}
+
 /** @param {number} number */
 function showCore(number) {
   const core = new Core(number);
@@ -30,7 +43,12 @@ function showCore(number) {
     selectors,
     (index) => selectors?.toggleAttribute('hidden', index > 1),
   );
-  fill(/** @type {HTMLElement} */ (document.getElementById('core')), verdictView(core, visit), views.element);
+  fill(
+    /** @type {HTMLElement} */ (document.getElementById('core')),
+    verdictView(core, visit),
+    coverageView(core),
+    views.element,
+  );
   darkScheme.onchange = () => core.choose(core.focus, core.frame);
   document.querySelectorAll('#buckets tbody tr').forEach((bucket, i) => bucket.classList.toggle('here', i === number));
   return core;
