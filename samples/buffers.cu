@@ -1,7 +1,9 @@
 // Every kind of memory with known values in it, for `cudbg-core run`. The argument chooses how it ends:
-// freed (the default) reads a freed buffer, spin hangs, and crowd does as freed does with the whole GPU busy.
+// freed (the default) reads a freed buffer, and crowd does that with the whole GPU busy. spin hangs until
+// SIGUSR1 comes, and then ends well.
 #include "sample.h"
 
+#include <csignal>
 #include <cstring>
 
 __constant__ int constant_value = 1001;
@@ -24,6 +26,8 @@ __global__ void consume(const volatile int *stale, int *live, const volatile int
     *live = add_up(stale, stack, constant_value + device_value + shared_value + *live + *mapped + *managed);
 }
 
+static volatile int *hold;
+
 int main(int count, char **words)
 {
     const char *mode = count > 1 ? words[1] : "freed";
@@ -34,9 +38,15 @@ int main(int count, char **words)
     check(cudaMallocManaged(&managed, 4096), "cudaMallocManaged");
     check(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0), "cudaDeviceGetAttribute");
     mapped[0] = 1004;
-    mapped[1] = std::strcmp(mode, "spin") == 0;
     managed[0] = 1005;
-    check(cudaFree(stale), "cudaFree"); // freed
+    hold = &mapped[1];
+    *hold = std::strcmp(mode, "spin") == 0;
+    std::signal(SIGUSR1, [](int) { *hold = 0; });
+    // This loads the module now. At the launch, it could be loaded into the range that was just freed.
+    cudaFuncAttributes attributes;
+    check(cudaFuncGetAttributes(&attributes, consume), "cudaFuncGetAttributes");
+    if (!*hold)
+        check(cudaFree(stale), "cudaFree"); // freed
     bool crowd = std::strcmp(mode, "crowd") == 0;
     consume<<<crowd ? 8 * sms : 1, 256>>>(stale, live, mapped, managed); // launched
     return wait_for_kernel();

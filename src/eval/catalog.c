@@ -85,7 +85,7 @@ static failure *unpack_entry(void *context, struct entry *entry, bool *is_done)
     struct unpacking *unpacking = context;
     if (!may_hold_cubins(entry->start))
         return NULL;
-    failure *error = unpacking->file ? NULL : scratch_file_open("/tmp/cudbg-core", &unpacking->file);
+    failure *error = unpacking->file ? NULL : temporary_file_open(&unpacking->file);
     if (error)
         return error;
     uint64_t start = (uint64_t)ftello(unpacking->file);

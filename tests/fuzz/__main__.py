@@ -53,6 +53,12 @@ def seeds(target):
     if target == "file_ids":
         return [b"__nv_static_24__b5393a78_4_k_cu__Z2goPf__ZN33_INTERNAL_b5393a78_4_k_cu__Z2goPf"
                 b"35_GLOBAL__N__b5393a78_4_k_cu__Z2goPf6helperEPf"]
+    if target == "labels":
+        return [b"ns::run<4, Binary<float, Mul<c10::Half> >, f<(Mode)1, &(g(int))>(int)::{lambda(char*)#2}, C<-8l>>",
+                b"mmu-fault | triton_poi_fused_add_3, lib::A_1_NS::gemm_128x64_k4[abi:v1] | read"]
+    if target == "records":
+        return [*(path.read_bytes() for path in FIXTURES.glob("records-*.jsonl")),
+                run("triage", STAGED, "--jsonl").stdout.encode()[:4000]]
     if target == "sass":
         return [struct.pack("B", sm) + image.bytes_of(section)[:2048] for image in images for sm in (75, 90, 120)
                 for section in image.sections if section.name.startswith(".text")]

@@ -26,6 +26,8 @@ static const struct {
     {"abbreviations", fuzz_section, ".debug_abbrev"},
     {"expressions", fuzz_expressions},
     {"sass", fuzz_sass},
+    {"labels", fuzz_labels},
+    {"records", fuzz_records},
 };
 
 bool subject_open(struct subject *subject, struct span bytes)

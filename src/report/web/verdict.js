@@ -45,6 +45,7 @@ function faultFacts(core, fault, visit) {
   const shown =
     own && core.code.frames.find((/** @type {Json} */ frame) => frame.pc === own.pc && frame.line === own.line);
   const lines = shown && core.code.sources[shown.source];
+  const kernel = fault.label ?? fault.kernel;
   const launch = fault.launch?.candidates[0]?.site;
   return facts([
     [
@@ -74,9 +75,9 @@ function faultFacts(core, fault, visit) {
     ],
     [
       'Kernel',
-      fault.kernel &&
-        code(fault.grid_dim ? `${fault.kernel} <<<${xyz(fault.grid_dim)}, ${xyz(fault.block_dim)}>>>` : fault.kernel),
+      kernel && code(fault.grid_dim ? `${kernel} <<<${xyz(fault.grid_dim)}, ${xyz(fault.block_dim)}>>>` : kernel),
     ],
+    ['Config', code(fault.configuration)],
     [
       'Launched',
       launch && `from ${frameText(launch)}${fault.launch.match === 'unique' ? '' : ` (${fault.launch.match})`}`,
