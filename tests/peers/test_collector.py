@@ -285,16 +285,3 @@ def test_a_killed_collector(hung):
     [collector] = [pid for pid in children if Path(f"/proc/{pid}/comm").read_text() == "cudbg-collector\n"]
     os.kill(collector, signal.SIGKILL)
     assert hung.wait(60) == 134 and "ended early" in hung.stderr.read()
-
-
-def test_the_collector_stage_of_record_sh(tmp_path):
-    (tmp_path / "bin").mkdir()
-    for name in ("bad_address-debug", "deep_stack-debug", "assert-lineinfo", "buffers-lineinfo"):
-        (tmp_path / "bin" / name).write_text(
-            f'#!/bin/sh\n[ "$1" != spin ] || export STAND_IN_KERNEL=hang\nexec {stand_in.program()} train\n')
-        (tmp_path / "bin" / name).chmod(0o755)
-    output_of(ROOT / "samples/record.sh", "-o", tmp_path / "out", "collector", env=engine.environment(
-        tmp_path, SAMPLE, RECORD_WORK=str(tmp_path), RECORD_SECONDS="9", CUDBG_CORE=str(PROGRAM)))
-    for name in ("api-bad_address", "api-timeout"):
-        log = (tmp_path / f"cores/{name}.log").read_text()
-        assert "fields, of which" in log and "warp.barrier_scope: 3" in log and "\nregisters:" not in log

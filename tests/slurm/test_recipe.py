@@ -2,22 +2,48 @@
 import json
 import subprocess
 
+import pytest
+
 from support import stand_in
-from support.command import BUILD, ROOT, text
+from support.command import BUILD, ROOT, answer, text
 
 
-def test_from_a_crash_on_one_node_to_one_report(tmp_path):
+def submit(folder, options, command, kernel="hang", **more):
+    settings = stand_in.environment(kernel, **more)
+    return subprocess.run([ROOT / "tests/slurm/cluster.sh", folder / "slurm", "sbatch", "--wait", *options.split(),
+                           ROOT / "samples/pipelines/triage.sbatch", *command], cwd=folder, timeout=180,
+                          env={**settings, "PATH": f"{BUILD}:{settings['PATH']}"}, capture_output=True, text=True)
+
+
+def recorded_ranks(folder):
+    return {path.stem: sorted(json.loads(line)["member"]["rank"] for line in path.open())
+            for path in folder.glob("*.jsonl")}
+
+
+@pytest.mark.parametrize("tasks", ["--ntasks-per-node=2", "--gpus=4 --ntasks-per-gpu=1"])
+def test_from_a_crash_on_one_node_to_one_report(tmp_path, tasks):
     rank = (f'[ $SLURM_PROCID = 2 ] && export STAND_IN_KERNEL=fault STAND_IN_CORE={stand_in.template("fault")}; '
             f'exec {stand_in.program()} train')
-    settings = stand_in.environment("hang", CORES=str(tmp_path), HANG_AFTER="4s")
-    result = subprocess.run([ROOT / "tests/slurm/cluster.sh", tmp_path / "slurm", "sbatch", "--wait", "--nodes=2",
-                             "--ntasks-per-node=2", ROOT / "samples/pipelines/triage.sbatch", "sh", "-c", rank],
-                            cwd=tmp_path, env={**settings, "PATH": f"{BUILD}:{settings['PATH']}"}, timeout=120,
-                            capture_output=True, text=True)
+    result = submit(tmp_path, f"--nodes=2 {tasks}", ["sh", "-c", rank], HANG_AFTER="4s")
     assert result.returncode and (tmp_path / "triage-1.md").exists(), result.stderr
     assert [line.split()[3].split(":")[0] for line in (tmp_path / "slurm/listening").open()] == ["127.0.0.1"] * 3
-    ranks = {path.stem: sorted(json.loads(line)["member"]["rank"] for line in path.open())
-             for path in (tmp_path / "records-1").glob("*.jsonl")}
     report = (tmp_path / "triage-1.md").read_text()
-    assert ranks == {"0": [0, 1], "1": [2, 3]} and "rank 2: faulted, while 3 others had no fault" in report
+    assert recorded_ranks(tmp_path / "records-1") == {"0": [0, 1], "1": [2, 3]}
+    assert "rank 2: faulted, while 3 others had no fault" in report
     assert report == text("triage", tmp_path / "cores-1", "--markdown")
+
+
+def test_a_hang_is_dumped_before_the_time_limit(tmp_path):
+    result = submit(tmp_path, "--nodes=2 --ntasks-per-node=2 --time=1", [stand_in.program(), "train"],
+                    DUMP_BEFORE="52", CORES=str(tmp_path / "local disk"))
+    assert result.returncode and recorded_ranks(tmp_path / "records-1") == {"0": [0, 1], "1": [2, 3]}
+    assert (tmp_path / "triage-1.md").read_text() == text("triage", tmp_path / "local disk", "--markdown")
+
+
+def test_the_tasks_of_an_array_are_told_apart(tmp_path):
+    task = f"[ $SLURM_ARRAY_TASK_ID = 6 ] || exec {stand_in.program()} train"
+    submit(tmp_path, "--array=4-6 --time=1", ["sh", "-c", task], kernel="fault")
+    jobs = [answer("inspect", core)["process"]["job"] for core in sorted(tmp_path.glob("cores-*/*/*.core"))]
+    assert jobs == ["slurm 1_4.0", "slurm 1_5.0"]
+    left = {path.name for path in tmp_path.iterdir() if not path.name.startswith("slurm")}
+    assert left == {name.format(task) for name in ("cores-1_{}", "records-1_{}", "triage-1_{}.md") for task in (4, 5)}
