@@ -22,6 +22,10 @@ seconds_left() {
     [[ $end =~ ^[0-9]+$ ]] && echo $((end - $(date +%s))) || echo 3600
 }
 
+step_ends_within() {
+    timeout "$1" tail --pid "$step" -f /dev/null
+}
+
 # Inside srun, so that every node is looked after. No task is killed while another is still dumping.
 # shellcheck disable=SC2016 # the node's shell expands these
 srun --kill-on-bad-exit=0 --wait=0 sh -c \
@@ -38,11 +42,11 @@ while ((margin)) && kill -0 $step 2>/dev/null; do
             xargs -r -n 1 -P 0 cudbg-core trigger --end-job')
         if [ -n "$dumps" ]; then
             echo "The time limit is near, so the job was dumped and is being ended." >&2
-            scancel --quiet --signal TERM "$job.0"
+            step_ends_within 10 || scancel --quiet --signal TERM "$job.0"
         fi
         break
     fi
-    timeout $((left - margin < 600 ? left - margin : 600)) tail --pid $step -f /dev/null && break
+    step_ends_within $((left - margin < 600 ? left - margin : 600)) && break
     left=$(seconds_left)
 done
 wait $step

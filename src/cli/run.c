@@ -150,7 +150,7 @@ static failure *run_job(struct request *request, const char *folder, struct sett
     if (!error)
         error = job_run(&plan, &request->status, &lives_on);
     if (lives_on)
-        complain("some of the job is still running; any cores that it writes will be in %s", spool.inbox);
+        complain("some of the job is still running; any cores that it writes will be under %s", spool.path);
     spool_close(&spool, lives_on);
     collectors_close(&collectors);
     request->is_silent = !error;
@@ -205,7 +205,7 @@ const struct command run_command = {
                "allocated and freed each buffer and who launched the kernel. Exits as the program does\n"
                "(128 + N for signal N), with 124 on a timeout, and with 125 for a failure of its own.\n\n"
                "With --collector api, we read the GPU ourselves and keep only the memory that explains the\n"
-               "fault. That is experimental: its handshake, events and reads have never met a real driver.",
+               "fault. That is experimental: its handshake, events and reads have never met a GPU.",
     .options = TAKES(OUTPUT) | TAKES(LIGHT) | TAKES(FULL_CORE) | TAKES(TIMEOUT) | TAKES(NO_RECORD) |
                TAKES(PACK) | TAKES(PRINT_ENV) | TAKES(COLLECTOR) | TAKES(MEMORY) | TAKES(MAX_SIZE) |
                TAKES(DEADLINE),

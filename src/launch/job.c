@@ -3,7 +3,7 @@
 #include "launch/dump.h"
 #include "launch/hold.h"
 #include "launch/obstacles.h"
-#include "launch/witness.h"
+#include "launch/relay.h"
 #include "view/page.h"
 
 #include <errno.h>
@@ -32,8 +32,7 @@ struct job {
     int status;
     bool has_children, is_over, is_interrupted, has_unaborted_fault;
     struct roster roster;
-    struct witness witness;
-    sigset_t owed; // to the program, once its dump is over
+    struct relay relay;
 
     struct hold hold;
     double first_dump, last_dump; // of the latest dumps that came close together
@@ -149,7 +148,7 @@ static void reap(struct job *job)
         if (pid == job->program) {
             job->program = 0;
             job->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-            witness_end(&job->witness);
+            relay_end(&job->relay);
         } else if (pid == job->worker) {
             job->worker = 0;
             if (WIFSIGNALED(status))
@@ -208,29 +207,10 @@ static void hold_launchers(struct job *job)
 static void take_signal(struct job *job, const struct signalfd_siginfo *info)
 {
     int number = (int)info->ssi_signo;
-    pid_t sender = (pid_t)info->ssi_pid;
+    if (job->program && number != SIGCHLD)
+        relay_take(&job->relay, number, (pid_t)info->ssi_pid);
     if (!job->program && (number == SIGINT || number == SIGTERM))
         job->is_interrupted = true;
-    if (!job->program || number == SIGCHLD ||
-        (witness_got(&job->witness, number, sender) && getpgid(job->program) == getpgrp()) ||
-        sender == job->program)
-        return;
-    // Whoever sends it twice will not wait.
-    if (sigismember(&job->owed, number))
-        kill(job->program, number);
-    else
-        sigaddset(&job->owed, number);
-}
-
-// A signal would cut the program's own dump.
-static void pass_signals(struct job *job)
-{
-    if (!job->program || (is_dumping(job, job->program) && is_patient(job)))
-        return;
-    for (int number = 1; number < NSIG; number++)
-        if (sigismember(&job->owed, number) > 0)
-            kill(job->program, number);
-    sigemptyset(&job->owed);
 }
 
 static void serve(struct job *job, double seconds)
@@ -250,7 +230,9 @@ static void serve(struct job *job, double seconds)
     hold_launchers(job);
     roster_gather(&job->roster, job->is_over);
     end_faulted(job);
-    pass_signals(job);
+    // A signal would cut the program's own dump.
+    if (job->program && !(is_dumping(job, job->program) && is_patient(job)))
+        relay_flush(&job->relay);
     advance(job);
 }
 
@@ -261,7 +243,7 @@ static void signal_job(const struct job *job, int number)
     ARRAY_ADD(&all, getpid());
     add_descendants(&all);
     ARRAY_ADD(&ours, job->worker);
-    ARRAY_ADD(&ours, job->witness.pid);
+    ARRAY_ADD(&ours, job->relay.witness);
     ARRAY_ADD(&ours, job->hold.keeper);
     for (size_t i = 1; i < all.count; i++)
         if (!pid_is_listed(&ours, all.items[i]) &&
@@ -394,12 +376,11 @@ failure *job_run(const struct job_plan *plan, int *status, bool *lives_on)
     struct job job = {plan, signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK), .roster.spool = plan->spool};
     if (job.signals < 0)
         return fail_errno("cannot watch signals");
-    sigemptyset(&job.owed);
     // Orphans stay ours, so that a timeout finds them.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     failure *error = start_program(&job, &before, signal(SIGCHLD, SIG_DFL));
     if (!error) {
-        witness_start(&job.witness, plan->command);
+        relay_start(&job.relay, job.program, plan->command);
         watch(&job);
     }
     *lives_on = job.has_children || job.roster.in_progress;

@@ -72,6 +72,7 @@ failure *prepare_private_folder(const char *name, char **path)
     if (make_folder(inner, 0700) && !is_private(inner))
         return fail(CUDBGCORE_IO,
                     "%s is not a folder that only you can enter, so others could read the cores", inner);
+    complain("others can enter %s, so cores go to %s, where only this user can write", name, inner);
     return prepare_folder(inner, 0700, path);
 }
 

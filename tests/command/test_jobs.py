@@ -117,9 +117,9 @@ def test_a_killed_trigger_leaves_no_launcher_stopped(tmp_path):
         wait_until(lambda: state_of(job.pid) != "T")
 
 
-# Real-time signals queue, but these do not, so the program takes each at once. USR2 asks it for the count.
+# Counts signals until it gets USR2.
 COUNTER = """import os, signal, sys
-wanted = {signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2}
+wanted = {signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2}
 signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
 if sys.argv[1:] == ["apart"]:
     os.setsid()
@@ -132,7 +132,8 @@ sys.exit(count)"""
 
 
 @pytest.mark.parametrize("whom, number", [("group", signal.SIGHUP), ("group", signal.SIGUSR1),
-                                          ("each", signal.SIGUSR1), ("apart", signal.SIGHUP)])
+                                          ("each", signal.SIGUSR1), ("apart", signal.SIGHUP),
+                                          ("by name", signal.SIGHUP)])
 def test_a_signal_to_the_whole_job_arrives_once(tmp_path, whom, number):
     with group(PROGRAM, "run", sys.executable, "-c", COUNTER, whom, cwd=tmp_path) as job:
         job.stdout.readline()
@@ -140,15 +141,17 @@ def test_a_signal_to_the_whole_job_arrives_once(tmp_path, whom, number):
         def children():
             return open(f"/proc/{job.pid}/task/{job.pid}/children").read().split()
 
-        # Once run sleeps it has started all. Stopped, it cannot pass on a signal that would merge with the first.
-        wait_until(lambda: state_of(job.pid) == "S")
+        # Once they sleep, all have started. Stopped, run cannot pass on a signal that would merge with the first.
+        wait_until(lambda: all(state_of(pid) == "S" for pid in [job.pid, *children()]))
         job.send_signal(signal.SIGSTOP)
-        if whom == "each":
+        if whom in ("each", "by name"):
             for pid in [job.pid, *children()]:
-                os.kill(int(pid), number)
+                names = open(f"/proc/{pid}/comm").read() + open(f"/proc/{pid}/cmdline").read()
+                if whom == "each" or "cudbg-core" in names:
+                    os.kill(int(pid), number)
         else:
             os.killpg(job.pid, number)
-        if whom != "apart":
+        if whom in ("group", "each"):
             job.stdout.readline()
         job.send_signal(signal.SIGCONT)
         job.send_signal(signal.SIGUSR2)

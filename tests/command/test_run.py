@@ -119,7 +119,7 @@ def test_each_rank_yields_its_core(tmp_path):
 
 
 def test_a_core_is_never_overwritten(tmp_path):
-    take_names = 'now=$(date +%s); for t in $(seq $((now - 1)) $((now + 60))); do echo old >cuda-$HOST-$PPID-$t.core; done'
+    take_names = 'now=$(date +%s); for t in $(seq -1 60); do echo old >cuda-$HOST-$PPID-$((now + t)).core; done'
     run("run", program(), "train", cwd=tmp_path, status=134,
         env=environment(STAND_IN_HALFWAY=take_names, HOST=socket.gethostname()))
     *old, new = sorted(tmp_path.iterdir(), key=lambda path: len(path.name))
@@ -253,7 +253,8 @@ def test_trigger_says_what_went_wrong(hanging):
     assert "does not exist" in run("trigger", 2**22 + 1, status=1).stderr
     assert "not a process id" in run("trigger", "python", status=2).stderr
     assert "is cut" in run("trigger", "--end-job", hanging(**ARMED, STAND_IN_HALFWAY="false"), status=3).stderr
-    assert "without writing" in run("trigger", "--end-job", hanging(**ARMED, CUDA_COREDUMP_FILE="/no/such"), status=1).stderr
+    nowhere = hanging(**ARMED, CUDA_COREDUMP_FILE="/no/such")
+    assert "without writing" in run("trigger", "--end-job", nowhere, status=1).stderr
     stopped = hanging(**ARMED)
     os.kill(stopped, signal.SIGSTOP)
     os.waitpid(stopped, os.WUNTRACED)

@@ -2,23 +2,20 @@
 import os
 import shutil
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
 from support import stand_in
-from support.command import BUILD, PROGRAM, answer, run, text
-from support.jobs import ARMED, GOES_ON, group, hanging, launched_pid, poor_file_system, until, wait_until
+from support.command import PROGRAM, answer, run, text
+from support.jobs import (ARMED, AS_NOBODY, GOES_ON, RECORDER, group, hanging, launched_pid, needs_root,
+                          poor_file_system, public_copy, until, wait_until)
 from support.stand_in import environment, program
 
-RECORDER = "libcudbg-core-recorder.so"
-AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 # Run has read the process's environment, and holds its journal.
 IS_MET = until('ls -l /proc/$RUN/fd | grep -q "journal-.*-$PPID"') + "; sleep 0.2"
 RESTORED = until('[ -d "$CUDBG_CORE_JOURNALS" ]')
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 
 
 def script(words):
@@ -78,7 +75,7 @@ def test_a_hang_after_the_folder_was_removed(tmp_path, how):
     assert answer("inspect", *(tmp_path / "out").iterdir())["process"]["recorded"]
 
 
-def test_a_core_that_the_job_removes_in_mid_dump_is_mourned(tmp_path):
+def test_a_core_that_the_job_removes_in_mid_dump_is_reported(tmp_path):
     result = run("run", "-o", "out", program(), "train", cwd=tmp_path, status=134,
                  env=environment(STAND_IN_HALFWAY="sleep 1; rm -r out"))
     assert "the job removed the" in result.stderr
@@ -86,12 +83,7 @@ def test_a_core_that_the_job_removes_in_mid_dump_is_mourned(tmp_path):
 
 @pytest.fixture
 def public():
-    """A folder that any user can enter, with the command and the stand-in."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for path in PROGRAM, BUILD / RECORDER, program(), stand_in.driver(), stand_in.template("fault"):
-            shutil.copy(path, folder)
-        subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+    with public_copy(stand_in.driver(), stand_in.template("fault")) as folder:
         yield folder
 
 

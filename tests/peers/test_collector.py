@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from support import engine, fields, model, snippets, stand_in
-from support.command import PROGRAM, ROOT, STAGED, answer, first_fault, run, text, values
+from support.command import PROGRAM, STAGED, answer, first_fault, run, text, values
 from support.engine import CRASH, CRAWL, HANG, NOT_SUPPORTED, attend, collect
-from support.jobs import poor_file_system, ranks
+from support.jobs import AS_NOBODY, needs_root, poor_file_system, public_copy, ranks
 from support.raw import RawCore
 from support.snippets import ARGUMENTS, Snippet
-from support.toolkit import cuda_gdb, output_of
+from support.toolkit import cuda_gdb
 
 REFERENCE = sorted(Path(os.environ.get("CUDBG_CORE_REFERENCE", "/none")).glob("*.core"))
 SAMPLE = STAGED / "bad_address-debug.core"
@@ -247,9 +247,17 @@ def test_a_file_system_without_links(tmp_path):
     assert first_fault(collect(tmp_path, SAMPLE, **poor_file_system()))["threads"]
 
 
+@needs_root
+def test_a_job_that_becomes_another_user():
+    with public_copy(Path(engine.built()[0].name) / "libcuda.so.1") as folder:
+        subprocess.run(["./cudbg-core", "run", "--collector=api", "-o", "out", *AS_NOBODY, "./trainer", "train"],
+                       cwd=folder, env={**engine.environment(folder, SAMPLE), "LD_LIBRARY_PATH": str(folder)})
+        assert answer("inspect", *(folder / "out").iterdir())["process"]["recorded"]
+
+
 def test_the_launcher_is_held_while_collectors_read(tmp_path):
     result = attend(tmp_path, SAMPLE, fail=("readPredicates", CRAWL), status=0,
-                    command=ranks("fault", "fault", before=f"sh -c 'sleep $RANK; exec \"$@\"' sh"))
+                    command=ranks("fault", "fault", before="sh -c 'sleep $RANK; exec \"$@\"' sh"))
     assert [answer("inspect", core)["complete"] for core in result.cores] == [True] * 2
 
 

@@ -10,9 +10,12 @@ from support.command import BUILD, ROOT, answer, text
 
 def submit(folder, options, command, kernel="hang", **more):
     settings = stand_in.environment(kernel, **more)
-    return subprocess.run([ROOT / "tests/slurm/cluster.sh", folder / "slurm", "sbatch", "--wait", *options.split(),
-                           ROOT / "samples/pipelines/triage.sbatch", *command], cwd=folder, timeout=180,
-                          env={**settings, "PATH": f"{BUILD}:{settings['PATH']}"}, capture_output=True, text=True)
+    # sbatch --wait would look only after 2, 10 and 42 seconds.
+    script = 'sbatch "$@" && while squeue --noheader | grep -q .; do sleep 0.2; done && scontrol show job'
+    return subprocess.run([ROOT / "tests/slurm/cluster.sh", folder / "slurm", "sh", "-c", script, "sh",
+                           *options.split(), ROOT / "samples/pipelines/triage.sbatch", *command], cwd=folder,
+                          env={**settings, "PATH": f"{BUILD}:{settings['PATH']}"}, timeout=180, check=True,
+                          stdout=subprocess.PIPE, text=True).stdout
 
 
 def recorded_ranks(folder):
@@ -24,8 +27,8 @@ def recorded_ranks(folder):
 def test_from_a_crash_on_one_node_to_one_report(tmp_path, tasks):
     rank = (f'[ $SLURM_PROCID = 2 ] && export STAND_IN_KERNEL=fault STAND_IN_CORE={stand_in.template("fault")}; '
             f'exec {stand_in.program()} train')
-    result = submit(tmp_path, f"--nodes=2 {tasks}", ["sh", "-c", rank], HANG_AFTER="4s")
-    assert result.returncode and (tmp_path / "triage-1.md").exists(), result.stderr
+    job = submit(tmp_path, f"--nodes=2 {tasks}", ["sh", "-c", rank], HANG_AFTER="4s")
+    assert "JobState=FAILED" in job
     assert [line.split()[3].split(":")[0] for line in (tmp_path / "slurm/listening").open()] == ["127.0.0.1"] * 3
     report = (tmp_path / "triage-1.md").read_text()
     assert recorded_ranks(tmp_path / "records-1") == {"0": [0, 1], "1": [2, 3]}
@@ -34,9 +37,9 @@ def test_from_a_crash_on_one_node_to_one_report(tmp_path, tasks):
 
 
 def test_a_hang_is_dumped_before_the_time_limit(tmp_path):
-    result = submit(tmp_path, "--nodes=2 --ntasks-per-node=2 --time=1", [stand_in.program(), "train"],
+    job = submit(tmp_path, "--nodes=2 --ntasks-per-node=2 --time=1", [stand_in.program(), "train"],
                     DUMP_BEFORE="52", CORES=str(tmp_path / "local disk"))
-    assert result.returncode and recorded_ranks(tmp_path / "records-1") == {"0": [0, 1], "1": [2, 3]}
+    assert "JobState=FAILED" in job and recorded_ranks(tmp_path / "records-1") == {"0": [0, 1], "1": [2, 3]}
     assert (tmp_path / "triage-1.md").read_text() == text("triage", tmp_path / "local disk", "--markdown")
 
 

@@ -2,17 +2,24 @@
 import contextlib
 import functools
 import os
+import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
+import pytest
+
 from . import stand_in
-from .command import PROGRAM
+from .command import BUILD, PROGRAM
 from .stand_in import environment, program
 
 ARMED = {"CUDA_ENABLE_USER_TRIGGERED_COREDUMP": "1"}
 GOES_ON = {"CUDA_COREDUMP_GENERATION_FLAGS": "skip_abort"}
+RECORDER = "libcudbg-core-recorder.so"
+AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 
 
 def start(*arguments, **how):
@@ -75,3 +82,13 @@ def poor_file_system():
     library = stand_in.compile_host(stand_in.FOLDER / "poor_file_system.so", "-shared", "-fPIC",
                                     stand_in.SOURCES / "poor_file_system.c")
     return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
+@contextlib.contextmanager
+def public_copy(*more):
+    """A folder that any user can enter, with the command, the trainer and those files."""
+    with tempfile.TemporaryDirectory() as folder:
+        for path in PROGRAM, BUILD / RECORDER, program(), *more:
+            shutil.copy(path, folder)
+        subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+        yield Path(folder)
