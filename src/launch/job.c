@@ -166,12 +166,12 @@ static bool is_patient(const struct job *job)
     return !job->is_interrupted && seconds_now() - job->last_progress < DUMP_PATIENCE;
 }
 
-static bool is_dumping(const struct job *job, pid_t pid)
+static const struct participant *find_local(const struct job *job, pid_t pid)
 {
     EACH_PROCESS (job, process)
-        if (process->local_pid == pid && process->is_dumping)
-            return true;
-    return false;
+        if (process->local_pid == pid)
+            return process;
+    return NULL;
 }
 
 static bool may_follow(const struct job *job, const struct participant *process)
@@ -180,8 +180,13 @@ static bool may_follow(const struct job *job, const struct participant *process)
            process->last_dump < job->first_dump;
 }
 
-// A launcher that has started CUDA itself waits for the dumps below it, but not for those that only may
-// follow.
+// A CUDA process may be reading its own GPU. So for a dump that only may follow, it is not stopped anew.
+static bool can_wait(const struct job *job, pid_t launcher)
+{
+    const struct participant *process = find_local(job, launcher);
+    return !process || (!process->is_dumping && pid_is_listed(&job->hold.stopped, launcher));
+}
+
 static void hold_launchers(struct job *job)
 {
     EACH_PROCESS (job, process)
@@ -197,7 +202,7 @@ static void hold_launchers(struct job *job)
             !process_descends_from(process->local_pid, getpid()))
             continue;
         for (pid_t pid = process->local_pid; (pid = process_parent(pid)) && pid != getpid();)
-            if (is_busy || !is_dumping(job, pid))
+            if (is_busy || can_wait(job, pid))
                 add_pid_once(&launchers, pid);
     }
     hold_only(&job->hold, &launchers);
@@ -231,7 +236,8 @@ static void serve(struct job *job, double seconds)
     roster_gather(&job->roster, job->is_over);
     end_faulted(job);
     // A signal would cut the program's own dump.
-    if (job->program && !(is_dumping(job, job->program) && is_patient(job)))
+    const struct participant *program = find_local(job, job->program);
+    if (job->program && !(program && program->is_dumping && is_patient(job)))
         relay_flush(&job->relay);
     advance(job);
 }

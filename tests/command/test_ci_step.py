@@ -21,7 +21,9 @@ def test_no_secret_memory_or_older_core_is_published(tmp_path):
     posted = (tmp_path / "posted").read_bytes()
     assert result.returncode == 134 and b"illegal-address" in posted and b"check_header" not in posted
     assert b"s3cret" not in posted + artifact.read_bytes() + result.stdout + result.stderr
-    assert not answer("maps", artifact)["ranges"] and answer("maps", STAGED / "bad_address-debug.core")["ranges"]
+    [whole] = (tmp_path / "cores").glob("*/*.core")
+    assert not answer("inspect", whole)["not_dumped"]
+    assert {"global", "shared", "local"} <= set(answer("inspect", artifact)["not_dumped"])
 
 
 def test_a_fault_in_tests_that_pass_is_posted_too(tmp_path):
