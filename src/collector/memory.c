@@ -1,6 +1,7 @@
 // Global, managed and constant memory. The API lists only what is managed: the rest is known from the
 // recorder and from the images.
 #include "collector/collection.h"
+#include "core/host_calls.h"
 
 enum { CHUNK_SIZE = 4 << 20, MANAGED_PAGE = 256 };
 
@@ -32,7 +33,7 @@ static void add_allocations(struct collection *collection)
     const struct host_record *record = collection->plan->record;
     for (size_t i = 0; i < record->allocations.count; i++) {
         const struct allocation_row *row = &record->allocations.items[i];
-        if (!row->freed.call)
+        if (allocation_is_live(record, row))
             ARRAY_ADD(&collection->regions,
                       ((struct region){row->address, row->size, row->kind == ALLOCATION_MANAGED}));
     }
@@ -45,7 +46,7 @@ void collect_host_aliases(struct collection *collection)
         struct allocation_row *row = &record->allocations.items[i];
         uint64_t alias;
         // Most memory has none, so a failure is no gap.
-        if (!row->freed.call && !row->host_address && row->kind != ALLOCATION_DEVICE &&
+        if (allocation_is_live(record, row) && !row->host_address && row->kind != ALLOCATION_DEVICE &&
             row->kind != ALLOCATION_POOLED && may_add(collection, "host_aliases", 0) &&
             TRY(collection, getHostAddrFromDeviceAddr, (uint32_t)MAX(row->device, 0), row->address, &alias))
             row->host_address = alias;

@@ -243,6 +243,15 @@ def test_a_fault_ends_the_process_in_spite_of_skip_abort(tmp_path):
     assert "corrupt data" in result.stderr and len(result.cores) == 1
 
 
+@pytest.mark.parametrize("wait", [[], ["wait:5"]], ids=str)
+def test_memory_whose_free_is_only_queued_is_taken(tmp_path, wait):
+    address, snippet = 0x7E3000000000, Snippet(snippets.LOAD)  # the stand-in's first
+    snippet.add_fault(lambda lane: address + 64)
+    source = RawCore(model.Core([snippet.device], {address: b"queued.." * 8}, flags=0)).save(tmp_path / "in.core")
+    script = [stand_in.program("script"), "allocate-on:5:64", "launch:5", "free-on:5", *wait, "launch:6"]
+    assert (b"queued.." in collect(tmp_path, source, "--memory", "all", command=script).read_bytes()) == (not wait)
+
+
 def test_a_file_system_without_links(tmp_path):
     assert first_fault(collect(tmp_path, SAMPLE, **poor_file_system()))["threads"]
 
