@@ -19,7 +19,7 @@ static void print_overview(FILE *stream)
           stream);
     for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nA core may be compressed, in a tar or zip, or - for standard input.\n"
+    fputs("\nA core may be compressed, in a tar, zip or 7z, or - for standard input.\n"
           "Each command takes --help and --json; --version prints the release.\n"
           "Exit status: 0 answered, whatever the verdict; 1 no answer; 2 wrong usage;\n"
           "3 a partial answer from a cut or damaged core; 4 the condition of --fail-on holds.\n",

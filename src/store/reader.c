@@ -50,14 +50,17 @@ static void support_compression(struct archive *archive)
     archive_read_support_format_raw(archive);
 }
 
-static void support_archives(struct archive *archive, bool can_seek)
+// The readers of zip and 7z would also find one that lies inside something else, such as a damaged tar.
+static void support_archives(struct archive *archive, const struct entry *entry)
 {
     archive_read_support_format_tar(archive);
     archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
-    archive_read_support_format_zip(archive);
-    if (!can_seek)
+    if (span_starts_with(entry->start, "PK"))
+        archive_read_support_format_zip(archive);
+    if (span_starts_with(entry->start, SEVEN_ZIP_MAGIC))
+        archive_read_support_format_7zip(archive);
+    if (!entry->store)
         return;
-    archive_read_support_format_7zip(archive);
     archive_read_set_seek_callback(archive, seek);
     archive_read_set_skip_callback(archive, skip);
 }
@@ -76,7 +79,7 @@ struct reader *reader_open(struct entry *entry, bool decompresses)
     if (decompresses)
         support_compression(archive);
     else
-        support_archives(archive, entry->store != NULL);
+        support_archives(archive, entry);
     archive_read_set_read_callback(archive, feed);
     archive_read_set_callback_data(archive, reader);
     reader->is_open = archive_read_open1(archive) == ARCHIVE_OK;

@@ -12,7 +12,6 @@
 enum { START_SIZE = 1024, TAR_BLOCK_SIZE = 512 };
 
 #define GZIP_MAGIC "\x1f\x8b"
-#define SEVEN_ZIP_MAGIC "7z\xbc\xaf\x27\x1c"
 
 static void walk_entry(struct entry *entry);
 

@@ -7,6 +7,8 @@
 
 enum { PIECE_SIZE = 64 << 10 };
 
+#define SEVEN_ZIP_MAGIC "7z\xbc\xaf\x27\x1c"
+
 struct walk {
     const struct unwrapping *how;
     entry_visitor *visit;

@@ -107,6 +107,7 @@ LOG_THEN_CORE = tar_of({"log": NOISE, "rank3.core": FAULT})
 @cases("name, data", {
     "cut tar.gz": ("more.tar.gz", gzip.compress(LOG_THEN_CORE)[:99999]), "cut tar": ("download", LOG_THEN_CORE[:99999]),
     "first header damaged": ("more.tar", flipped(LOG_THEN_CORE, 0)), "Git LFS": ("more.zip", POINTER),
+    "the same, with a zip inside": ("more.tar", flipped(tar_of({"a": FAULT, "z": zip_of({"log": b"text"})}), 0)),
     "RAR": ("more.rar", b"Rar!\x1a\7\0"), "empty lz4": ("gpu.123.lz4", b""), "link to a node": ("node3", Link("/no/such")),
     "cut after a core": ("more.bundle", tar_of({"a": HANG, "log": NOISE})[:-99999])})
 def test_what_may_hide_cores_is_listed_and_is_no_suspect(tmp_path, name, data):
