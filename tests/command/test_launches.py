@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from support import stand_in
-from support.command import FIXTURES, answer, first_fault, run, text
+from support.command import answer, first_fault, run, text
 from support.stand_in import capture, environment, program
 
 MIB = 1 << 20
