@@ -1,9 +1,7 @@
 // From a launch's handle to the kernel's name and the layout of its parameters.
 #include "recorder/recorder.h"
 
-#include <pthread.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { SLOTS = 1 << 18, NAME_BYTES = 64 << 20, ALL_PARAMETERS = 1 << 23 };
 
@@ -25,8 +23,8 @@ struct kernel {
 struct kernel_index {
     uint32_t slots[SLOTS];
     struct kernel kernels[SLOTS / 2]; // from 1
-    uint32_t count, unloads, parameter_count;
-    pthread_mutex_t asking; // zero is a free one
+    uint32_t count, unloads;
+    size_t parameter_count;
     struct parameter parameters[ALL_PARAMETERS];
     size_t name_size;
     char names[NAME_BYTES];
@@ -85,33 +83,37 @@ void kernels_doubt(struct recording *recording)
     __atomic_add_fetch(&recording->kernels->unloads, 1, __ATOMIC_RELAXED);
 }
 
-// The parameters from `first` on are this thread's to fill, while it is the one that asks.
 static struct layout ask_layout(struct kernel_index *index, const struct kernel *kernel)
 {
-    struct layout known = kernel->layout, asked = {index->parameter_count};
-    // After an unload it is most likely the same kernel, whose count need not be found again.
-    size_t most = MIN(ALL_PARAMETERS - asked.first, kernel->epoch ? known.count : PARAMETER_BLOCK_BYTES);
-    asked.count = (uint32_t)parameters_ask(kernel->handle, kernel->is_function, kernel->name,
-                                           index->parameters + asked.first, most);
-    if (asked.count == known.count && memcmp(index->parameters + asked.first, index->parameters + known.first,
-                                             known.count * sizeof(struct parameter)) == 0)
-        return known;
-    index->parameter_count += asked.count;
-    return asked;
+    uint32_t count = parameters_count(kernel->handle, kernel->is_function, kernel->name);
+    size_t first = __atomic_fetch_add(&index->parameter_count, count, __ATOMIC_RELAXED);
+    struct layout layout = {first < ALL_PARAMETERS ? (uint32_t)first : 0};
+    while (layout.count < count && first + count <= ALL_PARAMETERS &&
+           parameter_ask(kernel->handle, kernel->is_function, layout.count, &index->parameters[first + layout.count]))
+        layout.count++;
+    return layout;
+}
+
+// How much of a layout still holds after an unload. It is most likely the same kernel, so it is not counted again.
+static struct layout confirm_layout(const struct kernel_index *index, const struct kernel *kernel)
+{
+    struct layout known = kernel->layout, layout = {known.first};
+    struct parameter now;
+    while (layout.count < known.count && parameter_ask(kernel->handle, kernel->is_function, layout.count, &now) &&
+           memcmp(&now, &index->parameters[known.first + layout.count], sizeof now) == 0)
+        layout.count++;
+    return layout;
 }
 
 static void refresh(struct recording *recording, struct kernel *kernel, uint32_t epoch)
 {
-    struct kernel_index *index = recording->kernels;
-    pthread_mutex_lock(&index->asking);
-    struct layout layout = ask_layout(index, kernel);
+    struct layout layout = LOAD(&kernel->epoch) ? confirm_layout(recording->kernels, kernel) : ask_layout(recording->kernels, kernel);
     recording_lock();
     __atomic_store(&kernel->layout, &layout, __ATOMIC_RELEASE);
     if (!kernel->journal_name)
         kernel->journal_name = journal_add_string(recording->journal, kernel->name);
     STORE(&kernel->epoch, epoch);
     recording_unlock();
-    pthread_mutex_unlock(&index->asking);
 }
 
 void kernels_describe_launch(struct recording *recording, word handle, struct launch_values values,

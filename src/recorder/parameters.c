@@ -10,7 +10,7 @@ static bool log_is_read;
 
 struct arity {
     int parentheses, brackets; // open now
-    size_t count;
+    uint32_t count;
 };
 
 // The parameters are the last list in parentheses.
@@ -35,45 +35,45 @@ void parameters_spare_log(void)
     STORE(&log_is_read, true);
 }
 
+// From CUDA 12.4.
+bool parameter_ask(word handle, bool is_function, size_t number, struct parameter *parameter)
+{
+    typedef int query(word handle, size_t number, size_t * offset, size_t * size);
+    query *ask = (query *)driver_symbol(is_function ? "cuFuncGetParamInfo" : "cuKernelGetParamInfo");
+    size_t offset = 0, size = 0;
+    bool is_known = ask && ask(handle, number, &offset, &size) == DRIVER_SUCCESS &&
+                    offset <= PARAMETER_BLOCK_BYTES && size <= PARAMETER_BLOCK_BYTES - offset;
+    *parameter = (struct parameter){(uint16_t)offset, (uint16_t)size};
+    return is_known;
+}
+
 // From CUDA 12.9 the driver logs a question about one parameter too many as an error, but only from 13.2 does
-// it tell their count. SIZE_MAX to ask until it refuses.
-static size_t count_parameters(word handle, bool is_function, const char *name)
+// it tell their count.
+uint32_t parameters_count(word handle, bool is_function, const char *name)
 {
     typedef int query(word handle, size_t * count);
     query *ask = (query *)driver_symbol(is_function ? "cuFuncGetParamCount" : "cuKernelGetParamCount");
     size_t count = 0;
     if (ask)
-        return ask(handle, &count) == DRIVER_SUCCESS ? count : 0;
-    if (!driver_symbol("cuLogsCurrent"))
-        return SIZE_MAX;
-    struct arity arity = {0};
-    if (name && cplus_demangle_v3_callback(name, DMGL_PARAMS, count_in_name, &arity))
-        return arity.count;
-    return LOAD(&log_is_read) || getenv("CUDA_LOG_FILE") ? 0 : SIZE_MAX;
-}
-
-size_t parameters_ask(word handle, bool is_function, const char *name, struct parameter *layout, size_t most)
-{
-    typedef int query(word handle, size_t number, size_t * offset, size_t * size);
-    // From CUDA 12.4.
-    query *ask = (query *)driver_symbol(is_function ? "cuFuncGetParamInfo" : "cuKernelGetParamInfo");
-    size_t expected = ask ? count_parameters(handle, is_function, name) : 0, count = 0;
-    for (size_t offset, size, end = 0; count < MIN(expected, most); end = offset + size) {
-        if (ask(handle, count, &offset, &size) != DRIVER_SUCCESS || offset < end ||
-            offset > PARAMETER_BLOCK_BYTES || size > PARAMETER_BLOCK_BYTES - offset)
-            break;
-        layout[count++] = (struct parameter){(uint16_t)offset, (uint16_t)size};
+        return ask(handle, &count) == DRIVER_SUCCESS ? (uint32_t)MIN(count, PARAMETER_BLOCK_BYTES) : 0;
+    if (driver_symbol("cuLogsCurrent")) {
+        struct arity arity = {0};
+        if (name && cplus_demangle_v3_callback(name, DMGL_PARAMS, count_in_name, &arity))
+            return arity.count;
+        if (LOAD(&log_is_read) || getenv("CUDA_LOG_FILE"))
+            return 0;
     }
-    return count;
+    while (count < PARAMETER_BLOCK_BYTES && parameter_ask(handle, is_function, count, &(struct parameter){0}))
+        count++;
+    return (uint32_t)count;
 }
 
 static void copy_all(struct journal *journal, const struct parameter *layout, size_t count,
                      void *const *pointers, struct api_call_row *row)
 {
-    size_t known = 0;
-    while (known < count && pointers[known])
-        known++;
-    size_t size = known ? layout[known - 1].offset + layout[known - 1].size : 0;
+    size_t known = 0, size = 0;
+    for (; known < count && pointers[known]; known++)
+        size = MAX(size, (size_t)layout[known].offset + layout[known].size);
     uint8_t *block = row->parameters;
     if (size > LEADING_PARAMETER_BYTES) {
         row->block = __atomic_fetch_add(&journal->parameter_end, size, __ATOMIC_ACQ_REL);

@@ -82,8 +82,9 @@ struct launch_values {
 };
 // The program reads the driver's error log as it grows.
 void parameters_spare_log(void);
-// Asks the driver for at most that many, and gives how many it told of. `name` may be NULL.
-size_t parameters_ask(word handle, bool is_function, const char *name, struct parameter *layout, size_t most);
+// Both ask the driver. `name` may be NULL.
+uint32_t parameters_count(word handle, bool is_function, const char *name);
+bool parameter_ask(word handle, bool is_function, size_t number, struct parameter *parameter);
 void parameters_copy(struct journal *journal, const struct parameter *layout, size_t count,
                      struct launch_values values, struct api_call_row *row);
 

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from support import stand_in
-from support.command import answer, first_fault, run, text
+from support.command import FIXTURES, answer, first_fault, run, text
 from support.stand_in import capture, environment, program
 
 MIB = 1 << 20
@@ -146,3 +146,25 @@ def test_past_the_limits_no_other_buffer_is_blamed(tmp_path, script):
 def test_past_the_limits_what_was_kept_is_still_found(tmp_path):
     [(_, words)] = findings(play(tmp_path, f"{BUFFERS} churn:9000 launch:5:1", offset=4 * MIB + 8))
     assert words.startswith("8 bytes past the end of a 4 MiB")
+
+
+def test_version_1_did_not_say_what_it_forgot(tmp_path):
+    """With enough calls to have dropped a freed allocation, it blames no neighbour."""
+    data = bytearray((FIXTURES / "command-notes-1.core").read_bytes())
+    core, start = tmp_path / "old.core", struct.pack("<Q", 0x7E3000000000)
+    notes = data.rindex(b"cudbg-core\0\0\1\0\0\0")
+    data[:notes] = data[:notes].replace(start, struct.pack("<Q", 0x7E3000400008))
+    core.write_bytes(data)
+    assert findings(core)[0][1].startswith("8 bytes past the end of a 4 MiB")
+    struct.pack_into("<Q", data, data.index(struct.pack("<III", 2, 64, 1), notes) + 12, 20000)
+    core.write_bytes(data)
+    assert [kind for kind, _ in findings(core)] == ["unrecorded"]
+
+
+def test_version_2_of_the_notes_opens_whole():
+    core = FIXTURES / "host-notes-2.core"
+    report = answer("inspect", core)
+    assert report["complete"] and report["process"]["job"] == "slurm 812.0"
+    assert "libunwind.so.8" in report["warnings"][0] and findings(core)[0][1].endswith("behind this kernel")
+    assert arguments(core)[2][1] == "recorder" and arguments(core)[2][0].endswith("0x1e0000001d}")
+    assert [call["captured"] for call in answer("history", core)["calls"]].count(True) == 1
