@@ -3,14 +3,15 @@
 #include "host/lines.h"
 
 #include "base/limits.h"
+#include "host/libdw.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 
 struct search {
     host_queries *queries;
     struct arena *arena;
     Dwarf_Die *unit;
+    bool has_lines;
     uint64_t discarded_end; // the linker moves the code that it discards to address 0
 };
 
@@ -22,10 +23,10 @@ static size_t first_from(const host_queries *queries, uint64_t address)
 static void find_symbols(struct search *search, Dwfl_Module *module)
 {
     host_queries *queries = search->queries;
-    for (int number = dwfl_module_getsymtab(module); number-- > 0;) {
+    for (int number = libdw.dwfl_module_getsymtab(module); number-- > 0;) {
         GElf_Sym symbol;
         GElf_Addr start;
-        const char *name = dwfl_module_getsym_info(module, number, &symbol, &start, NULL, NULL, NULL);
+        const char *name = libdw.dwfl_module_getsym_info(module, number, &symbol, &start, NULL, NULL, NULL);
         if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
             continue;
         for (size_t i = first_from(queries, start);
@@ -37,7 +38,7 @@ static void find_symbols(struct search *search, Dwfl_Module *module)
 static const char *text_of(Dwarf_Die *entry, unsigned name)
 {
     Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+    return libdw.dwarf_formstring(libdw.dwarf_attr_integrate(entry, name, &attribute));
 }
 
 // 0 when absent.
@@ -45,7 +46,7 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) == 0 ? number : 0;
+    return libdw.dwarf_formudata(libdw.dwarf_attr(entry, name, &attribute), &number) == 0 ? number : 0;
 }
 
 static const char *full_path(const struct search *search, const char *file)
@@ -67,17 +68,17 @@ static void enter_function(const struct search *search, Dwarf_Die *entry, struct
 static void enter_inlined_calls(const struct search *search, Dwarf_Die scope, struct host_query *query)
 {
     Dwarf_Die entry;
-    for (int depth = 0; depth < LIMIT_SCOPE_DEPTH && dwarf_child(&scope, &entry) == 0;
+    for (int depth = 0; depth < LIMIT_SCOPE_DEPTH && libdw.dwarf_child(&scope, &entry) == 0;
          depth++, scope = entry) {
-        while (dwarf_haspc(&entry, query->address) <= 0)
-            if (dwarf_siblingof(&entry, &entry) != 0)
+        while (libdw.dwarf_haspc(&entry, query->address) <= 0)
+            if (libdw.dwarf_siblingof(&entry, &entry) != 0)
                 return;
-        if (dwarf_tag(&entry) != DW_TAG_inlined_subroutine)
+        if (libdw.dwarf_tag(&entry) != DW_TAG_inlined_subroutine)
             continue;
         Dwarf_Files *files = NULL;
-        dwarf_getsrcfiles(search->unit, &files, NULL);
+        libdw.dwarf_getsrcfiles(search->unit, &files, NULL);
         query->site.file =
-            full_path(search, dwarf_filesrc(files, number_of(&entry, DW_AT_call_file), NULL, NULL));
+            full_path(search, libdw.dwarf_filesrc(files, number_of(&entry, DW_AT_call_file), NULL, NULL));
         query->site.line = (uint32_t)number_of(&entry, DW_AT_call_line);
         query->site =
             (struct host_site){.outer = arena_copy(search->arena, &query->site, 1, sizeof query->site)};
@@ -92,7 +93,7 @@ static size_t visit_queries(struct search *search, Dwarf_Die *entry,
     host_queries *queries = search->queries;
     Dwarf_Addr base, start, end;
     size_t count = 0;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
+    for (ptrdiff_t at = 0; (at = libdw.dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
         if (!start)
             search->discarded_end = MAX(search->discarded_end, end);
         for (size_t i = first_from(queries, start); i < queries->count && queries->items[i].address < end;
@@ -119,22 +120,24 @@ static int search_function(Dwarf_Die *function, void *search)
 static void place_on_line(struct search *search, Dwarf_Die *unit, struct host_query *query)
 {
     // There the rows of discarded code are mixed with the true ones.
-    Dwarf_Line *row = query->address > search->discarded_end ? dwarf_getsrc_die(unit, query->address) : NULL;
+    Dwarf_Line *row =
+        query->address > search->discarded_end ? libdw.dwarf_getsrc_die(unit, query->address) : NULL;
     int line;
-    if (row && dwarf_lineno(row, &line) == 0) {
-        query->site.file = full_path(search, dwarf_linesrc(row, NULL, NULL));
+    if (row && libdw.dwarf_lineno(row, &line) == 0) {
+        query->site.file = full_path(search, libdw.dwarf_linesrc(row, NULL, NULL));
         query->site.line = (uint32_t)line;
+        search->has_lines = true;
     }
 }
 
 static void find_sites(struct search *search, Dwfl_Module *module)
 {
     Dwarf_Addr bias;
-    while ((search->unit = dwfl_module_nextcu(module, search->unit, &bias))) {
+    while ((search->unit = libdw.dwfl_module_nextcu(module, search->unit, &bias))) {
         search->discarded_end = 0;
         if (!visit_queries(search, search->unit, NULL))
             continue;
-        dwarf_getfuncs(search->unit, search_function, search, 0);
+        libdw.dwarf_getfuncs(search->unit, search_function, search, 0);
         visit_queries(search, search->unit, place_on_line);
     }
 }
@@ -157,19 +160,20 @@ static const char *find_unreadable(Elf *elf, struct arena *arena)
     return NULL;
 }
 
-const char *host_lines_find(const char *path, host_queries *queries, struct arena *arena)
+const char *host_lines_find(const char *path, const struct host_file *file, host_queries *queries,
+                            struct arena *arena)
 {
+    if (libdw_load())
+        return libdw_load();
     // The standard search would also ask the servers in DEBUGINFOD_URLS.
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo};
+    const Dwfl_Callbacks callbacks = {.find_debuginfo = libdw.dwfl_build_id_find_debuginfo};
     struct search search = {queries, arena};
-    const char *trouble = NULL;
-    Dwfl *session = dwfl_begin(&callbacks);
-    Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, true);
-    if (module && dwfl_report_end(session, NULL, NULL) == 0) {
+    Dwfl *session = libdw.dwfl_begin(&callbacks);
+    Dwfl_Module *module = session ? libdw.dwfl_report_elf(session, path, path, -1, 0, true) : NULL;
+    if (module && libdw.dwfl_report_end(session, NULL, NULL) == 0) {
         find_symbols(&search, module);
         find_sites(&search, module);
-        trouble = find_unreadable(dwfl_module_getelf(module, &(Dwarf_Addr){0}), arena);
     }
-    dwfl_end(session);
-    return trouble;
+    libdw.dwfl_end(session);
+    return search.has_lines ? NULL : find_unreadable(file->elf, arena);
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "host/file.h"
 
 struct host_site {
     const char *function, *file; // NULL when unknown
@@ -20,6 +21,7 @@ typedef ARRAY(struct host_query) host_queries; // by address
 
 // Answers from that file, and from the debug file that its build id names. Gives the reason if their debug
 // sections cannot be read, and else NULL.
-const char *host_lines_find(const char *path, host_queries *queries, struct arena *arena);
+const char *host_lines_find(const char *path, const struct host_file *file, host_queries *queries,
+                            struct arena *arena);
 
 #endif

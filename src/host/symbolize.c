@@ -31,7 +31,7 @@ static void search_module(struct symbolizer *symbolizer, size_t number)
     const char *path = host_string(record, module->path), *trouble = NULL;
     struct host_file file = {0};
     if (distinct && host_file_open(path, &file) && same_text(file.build_id, host_build_id(record, module)))
-        trouble = host_lines_find(path, queries, &symbolizer->arena);
+        trouble = host_lines_find(path, &file, queries, &symbolizer->arena);
     if (trouble)
         host_add_notice(record, "host frames in %s have no lines: %s", basename(path), trouble);
     host_file_close(&file);

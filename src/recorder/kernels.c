@@ -89,17 +89,20 @@ static struct layout ask_layout(struct kernel_index *index, const struct kernel 
     size_t first = __atomic_fetch_add(&index->parameter_count, count, __ATOMIC_RELAXED);
     struct layout layout = {first < ALL_PARAMETERS ? (uint32_t)first : 0};
     while (layout.count < count && first + count <= ALL_PARAMETERS &&
-           parameter_ask(kernel->handle, kernel->is_function, layout.count, &index->parameters[first + layout.count]))
+           parameter_ask(kernel->handle, kernel->is_function, layout.count,
+                         &index->parameters[first + layout.count]))
         layout.count++;
     return layout;
 }
 
-// How much of a layout still holds after an unload. It is most likely the same kernel, so it is not counted again.
+// How much of a layout still holds after an unload. It is most likely the same kernel, so it is not counted
+// again.
 static struct layout confirm_layout(const struct kernel_index *index, const struct kernel *kernel)
 {
     struct layout known = kernel->layout, layout = {known.first};
     struct parameter now;
-    while (layout.count < known.count && parameter_ask(kernel->handle, kernel->is_function, layout.count, &now) &&
+    while (layout.count < known.count &&
+           parameter_ask(kernel->handle, kernel->is_function, layout.count, &now) &&
            memcmp(&now, &index->parameters[known.first + layout.count], sizeof now) == 0)
         layout.count++;
     return layout;
@@ -107,7 +110,8 @@ static struct layout confirm_layout(const struct kernel_index *index, const stru
 
 static void refresh(struct recording *recording, struct kernel *kernel, uint32_t epoch)
 {
-    struct layout layout = LOAD(&kernel->epoch) ? confirm_layout(recording->kernels, kernel) : ask_layout(recording->kernels, kernel);
+    struct layout layout = LOAD(&kernel->epoch) ? confirm_layout(recording->kernels, kernel)
+                                                : ask_layout(recording->kernels, kernel);
     recording_lock();
     __atomic_store(&kernel->layout, &layout, __ATOMIC_RELEASE);
     if (!kernel->journal_name)

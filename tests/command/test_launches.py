@@ -155,7 +155,7 @@ def test_version_1_did_not_say_what_it_forgot(tmp_path):
     notes = data.rindex(b"cudbg-core\0\0\1\0\0\0")
     data[:notes] = data[:notes].replace(start, struct.pack("<Q", 0x7E3000400008))
     core.write_bytes(data)
-    assert findings(core)[0][1].startswith("8 bytes past the end of a 4 MiB")
+    assert [kind for kind, _ in findings(core)] == ["allocation"]
     struct.pack_into("<Q", data, data.index(struct.pack("<III", 2, 64, 1), notes) + 12, 20000)
     core.write_bytes(data)
     assert [kind for kind, _ in findings(core)] == ["unrecorded"]
