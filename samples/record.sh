@@ -66,10 +66,10 @@ store() {
     ((size <= small)) || large_room=$((large_room - size))
 }
 
-# save NAME: the trial's log and cores. A core that is too large goes as the shrunk copy that its trial made.
+# Saves the trial's log and cores. A core that is too large goes as the shrunk copy that its trial made.
 save() {
     local core status=0
-    store "$work/$1.log" || status=1
+    store "$log" || status=1
     publish
     for core in "$work/trial"/*.core; do
         [ -f "$core" ] || continue
@@ -93,9 +93,8 @@ trial() {
     local status=0 began=$SECONDS limit=$(($2 < deadline - SECONDS ? $2 : deadline - SECONDS))
     ((limit >= 3)) || { leave_unfinished && return; }
     rm -rf "$work/trial" && mkdir "$work/trial"
-    name=$1
-    (cd "$work/trial" && name=$name log=$work/$name.log exec timeout -k 3 "$limit" "$BASH" "$here/record_trials.sh" "${@:3}") \
-        </dev/null >"$work/$name.log" 2>&1 &
+    export name=$1 log=$work/$1.log
+    (cd "$work/trial" && exec timeout -k 3 "$limit" "$BASH" "$here/record_trials.sh" "${@:3}") </dev/null >"$log" 2>&1 &
     running=$!
     wait $running 2>/dev/null || status=$?
     conclude $status $((SECONDS - began))
@@ -113,8 +112,8 @@ conclude() {
     *) words=FAILED ;;
     esac
     say "$name: $words ($2 s)"
-    while read -r line; do say "    ${line#>>> }"; done < <(grep -a '^>>> ' "$work/$name.log")
-    if save "$name" && (($1 == 0)); then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+    while read -r line; do say "    ${line#>>> }"; done < <(grep -a '^>>> ' "$log")
+    if save && (($1 == 0)); then passed=$((passed + 1)); else failed=$((failed + 1)); fi
 }
 
 stage_first() {

@@ -1,5 +1,6 @@
 #include "analysis/lookup.h"
 
+#include "cubin/label.h"
 #include "eval/twins.h"
 
 struct candidates {
@@ -20,6 +21,10 @@ static bool is_known_as(const char *symbol, const char *name)
     struct names names = names_of(&arena, symbol);
     bool is_known = same_text(names.mangled, name) || same_text(names.demangled, name) ||
                     same_text(names.qualified, name) || same_text(names.brief, name);
+    if (!is_known && strchr(name, '[')) {
+        struct label label = label_of(&arena, &names);
+        is_known = same_text(label.text, name) || same_text(label.qualified, name);
+    }
     arena_free(&arena);
     return is_known;
 }

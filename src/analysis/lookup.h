@@ -5,7 +5,7 @@
 #include "eval/program.h"
 
 struct where {
-    const char *symbol; // mangled, demangled or qualified; NULL for a bare PC
+    const char *symbol; // mangled, demangled, qualified or a label; NULL for a bare PC
     uint64_t offset;
     unsigned sm; // which architecture of a library is meant; 0 when unsaid
 };

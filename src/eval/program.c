@@ -123,7 +123,7 @@ struct binary *program_binary_at(struct program *program, struct vantage vantage
 static size_t find_place_sites(struct program *program, const struct place *place, struct site *sites)
 {
     struct twin twin = {0};
-    if (program->symbols && image_debug_level(place->binary->image) != DEBUG_FULL)
+    if (program->symbols && !has_lines((struct function){place->binary, place->function}))
         twin = find_twin(program, place);
     if (twin.refusal)
         damage_note(&program->notices, "%s", twin.refusal);

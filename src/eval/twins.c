@@ -140,7 +140,7 @@ static void try_kin(struct search *search, enum kinship kinship)
         if (twin.symbol && !search->found.symbol) {
             search->found = twin;
             search->found_in = entry->cubin->label;
-        } else if (twin.symbol && !same_lines(search->found, twin)) {
+        } else if (twin.symbol && !has_lines(search->wanted) && !same_lines(search->found, twin)) {
             search->is_ambiguous = true;
             refuse(search, entry, OTHER_LINES,
                    arena_printf(&search->program->arena,

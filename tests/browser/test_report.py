@@ -23,6 +23,15 @@ def test_every_view_of_every_sample(report, core):
         assert len(page.text("[role=tabpanel]:not([hidden])")) > 40
 
 
+def test_a_line_that_cannot_be_confirmed_is_marked_wherever_it_shows(report, tmp_path):
+    (tmp_path / "bad_address.cu").write_bytes((ROOT / "samples/bad_address.cu").read_bytes() + b"// new\n")
+    core = tmp_path / "core"
+    core.write_bytes(CORE.read_bytes().replace(b"/tmp/cudbg-core/", b"/no/such/folder/"))
+    page = report(core, "--source-dir", tmp_path)
+    for pane in ("#verdict", "#source"):
+        assert "table.cells" in page.text(pane) and "(the file has changed since the build)" in page.text(pane)
+
+
 def shown_variables(page):
     return {cells[0].text: cells[1].text for cells in (
         row.find_elements("tag name", "td") for row in page.all("#variables tbody tr"))}

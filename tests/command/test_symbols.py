@@ -115,7 +115,8 @@ def test_bare_code_has_no_lines_of_its_own():
 
 @pytest.mark.parametrize("data, words", [
     (with_other_code(LINES), "different, first at offset 0x40"), (DEBUG, "its code is different"),
-    (NO_LINES, "no line table"), (fatbin(entry(DEBUG), entry(NO_LINES, "lz4")), "(cubin 2): refused for lookup: it has no"),
+    (NO_LINES, "no line table"),
+    (fatbin(entry(DEBUG), entry(NO_LINES, "lz4")), "(cubin 2): refused for lookup: it has no"),
     (OTHER, "none of the kernels"), (CORE.read_bytes(), "holds no cubin"), (b"text", "holds no cubin"),
     (fatbin(SOME_PTX), "PTX and no machine code"),
     (fatbin(entry(for_sm(LINES, 120)), entry(for_sm(LINES, 80))), "for sm_80, sm_120, and the core's code for sm_90"),
@@ -151,6 +152,22 @@ def test_the_same_code_at_other_lines_is_not_guessed_at(tmp_path):
     for command in (["inspect", BARE, "--symbols", tmp_path / "cache"], ["symbolize", tmp_path / "cache", "lookup"]):
         refusal = run(*command, status=1).stderr
         assert "old/k.cubin" in refusal and "new/k.cubin" in refusal
+
+
+def test_the_cores_own_lines_come_first(tmp_path):
+    """They are the ones that ran, whatever a cache has from before or after an edit."""
+    for name, data in {"old": from_other_file(LINES), "new": LINES}.items():
+        write(tmp_path / "cache" / name, data)
+        report = answer("inspect", CORE, "--symbols", tmp_path / "cache")
+        assert (report["faults"][0]["frames"], report["warnings"]) == (first_fault(CORE)["frames"], [])
+
+
+def test_a_kernel_may_be_named_by_its_label(tmp_path):
+    path = write(tmp_path / "k", fatbin(*(entry(renamed(LINES, f"_Z18elementwise_kernelILi4E10{name}FunctorIfEEvT0_"))
+                                          for name in ("Add", "Mul"))))
+    assert "ambiguous" in run("symbolize", path, "elementwise_kernel", status=1).stderr
+    result, = answer("symbolize", path, "elementwise_kernel[MulFunctor<float>]")["results"]
+    assert "MulFunctor" in result["frames"][-1]["mangled"]
 
 
 def test_of_a_kernels_builds_the_identical_one_is_taken(tmp_path):

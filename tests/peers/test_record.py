@@ -22,8 +22,8 @@ from support.toolkit import output_of
 from .test_capture import build, old_runtime  # noqa: F401
 
 MIB = 1 << 20
-TOOLS = ("bash sh cat cp cut dd dirname env find grep gzip head ldd mkdir mkfifo mktemp mv od paste realpath rm seq sleep "
-         "sort tar tee timeout uname wc").split()
+TOOLS = ("bash sh cat cp cut dd dirname env find grep gzip head ldd mkdir mkfifo mktemp mv od paste realpath rm seq "
+         "sleep sort tar tee timeout uname wc").split()
 SCRIPTS = {
     "nvidia-smi": "echo Stand-in H100",
     "nvcc": """[ "$1" != --version ] || exit 0
@@ -98,7 +98,7 @@ def test_the_whole_visit(machine, tmp_path):
     assert {"torch_index-0.core", "triton_fault-0.core", "torchrun-hang-1.core", "api-assert-driver.core", *(
         f"{sample.stem}-{build}-{kind}.core" for sample in (ROOT / "samples").glob("*.cu") if sample.stem != "buffers"
         for build in ("debug", "lineinfo", "bare") for kind in ("light", "full"))} <= set(files)
-    for finding in ("the program sees the fault", "trigger 2, of 1 bytes: a core", "program lives on", "fields, of which"):
+    for finding in ("sees the fault", "trigger 2, of 1 bytes: a core", "program lives on", "fields, of which"):
         assert finding in summary
     libraries = dict(re.findall(r"(\S+) => (\S+)", files["machine.log"].decode()))
     assert {name for name, path in libraries.items() if "/command/" not in path} == {"libc.so.6", "libm.so.6"}

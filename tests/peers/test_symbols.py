@@ -53,7 +53,8 @@ def test_every_instruction_against_cuobjdump(tmp_path, figures, version, flags, 
         figures["Places in fatbins, as in cuobjdump's cubins"][f"nvcc {version}"] += len(places)
 
 
-@pytest.mark.parametrize("version, flags", [(12, ["-fatbin"]), (13, ["-fatbin"]), (13, [*SHARED, "-rdc=true"])], ids=str)
+@pytest.mark.parametrize("version, flags", [(12, ["-fatbin"]), (13, ["-fatbin"]), (13, [*SHARED, "-rdc=true"])],
+                         ids=str)
 def test_a_rebuild_in_another_folder(tmp_path, version, flags):
     for folder, more in (("shipped", []), ("rebuilt", ["-lineinfo"])):
         (tmp_path / folder).mkdir()
