@@ -19,8 +19,11 @@ static failure *check_target(const struct options *options, const char *input)
     struct stat source, target;
     if (stat(options->output, &target) != 0)
         return NULL;
-    if (stat_input(input, &source) && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
-        return fail(CUDBGCORE_INVALID, "%s is the input; give -o another name", options->output);
+    const char *inputs[] = {input, options->symbols, options->host_core};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (inputs[i] && stat_input(inputs[i], &source) && source.st_dev == target.st_dev &&
+            source.st_ino == target.st_ino)
+            return fail(CUDBGCORE_INVALID, "%s is the input; give -o another name", options->output);
     return S_ISDIR(target.st_mode)
                ? fail(CUDBGCORE_INVALID, "%s is a folder; give -o the name of a file", options->output)
                : NULL;

@@ -91,9 +91,11 @@ static failure *convert(struct request *request, bool packs)
     if (!error)
         error = fail_within(unwrap_one(input, &how, convert_entry, &conversion), input);
     request->is_silent = !conversion.file.path;
+    if (!error && packs && request->damage.count && !request->is_silent)
+        error = pack_withdraw_end(conversion.file.stream, path, conversion.plain_size, &conversion.size);
     error = destination_close(&conversion.file, error);
     clear_progress();
-    if (!error)
+    if (!error && !(packs && request->damage.count))
         check_result(request, &conversion);
     close(conversion.outline);
     if (error || request->is_silent)

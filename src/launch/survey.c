@@ -99,9 +99,26 @@ static enum leftover_kind kind_of(const struct entry *entry)
     return entry->is_decompressed && entry->start.size ? LEFT_DECOMPRESSED : LEFT_FILE;
 }
 
+// In any encoding of ASCII.
+static bool holds_records(struct span start)
+{
+    struct text letters = {0};
+    for (size_t i = 0; i < start.size; i++)
+        text_append(&letters, (const char *)start.bytes + i, start.bytes[i] != 0);
+    bool found = strstr(text_string(&letters), "\"record_version\"") &&
+                 strstr(text_string(&letters), "\"archive_entry\"");
+    text_free(&letters);
+    return found;
+}
+
 static void pass_over(void *context, const struct entry *entry)
 {
-    (void)context;
+    const struct reading *reading = context;
+    if (reading->survey->seeks_records && holds_records(entry->start)) {
+        send_leftover(LEFT_SEALED, entry->name, NULL,
+                      "it holds records of triage; unpack it, save it as UTF-8, and name it after --merge");
+        return;
+    }
     failure *error =
         entry->target
             ? fail(CUDBGCORE_NOT_FOUND, "it is a link to %s, which is no core in the archive", entry->target)

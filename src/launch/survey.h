@@ -13,8 +13,9 @@ struct survey {
     size_t parallel;
     double patience; // seconds
     uint64_t max_unpacked;
-    const char *host; // for cores that name none; may be NULL
-    FILE *echo;       // gets each record as it comes; may be NULL
+    const char *host;   // for cores that name none; may be NULL
+    FILE *echo;         // gets each record as it comes; may be NULL
+    bool seeks_records; // those that the caller could take are not among the files
 };
 
 failure *survey_run(const struct survey *survey);

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <lz4.h>
 #include <pthread.h>
+#include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -139,4 +140,12 @@ failure *pack_entry(struct entry *entry, FILE *target, const char *target_name, 
     *size = packing.size;
     errno = packing.error_number;
     return errno || fflush(target) != 0 ? fail_errno("cannot write %s", target_name) : NULL;
+}
+
+failure *pack_withdraw_end(FILE *target, const char *target_name, uint64_t plain_size, uint64_t *size)
+{
+    enum { CHECKSUM_AND_FRAME_WORDS = 3 };
+    *size -= (CHECKSUM_AND_FRAME_WORDS + howmany(plain_size, PACKED_BLOCK_SIZE)) * sizeof(uint32_t) +
+             sizeof(struct packed_trailer);
+    return ftruncate(fileno(target), (off_t)*size) == 0 ? NULL : fail_errno("cannot write %s", target_name);
 }

@@ -14,7 +14,7 @@ enum leftover_kind {
     LEFT_HARD_LINK,     // in an archive
     LEFT_SYMBOLIC_LINK, // in an archive; or on a disk, if it leads nowhere
     LEFT_ARCHIVE,       // that could not be read to its end
-    LEFT_SEALED,        // a file or folder that the system would not let us read
+    LEFT_SEALED,        // a file or folder that we may not read, or records in a form that we cannot
 };
 
 struct leftover {

@@ -47,6 +47,13 @@ def test_a_wrong_checksum_of_gzip(tmp_path):
     assert "checksum is wrong" in report["unreadable"][0]["reason"]
 
 
+@pytest.mark.parametrize("content", [PLAIN, tar_of({"a": PLAIN})], ids=["alone", "in a tar"])
+def test_pack_does_not_vouch_for_damaged_bytes(tmp_path, content):
+    result = answer("pack", saved(tmp_path, flipped(gzip.compress(content), -6)), "-o", tmp_path / "out", status=3)
+    assert result["size"] == (tmp_path / "out").stat().st_size
+    assert answer("inspect", tmp_path / "out", status=3)["faults"] == answer("inspect", CORE)["faults"]
+
+
 def with_wrong_crc(archive):
     crc = struct.pack("<I", zlib.crc32(PLAIN))
     return archive.replace(crc, flipped(crc, 0))

@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -10,7 +11,7 @@ import pytest
 
 from support import stand_in
 from support.archives import through
-from support.command import PROGRAM, STAGED, run
+from support.command import FIXTURES, PROGRAM, STAGED, run
 from support.snippets import LOAD, Snippet
 
 START = 0x7F3000000000
@@ -135,6 +136,12 @@ def test_writers_with_one_name_lose_no_core(tmp_path, file_system):
     assert (late.returncode, later.returncode) == (1, 1)
     assert {path.name: through("lz4", "-d")(path.read_bytes())[len(PLAIN):] for path in tmp_path.glob("out*")} == {
         "out": b"first", "out.1": b"second", "out.2": b"third"}
+
+
+def test_force_spares_every_input(tmp_path):
+    symbols = shutil.copy(FIXTURES / "bad_address-lineinfo.cubin", tmp_path)
+    assert "is the input" in run("report", STAGED / "bad_address-bare.core", "--symbols", symbols, "-o", symbols,
+                                 "--force", status=1).stderr
 
 
 def test_force_replaces_a_file_that_appears(tmp_path):

@@ -116,6 +116,14 @@ def test_what_may_hide_cores_is_listed_and_is_no_suspect(tmp_path, name, data):
     assert not answer("triage", folder, status=3)["suspects"]
 
 
+@cases("wrap", {"gzip": gzip.compress, "tar": lambda data: tar_of({"n1.jsonl": data}),
+                "UTF-16": lambda data: data.decode().encode("utf-16"), "after a log": lambda data: b"srun: queued\n" + data})
+def test_records_in_another_form_are_not_passed_over(tmp_path, wrap):
+    records = text("triage", STAGED / "bad_address-bare.core", "--jsonl").encode()
+    [(_, kind, reason)] = problems(job(tmp_path, {"n1": wrap(records), "metrics.jsonl": wrap(b'{"loss": 1}\n')}))
+    assert kind == "unsearched" and "--merge" in reason
+
+
 def test_what_we_may_not_read(tmp_path):
     folder = job(tmp_path, {"private/core": FAULT, "dump.bin": FAULT, "rank3.core": FAULT})
     for name in ("private", "dump.bin", "rank3.core"):
