@@ -14,7 +14,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cudbg-core.pc
 libcudbg_core_la_SOURCES = $(api_files)
 libcudbg_core_la_LIBADD = libreader.la libfile.la
-libcudbg_core_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/include/cudbg-core.map
+libcudbg_core_la_LDFLAGS = -version-info 1:0:1 -Wl,--version-script=$(srcdir)/include/cudbg-core.map
 EXTRA_libcudbg_core_la_DEPENDENCIES = include/cudbg-core.map
 
 noinst_LTLIBRARIES = libfile.la libreader.la libhost.la libview.la

@@ -38,7 +38,9 @@ NEED([libiberty-dev], [libiberty/demangle.h], [iberty], [cplus_demangle_v3_callb
 dnl Host cores and the recorder are for x86-64. -lunwind-generic is its unwinder for other processes.
 AM_CONDITIONAL([RECORDER], [test "$host_cpu" = x86_64])
 NEED([libunwind-dev], [libunwind.h], [unwind-generic], [main], [HOST_LIBS])
-NEED([libdw-dev], [elfutils/libdwfl.h], [dw], [dwfl_report_elf], [HOST_LIBS])
+dnl libdw is loaded at run time, since it and libdwarf export the same names.
+NEED([libdw-dev], [elfutils/libdwfl.h])
+NEED([libc6-dev], [dlfcn.h], [dl], [dlmopen], [HOST_LIBS])
 NEED([libjson-c-dev], [json-c/json.h], [json-c], [json_object_new_uint64], [COMMAND_LIBS])
 NEED([libedit-dev], [editline/readline.h], [edit], [rl_completion_matches], [COMMAND_LIBS])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing. On Debian or Ubuntu:

@@ -154,7 +154,8 @@ failure *gather(struct request *request, struct gathering *gathering)
                             options->timeout > 0 ? options->timeout : USUAL_PATIENCE,
                             options->max_unpacked,
                             options->host,
-                            options->jsonl ? stdout : NULL};
+                            options->jsonl ? stdout : NULL,
+                            gathering->takes_records};
     if (error || (error = survey_run(&survey)) || (error = check_found(request, gathering, files)))
         return error;
     if (!(error = triage_conclude(triage)) && triage->repeated)

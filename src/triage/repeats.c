@@ -10,6 +10,7 @@ struct sighting {
     const char *place;    // the path and the entry, without "./" and "../"
     const char *stem;     // the last name, without suffixes such as .core.gz
     const char *wrapping; // the suffixes that say how it is wrapped
+    bool is_rooted;       // the path begins outside the current folder
     bool is_dropped;
 };
 
@@ -53,7 +54,8 @@ static struct sighting sighting_of(const struct core_record *record, struct aren
     }
     text_append(&stem, name, take_suffixes(name, &wrapping));
     return (struct sighting){*record, text_finish(&place, arena), text_finish(&stem, arena),
-                             text_finish(&wrapping, arena)};
+                             text_finish(&wrapping, arena),
+                             *record->path == '/' || strstr(record->path, "../")};
 }
 
 static int compare_ranks(const struct core_record *a, const struct core_record *b)
@@ -116,8 +118,10 @@ static int compare_sightings(const void *one, const void *other)
 static bool are_one_core(const struct sighting *one, const struct sighting *other)
 {
     const struct core_record *a = &one->record, *b = &other->record;
-    bool is_one_file;
-    compare_places(one->place, other->place, &is_one_file);
+    bool is_tail;
+    int order = compare_places(one->place, other->place, &is_tail);
+    const struct sighting *shorter = order < 0 ? one : other, *longer = order < 0 ? other : one;
+    bool is_one_file = order == 0 || (is_tail && longer->is_rooted && *shorter->record.path != '/');
     if (a->problem || b->problem)
         return is_one_file;
     return same_text(a->gpu_pci, b->gpu_pci) &&
@@ -147,10 +151,11 @@ static void drop_by_origin(struct sighting *all, size_t count)
     for (size_t i = 1; i < count; i++)
         for (size_t j = i; j > i - MIN(i, MOST_COMPARED) && compare_origins(&all[--j], &all[i]) == 0;)
             if (!all[j].is_dropped && are_one_core(&all[j], &all[i])) {
-                bool is_better = compare_worth(&all[i], &all[j]) > 0;
-                struct sighting best = all[is_better ? i : j];
+                // The longer path stays the one to compare, or one short path would stand for many files.
+                if (compare_worth(&all[i], &all[j]) < 0)
+                    all[i] = (struct sighting){all[j].record, all[i].place, all[j].stem, all[j].wrapping,
+                                               all[i].is_rooted};
                 all[j].is_dropped = true;
-                all[i] = best;
                 break;
             }
 }

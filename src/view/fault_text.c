@@ -240,6 +240,11 @@ static void put_arguments(struct output *output, struct arguments arguments, boo
         put(page, "and %zu more; --full shows all", arguments.count - shown);
         page_break(page);
     }
+    if (arguments.note && shown) {
+        page_label(page, "");
+        put_wrapped(page, LABEL_WIDTH, "(%s)", arguments.note);
+        page_break(page);
+    }
 }
 
 static void put_meaning(struct page *page, const struct fault *fault)

@@ -1,5 +1,6 @@
 // The crash report as text: the verdict, the first fault, and what the other threads do.
 #include "analysis/contents.h"
+#include "core/notes.h"
 #include "view/frame_text.h"
 #include "view/host.h"
 #include "view/inspect.h"
@@ -207,7 +208,9 @@ static void put_contents(struct page *page, const struct report *report)
                                 : " or ",
             omission_name(left & -left));
     put(page, "%s%s", memory ? " memory" : "",
-        report->omissions & OMITTED_PARAMETERS ? "; no kernel arguments" : "");
+        !(report->omissions & OMITTED_PARAMETERS) ? ""
+        : core_recording(report->program->core)   ? "; kernel arguments only as recorded"
+                                                  : "; no kernel arguments");
     page_break(page);
 }
 

@@ -183,10 +183,11 @@ static void put_damage(const struct writer *writer, const struct triage *triage)
             continue;
         if (shown++ == 0) {
             page_break(writer->page);
-            put_styled(writer->page, STYLE_STRONG, "%sCut or damaged", writer->as_markdown ? "### " : "");
+            put_styled(writer->page, STYLE_STRONG, "%s%s", writer->as_markdown ? "### " : "",
+                       triage->unsearched ? "Cut, damaged or not searched" : "Cut or damaged");
             page_break(writer->page);
         }
-        begin_line(writer, record->problem ? "No verdict" : "Partial");
+        begin_line(writer, record->is_unsearched ? "Unsearched" : record->problem ? "No verdict" : "Partial");
         put_file(writer, record);
         put(writer->page, ": ");
         put_foreign(writer, record->problem ? record->problem : record->warning);
@@ -204,7 +205,7 @@ void triage_text(struct page *page, const struct triage *triage, bool as_markdow
     page->colour &= !as_markdown;
     put_styled(page, STYLE_STRONG, "%s%s", as_markdown ? "## " : "", triage->headline);
     page_break(page);
-    if (triage->records.count || triage->suspects.count)
+    if (triage->cores || triage->suspects.count)
         page_break(page);
     for (size_t i = 0; i < triage->suspects.count;)
         i += put_suspects(&writer, &triage->suspects.items[i], triage->suspects.count - i);
@@ -213,7 +214,7 @@ void triage_text(struct page *page, const struct triage *triage, bool as_markdow
         put(page, "%s", triage->conclusion);
         page_break(page);
     }
-    if (triage->records.count) {
+    if (triage->cores) {
         begin_line(&writer, "Ranks");
         put(page, "%s", sources[triage->rank_sources >> 1]);
         page_break(page);

@@ -129,11 +129,11 @@ def test_one_core_by_several_paths_or_names(tmp_path):
 
 
 def test_cores_that_only_look_alike_are_all_counted(tmp_path):
-    for name in ("n0/core", "n1/core", "a.core", "b.core"):
+    for name in ("core", "n0/core", "n1/core", "a.core", "b.core"):
         save(tmp_path / name)
     run("pack", save(tmp_path / "n2/c", address=0), "-o", tmp_path / "a.core.lz4")
     (tmp_path / "n2/c").unlink()
-    assert answer("triage", tmp_path)["cores"] == 5
+    assert answer("triage", tmp_path)["cores"] == answer("triage", ".", cwd=tmp_path)["cores"] == 6
 
 
 def two_faults(path):

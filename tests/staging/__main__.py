@@ -24,8 +24,7 @@ def stage(name, build, launch, path, *flags, distance=16):
 
 def main():
     SOURCES.mkdir(parents=True, exist_ok=True)
-    for source in [*ROOT.glob("samples/*.cu"), ROOT / "samples/sample.h", ROOT / "tests/kernels/planted.cu",
-                   ROOT / "tests/kernels/late_stop.cu"]:
+    for source in [*ROOT.glob("samples/*.cu"), ROOT / "samples/sample.h", *ROOT.glob("tests/kernels/*.cu")]:
         shutil.copy(source, SOURCES)
     for name, launch in LAUNCHES.items():
         for build in BUILDS:
@@ -33,6 +32,7 @@ def main():
             if name == "bad_address" and build != "bare":
                 shutil.copy(cubin, FIXTURES / f"{name}-{build}.cubin")
     stage("planted", "debug", PLANTED, FIXTURES / "planted.core")
+    shutil.copy(toolkit.compile_cubin(SOURCES / "calls.cu", 100, "-lineinfo"), FIXTURES / "calls-lineinfo.cubin")
     for distance in (0x40, 0x300, 0xC50):
         stage("late_stop", "lineinfo", LATE_STOP, STAGED / f"late_stop-{distance:#x}.core", "-DKEEPS_ADDRESS",
               distance=distance)
