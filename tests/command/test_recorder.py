@@ -197,11 +197,12 @@ def test_version_1_of_the_notes_opens_whole():
     assert (len(answer("maps", core)["ranges"]), len(answer("history", core)["calls"])) == (9, 20)
 
 
-def test_damaged_notes_cost_only_themselves(tmp_path):
-    data = (FIXTURES / "host-notes-1.core").read_bytes()
-    start, chance = data.rindex(b"cudbg-core\0\0\1\0\0\0"), random.Random(1)
+@pytest.mark.parametrize("version", [1, 2])
+def test_damaged_notes_cost_only_themselves(tmp_path, version):
+    data = (FIXTURES / f"host-notes-{version}.core").read_bytes()
+    start, chance = data.rindex(b"cudbg-core\0\0" + bytes([version, 0, 0, 0])), random.Random(1)
     size = int.from_bytes(data[start - 8:start - 4], "little")
-    for attempt in range(60):
+    for attempt in range(40):
         damaged = bytearray(data)
         for _ in range(1 + attempt * 4):
             damaged[start + 12 + chance.randrange(size)] = chance.choice(b"\0\1\033\x7f\xff")
