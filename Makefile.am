@@ -78,14 +78,19 @@ fuzzer_LDFLAGS = -fsanitize=fuzzer
 # Debian's packages install pytest for this interpreter, whichever python3 comes first on PATH.
 python = /usr/bin/python3
 python_run = CUDBG_CORE_BUILD=$(abs_builddir) PYTHONPATH=$(abs_srcdir)/tests PYTHONDONTWRITEBYTECODE=1 $(python)
+pytest = $(python_run) -m pytest --numprocesses auto
 
 check-local: all-am unit-tests
-	$(python_run) -m pytest $(srcdir)/tests/command $(PYTEST_FLAGS)
+	$(pytest) $(srcdir)/tests/command $(PYTEST_FLAGS)
 
 # These need more tools; see docs/testing.md.
-.PHONY: check-install check-browser check-slurm check-peers bench stage fuzz
+.PHONY: check-install check-browser check-slurm check-peers check-corpus check-release bench stage fuzz
 check-peers: all
-	$(python_run) -m pytest $(srcdir)/tests/peers $(PYTEST_FLAGS)
+	$(pytest) $(srcdir)/tests/peers $(PYTEST_FLAGS)
+check-corpus: all
+	$(pytest) $(srcdir)/tests/corpus $(PYTEST_FLAGS)
+check-release:
+	$(srcdir)/.ci/release
 check-slurm: all
 	$(python_run) -m pytest $(srcdir)/tests/slurm $(PYTEST_FLAGS)
 check-browser: all
@@ -101,11 +106,11 @@ fuzz: cudbg-core fuzzer
 	$(python_run) -m fuzz $(FUZZ)
 
 clean-local:
-	rm -rf stand-in cubins fuzzing bench
+	rm -rf stand-in cubins corpus fuzzing bench
 
-dist_doc_DATA = README
+dist_doc_DATA = README NEWS
 nobase_dist_doc_DATA = samples/README.md samples/pipelines/ci-step.sh samples/pipelines/triage.sbatch
 EXTRA_DIST = $(recorder_files) $(web_files) src/cli/completion.bash src/cli/manual.1.in src/cli/manual.sh \
 	include/cudbg-core.map .ci format docs samples setup tests/conftest.py tests/pytest.ini tests/bench tests/browser \
-	tests/command tests/driver tests/fixtures tests/fuzz tests/install tests/kernels tests/peers tests/slurm \
+	tests/command tests/corpus tests/driver tests/fixtures tests/fuzz tests/install tests/kernels tests/peers tests/slurm \
 	tests/staging tests/support
