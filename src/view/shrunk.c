@@ -54,7 +54,7 @@ void show_shrunk(struct output *output, const char *path, uint64_t size, const s
     }
     if (summary->has_host_notes) {
         put(page,
-            "  the command line, host name, host stacks and paths, and the latest calls (see --no-notes)");
+            "  the command without its values, host name, host stacks and paths, and the latest calls (see --no-notes)");
         page_break(page);
     }
 }

@@ -100,7 +100,7 @@ def test_no_memory_and_no_notes(tmp_path):
     assert not any(secret in (tmp_path / "small").read_bytes() for secret in (b"wanted", b"shared secret"))
     assert answer("inspect", tmp_path / "small")["faults"] == answer("inspect", core)["faults"]
     noted = stand_in.capture(tmp_path, "train", "password")
-    assert "command line" in text("shrink", noted, "-o", tmp_path / "noted")
+    assert "the command without its values" in text("shrink", noted, "-o", tmp_path / "noted")
     assert b"password" not in shrunk(tmp_path, noted, "--no-notes").read_bytes()
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support import model, snippets
-from support.command import answer, run
+from support.command import STAGED, answer, first_fault, run
 from support.raw import RawCore
 from support.snippets import Snippet
 
@@ -18,7 +18,7 @@ VALUES = (0, 1, 64, 0xFFFFFFFF)
 
 
 def staged(kind):
-    """Two small warps. The first has a fault, has run a trap, or polls as the second does."""
+    """Two small warps. The first has a fault, has run a trap, or waits as the second does."""
     snippet = Snippet(snippets.LOAD, TRAP, snippets.NOP, snippets.BARRIER)
     snippet.device.sms = 2
     if kind == "fault":
@@ -40,12 +40,14 @@ def story(core):
 
 
 def outcome(core):
-    """"kept", "refused" or "unreadable"; anything else is a failure."""
+    """One of the words kept, refused and unreadable; or what went wrong."""
     before, small = story(core), core.with_suffix(".small")
     result = run("shrink", core, "-o", small, status=(0, 1, 3))
     if result.returncode == 1:
         assert not list(core.parent.glob(small.name + "*")), core
         return "unreadable" if before[0] == 1 or "tables are lost" in result.stderr else "refused"
+    if before[1] == "no_fault" and not core.name.startswith("hang"):
+        return core.name, "the change hid the fault"
     after = story(small)
     return "kept" if after == before and result.returncode == before[0] else (core.name, before, after)
 
@@ -67,7 +69,7 @@ def test_no_change_of_one_word_changes_in_shrink(tmp_path, kind):
     data, cores = raw.to_bytes(), []
     for at in words_of_tables(raw, data):
         value = chance.choice([value for value in VALUES if struct.pack("<I", value) != data[at:at + 4]])
-        cores.append(tmp_path / f"{at}-{value}.core")
+        cores.append(tmp_path / f"{kind}-{at}-{value}.core")
         cores[-1].write_bytes(data[:at] + struct.pack("<I", value) + data[at + 4:])
     with ThreadPoolExecutor(2) as pool:
         outcomes = list(pool.map(outcome, cores))
@@ -86,6 +88,23 @@ def test_rows_that_a_driver_may_write(tmp_path):
                 section.data = section.data.replace(struct.pack("<Q", theirs), struct.pack("<Q", ours))
     core = raw.save(tmp_path / "core")
     assert [fault["device"] for fault in answer("inspect", core)["faults"]] == [1, 0]
+    assert outcome(core) == "kept"
+
+
+def test_a_result_with_another_signature_is_refused(tmp_path):
+    """Only the dumped constant bank leads to the text of this assertion."""
+    snippet, frames = Snippet(sample="assert-bare"), first_fault(STAGED / "assert-bare.core")["frames"]
+    image = snippet.image
+    image.drop_relocations()
+    bank = image.by_name[".nv.constant4"]
+    image.banks[4], snippet.core.flags = 0x7F2000000000, 0
+    snippet.core.memory[image.banks[4]] = image.bytes_of(bank)
+    image.data[bank.offset:bank.offset + bank.size] = bytes(bank.size)
+    stop, *calls = [int(frame["pc"], 16) for frame in frames]
+    snippet.block.warps.append(model.warp_at(stop, exception=12, calls=calls, syscall_depth=1))
+    core = snippet.save(tmp_path)
+    problem = run("shrink", core, "-o", tmp_path / "small", "--no-memory", status=1).stderr
+    assert "its signature would be" in problem and "slot < limit" in problem and list(tmp_path.iterdir()) == [core]
     assert outcome(core) == "kept"
 
 

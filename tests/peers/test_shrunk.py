@@ -8,6 +8,10 @@ from support import model, toolkit
 from support.command import FIXTURES, ROOT, STAGED, answer, run
 from support.library import write_core
 
+from .test_independent_cores import FOLDER
+
+with_reference = pytest.mark.skipif(not FOLDER.is_dir(), reason="CUDBG_CORE_REFERENCE is not set")
+
 
 def story(core, *commands):
     return toolkit.cuda_gdb(core, commands).replace(str(core), "CORE").splitlines()
@@ -17,14 +21,14 @@ def compare(core, small, *options):
     kept = answer("shrink", core, "-o", small, *options)["kept"]
     focus = answer("bt", core)["thread"]
     commands = ["echo START\\n", "cuda device {device} sm {sm} warp {warp} lane {lane}".format(**focus), "echo AT\\n",
-                "info registers", "p $errorpc", "bt full" if "--more-memory" in options else "bt -frame-arguments none"]
+                "info registers", "p $errorpc", *([] if "--no-memory" in options else ["bt full"])]
     before, after = story(core, *commands), story(small, *commands)
     assert after[after.index("AT"):] == before[before.index("AT"):] and len(after) > after.index("AT") + 10
     assert [line for line in after if "CUDA Exception" in line] == [line for line in before if "CUDA Exception" in line]
     return kept
 
 
-@pytest.mark.parametrize("options", [[], ["--no-memory"], ["--more-memory"]], ids=str)
+@pytest.mark.parametrize("options", [[], ["--no-memory"]], ids=str)
 @pytest.mark.parametrize("core", [*sorted(STAGED.glob("*.core")), FIXTURES / "planted.core"], ids=lambda p: p.stem)
 def test_the_samples(tmp_path, core, options):
     compare(shutil.copyfile(core, tmp_path / "whole"), tmp_path / "small", *options)
@@ -42,6 +46,25 @@ def test_an_image_with_functions_left_out(tmp_path, arch, flag):
     shown = story(small, "x/3i $pc")[-3:]
     assert shown == story(core, "x/3i $pc")[-3:] and "Cannot" not in "".join(shown)
     assert "Cannot disassemble" in story(small, f"x/i {image.function('_Z4walk').value}")[-1]
+
+
+@with_reference
+@pytest.mark.parametrize("name", ["old-driver", "future-driver", "compact-lanes", "headers-first"])
+def test_the_rows_of_another_writer(tmp_path, name):
+    core, small = shutil.copyfile(FOLDER / f"{name}.core", tmp_path / "whole"), tmp_path / "small"
+    run("shrink", core, "-o", small)
+    shown = story(small, "bt full", "p $R4")
+    assert shown == story(core, "bt full", "p $R4") and "CUDA Exception: Warp Illegal Address" in shown
+
+
+@with_reference
+def test_every_core_of_another_writer_is_sound_and_stays_so(tmp_path):
+    cores = sorted(FOLDER.rglob("*.core"))
+    assert len(cores) > 50
+    for core in cores:
+        run("shrink", core, "-o", tmp_path / "small", "--force")
+        before, after = answer("inspect", core), answer("inspect", tmp_path / "small")
+        assert (after["signature"], after["faults"]) == (before["signature"], before["faults"]), core
 
 
 def test_a_full_h100(tmp_path):
