@@ -100,7 +100,9 @@ static bool read_index(struct store *store)
 failure *store_open_descriptor(int descriptor, struct store **out)
 {
     struct store *store = calloc(1, sizeof *store);
-    failure *error = store ? file_open(descriptor, &store->file) : fail_memory();
+    if (!store)
+        return fail_memory();
+    failure *error = file_open(descriptor, &store->file);
     if (error) {
         free(store);
         return error;

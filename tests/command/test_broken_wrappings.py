@@ -88,7 +88,8 @@ def test_a_sparse_member(tmp_path):
         core.write(b"late")
         core.truncate(3 << 20)
     archive = through("tar", "-C", tmp_path, "-Scf", "-", "a.core")(b"")
-    assert len(archive) < 1 << 20 and piped(archive, "unpack", "-", "-o", "-").stdout == (tmp_path / "a.core").read_bytes()
+    assert len(archive) < 1 << 20
+    assert piped(archive, "unpack", "-", "-o", "-").stdout == (tmp_path / "a.core").read_bytes()
 
 
 @pytest.mark.parametrize("data, words", [
@@ -111,7 +112,8 @@ def test_each_layer_may_reach_the_limit(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["pack", "unpack"])
-@pytest.mark.parametrize("whole", [PLAIN, RawCore(Snippet().core).to_bytes(table_first=True, extended=True)], ids=["table last", "table first"])
+@pytest.mark.parametrize("whole", [PLAIN, RawCore(Snippet().core).to_bytes(table_first=True, extended=True)],
+                         ids=["table last", "table first"])
 def test_a_cut_core_to_standard_output(tmp_path, command, whole):
     for size in (100, len(whole) // 2, len(whole) - 9, len(whole)):
         for result in piped(whole[:size], command, "-", "-o", "-"), piped(

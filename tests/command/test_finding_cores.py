@@ -47,7 +47,8 @@ def cases(names, table):
     "in a 7z": {"more.7z": seven_zip_of({"rank3.core": FAULT})},
     "in a 7z in a tar": {"more.tar": tar_of({"x.7z": seven_zip_of({"rank3.core": FAULT})})},
     "in the second tar": {"more.tar": tar_of({"log": b"text"}) + tar_of({"rank3.core": FAULT})},
-    "in the second tar.gz": {"more.tgz": b"".join(gzip.compress(tar_of(one)) for one in ({"a": b"a"}, {"rank3": FAULT}))},
+    "in the second tar.gz": {"more.tgz": gzip.compress(tar_of({"a": b"a"}))
+                             + gzip.compress(tar_of({"rank3": FAULT}))},
     "in a linked folder": {"../elsewhere/rank3.core": FAULT, "node": Link("../elsewhere"), "same": Link("node"),
                            "../elsewhere/back": Link("../job"), "up": Link(".."), "../unrelated.core": FAULT},
     "in a hidden folder": {".incoming/rank3.core": FAULT},
@@ -108,7 +109,8 @@ LOG_THEN_CORE = tar_of({"log": NOISE, "rank3.core": FAULT})
     "cut tar.gz": ("more.tar.gz", gzip.compress(LOG_THEN_CORE)[:99999]), "cut tar": ("download", LOG_THEN_CORE[:99999]),
     "first header damaged": ("more.tar", flipped(LOG_THEN_CORE, 0)), "Git LFS": ("more.zip", POINTER),
     "the same, with a zip inside": ("more.tar", flipped(tar_of({"a": FAULT, "z": zip_of({"log": b"text"})}), 0)),
-    "RAR": ("more.rar", b"Rar!\x1a\7\0"), "empty lz4": ("gpu.123.lz4", b""), "link to a node": ("node3", Link("/no/such")),
+    "RAR": ("more.rar", b"Rar!\x1a\7\0"), "empty lz4": ("gpu.123.lz4", b""),
+    "link to a node": ("node3", Link("/no/such")),
     "cut after a core": ("more.bundle", tar_of({"a": HANG, "log": NOISE})[:-99999])})
 def test_what_may_hide_cores_is_listed_and_is_no_suspect(tmp_path, name, data):
     folder = job(tmp_path, {name: data}, "node{}/core")
@@ -117,7 +119,8 @@ def test_what_may_hide_cores_is_listed_and_is_no_suspect(tmp_path, name, data):
 
 
 @cases("wrap", {"gzip": gzip.compress, "tar": lambda data: tar_of({"n1.jsonl": data}),
-                "UTF-16": lambda data: data.decode().encode("utf-16"), "after a log": lambda data: b"srun: queued\n" + data})
+                "UTF-16": lambda data: data.decode().encode("utf-16"),
+                "after a log": lambda data: b"srun: queued\n" + data})
 def test_records_in_another_form_are_not_passed_over(tmp_path, wrap):
     records = text("triage", STAGED / "bad_address-bare.core", "--jsonl").encode()
     [(_, kind, reason)] = problems(job(tmp_path, {"n1": wrap(records), "metrics.jsonl": wrap(b'{"loss": 1}\n')}))

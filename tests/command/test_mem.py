@@ -48,7 +48,8 @@ def test_numbers_in_an_address_have_64_bits(tmp_path):
     snippet.add_fault(lambda lane: START)
     snippet.image.banks[3] = START
     snippet.image.by_name[".nv.constant3"] = snippet.image.by_name[".shstrtab"]
-    snippet.core.flags, snippet.core.memory = 0, {START: b"\3\4", 1 << 31: b"\5", 1 << 32: b"\6", model.SHARED_WINDOW: b"\7"}
+    snippet.core.flags, snippet.core.memory = 0, {START: b"\3\4", 1 << 31: b"\5", 1 << 32: b"\6",
+                                                  model.SHARED_WINDOW: b"\7"}
     core = snippet.save(tmp_path)
     for address, space, value in (("3<<32|0", "constant", 3), ("(3<<32)+1", "constant", 4), ("1<<31", "global", 5),
                                   ("4096*1024*1024", "generic", 6), ("0xffffffff+1", "generic", 6),

@@ -109,7 +109,8 @@ def test_values_that_differ_where_their_text_is_cut(tmp_path):
         ("}", 60), ("} with [250] = 7", 2), ("} with [250] = 7", 1), ("} with [299] = 0", 1)]
     assert "4 distinct values" in text("watch", core, f"*(@local char *){start}@1200")
     assert distinct(core, "*(@shared int *)0@300") == [("}", 32), ("} with [299] = 0", 32)]
-    assert distinct(core, "*(int *)0x7f3000000000@(threadIdx.x ? 300 : 301)") == [("} with fewer elements", 63), ("}", 1)]
+    assert distinct(core, "*(int *)0x7f3000000000@(threadIdx.x ? 300 : 301)") == [
+        ("} with fewer elements", 63), ("}", 1)]
 
 
 def test_values_that_are_too_large_to_compare(tmp_path):

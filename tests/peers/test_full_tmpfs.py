@@ -15,8 +15,8 @@ def statistics_of(folder, memory):
     snippet.add_fault(lambda lane: 0)
     snippet.core.flags, snippet.core.memory = 0, {START: memory}
     return subprocess.run(
-        ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=1M none "$TMPDIR" && exec "$@"', "sh", PROGRAM, "mem", "-",
-         hex(START), "-n", str(len(memory)), "--stats", "--json"], capture_output=True,
+        ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=1M none "$TMPDIR" && exec "$@"', "sh", PROGRAM,
+         "mem", "-", hex(START), "-n", str(len(memory)), "--stats", "--json"], capture_output=True,
         input=gzip.compress(snippet.save(folder).read_bytes()), env={**os.environ, "TMPDIR": str(folder)})
 
 

@@ -114,10 +114,11 @@ bool shell_run_line(struct shell *shell, const char *line)
     request->output.is_json = shell->is_json;
     request->is_silent = false;
     line = arena_string(&request->scratch, line, length);
-    failure *error = line ? files_check_all() : fail_memory();
+    failure *error = files_check_all();
     shell->has_ended |= error != NULL;
-    bool succeeded =
-        request_conclude(request, error ? error : dispatch(shell, line), EXIT_NO_ANSWER) != EXIT_NO_ANSWER;
+    if (!error)
+        error = line ? dispatch(shell, line) : fail_memory();
+    bool succeeded = request_conclude(request, error, EXIT_NO_ANSWER) != EXIT_NO_ANSWER;
     request_reset(request);
     fflush(stdout);
     shell->has_failed |= !succeeded;
