@@ -17,7 +17,7 @@ struct inquiry {
     size_t faulted;
 };
 
-static void accuse(struct triage *triage, size_t job, const struct core_record *record, enum suspicion kind,
+void triage_accuse(struct triage *triage, size_t job, const struct core_record *record, enum suspicion kind,
                    const char *reason)
 {
     struct suspect *suspect = record && reason ? ARRAY_PUSH(&triage->suspects) : NULL;
@@ -33,69 +33,6 @@ static const char *in_job(const struct inquiry *inquiry, const char *reason)
                               inquiry->triage->jobs.count - inquiry->number, inquiry->triage->jobs.count,
                               reason)
                : reason;
-}
-
-// Asserts, traps and null pointers are the program's own doing, wherever they happen.
-static bool may_be_hardware(const struct core_record *record)
-{
-    return !record->problem && record->verdict == VERDICT_FAULT && !record->has_null_address;
-}
-
-static bool share_a_gpu(const struct core_record *a, const struct core_record *b)
-{
-    return a->gpu_pci && same_text(a->gpu_pci, b->gpu_pci) && same_text(a->host, b->host) &&
-           (a->host || same_text(a->node, b->node));
-}
-
-// Whether a job with such a fault could have had it on another GPU. One that is only visible is no evidence.
-static bool used_other_gpus(const struct job_cores *job, const struct core_record *fault)
-{
-    bool has_fault = false, has_others = false;
-    for (size_t i = 0; i < job->members.count; i++) {
-        const struct core_record *record = job->members.items[i];
-        has_fault |= may_be_hardware(record);
-        has_others |= record->gpu_pci && !share_a_gpu(record, fault);
-    }
-    return has_fault && has_others;
-}
-
-static bool are_unrelated(const struct core_record *a, const struct core_record *b)
-{
-    struct text left = {0}, right = {0};
-    add_stable_words(&left, a->kernel ? a->kernel : "");
-    add_stable_words(&right, b->kernel ? b->kernel : "");
-    bool differ = left.length && right.length && !same_text(left.bytes, right.bytes);
-    text_free(&left);
-    text_free(&right);
-    return differ;
-}
-
-// The one rule that reads across jobs.
-static bool find_bad_gpu(struct triage *triage)
-{
-    const struct core_record *first = NULL, *end = triage->records.items + triage->records.count;
-    bool has_unrelated = false, has_other_gpus = false;
-    size_t count = 0;
-    for (const struct core_record *record = triage->records.items; record < end; record++)
-        if (may_be_hardware(record)) {
-            first = first ? first : record;
-            if (!share_a_gpu(record, first))
-                return false;
-            has_unrelated = has_unrelated || are_unrelated(record, first);
-            count++;
-        }
-    for (size_t i = 0; has_unrelated && i < triage->jobs.count; i++)
-        has_other_gpus |= used_other_gpus(&triage->jobs.items[i], first);
-    if (!has_other_gpus)
-        return false;
-    const char *reason = arena_printf(
-        &triage->arena, "%s in different kernels sit on one physical GPU, of several in use%s",
-        counted(count, "fault").text, first->host ? "" : ", if these cores are from one machine");
-    for (size_t i = 0; i < triage->jobs.count; i++)
-        for (size_t j = 0; j < triage->jobs.items[i].members.count; j++)
-            if (may_be_hardware(triage->jobs.items[i].members.items[j]))
-                accuse(triage, i, triage->jobs.items[i].members.items[j], SUSPECT_SAME_GPU, reason);
-    return true;
 }
 
 // A trap beside a real fault is usually a wait that timed out.
@@ -127,7 +64,7 @@ static void find_faulted(struct inquiry *inquiry, bool gpu_is_blamed)
                               inquiry->faulted > guilty ? "had only a trap or no fault" : "had no fault"));
     for (const struct peer *peer = peers; peer < end; peer++)
         if (peer->record->verdict <= mildest && !(gpu_is_blamed && may_be_hardware(peer->record)))
-            accuse(inquiry->triage, inquiry->number, peer->record, SUSPECT_FAULTED, reason);
+            triage_accuse(inquiry->triage, inquiry->number, peer->record, SUSPECT_FAULTED, reason);
     inquiry->job->conclusion =
         guilty <= others
             ? "In one job, the others are probably waiting for what faulted."
@@ -201,8 +138,8 @@ static void find_odd_ones(struct inquiry *inquiry)
                                          counted(alike, "other").text, ways[way]));
         for (size_t i = 0; i < count; i++)
             if (difference_from(usual, &inquiry->peers.items[i], by_shape) == way)
-                accuse(inquiry->triage, inquiry->number, inquiry->peers.items[i].record, SUSPECT_ODD_ONE,
-                       reason);
+                triage_accuse(inquiry->triage, inquiry->number, inquiry->peers.items[i].record,
+                              SUSPECT_ODD_ONE, reason);
     }
 }
 
@@ -244,10 +181,11 @@ static void find_missing(const struct inquiry *inquiry)
         count == 0 || (records[count - 1]->rank.present && records[count - 1]->rank.value < expected &&
                        !has_repeated_rank(&inquiry->job->members));
     if (!are_ranked && count < expected)
-        accuse(triage, inquiry->number, ARENA_NEW(&triage->arena, struct core_record, 1), SUSPECT_MISSING,
-               in_job(inquiry,
-                      arena_printf(&triage->arena, "%" PRIu64 " of %s missing; the ranks do not say which",
-                                   expected - count, counted(expected, "expected core").text)));
+        triage_accuse(
+            triage, inquiry->number, ARENA_NEW(&triage->arena, struct core_record, 1), SUSPECT_MISSING,
+            in_job(inquiry,
+                   arena_printf(&triage->arena, "%" PRIu64 " of %s missing; the ranks do not say which",
+                                expected - count, counted(expected, "expected core").text)));
     const char *reason =
         expected ? in_job(inquiry, "no core: the process may have died first, or never reached the GPU")
                  : NULL;
@@ -255,7 +193,7 @@ static void find_missing(const struct inquiry *inquiry)
         while (next < count && records[next]->rank.value < rank)
             next++;
         if (next == count || records[next]->rank.value != rank)
-            accuse(
+            triage_accuse(
                 triage, inquiry->number,
                 arena_copy(&triage->arena, &(struct core_record){.rank = {true, rank}}, 1, sizeof **records),
                 SUSPECT_MISSING, reason);
@@ -312,7 +250,7 @@ static void judge_job(struct triage *triage, size_t number, bool gpu_is_blamed)
                              : NULL;
     for (size_t i = 0; i < members->count; i++)
         if (members->items[i]->problem)
-            accuse(triage, number, members->items[i], SUSPECT_CUT, reason);
+            triage_accuse(triage, number, members->items[i], SUSPECT_CUT, reason);
     find_missing(&inquiry);
     if (before == by_content && by_content < triage->suspects.count && !gpu_is_blamed)
         inquiry.job->conclusion =
@@ -322,7 +260,7 @@ static void judge_job(struct triage *triage, size_t number, bool gpu_is_blamed)
 
 void triage_find_suspects(struct triage *triage)
 {
-    bool gpu_is_blamed = find_bad_gpu(triage);
+    bool gpu_is_blamed = triage_find_bad_gpu(triage);
     for (size_t i = 0; i < triage->jobs.count; i++)
         judge_job(triage, i, gpu_is_blamed);
     const char *latest = triage->jobs.items->conclusion;

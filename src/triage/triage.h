@@ -94,6 +94,10 @@ bool triage_drop_repeats(struct triage *triage);
 bool triage_find_jobs(struct triage *triage);
 // suspects.c
 void triage_find_suspects(struct triage *triage);
+void triage_accuse(struct triage *triage, size_t job, const struct core_record *record, enum suspicion kind,
+                   const char *reason);
+// bad_gpu.c. True when it has accused one.
+bool triage_find_bad_gpu(struct triage *triage);
 // file_names.c. Fills in the rank and the host, where the notes gave none.
 void record_read_name(struct core_record *record, struct arena *arena);
 // Whether an empty file of that name was meant to be a core.
@@ -102,6 +106,12 @@ bool is_named_like_core(const char *path);
 static inline bool record_has_fault(const struct core_record *record)
 {
     return !record->problem && record->verdict <= VERDICT_TRAP;
+}
+
+// Asserts, traps and null pointers are the program's own doing, wherever they happen.
+static inline bool may_be_hardware(const struct core_record *record)
+{
+    return !record->problem && record->verdict == VERDICT_FAULT && !record->has_null_address;
 }
 
 // NULL comes first, and numbers within the texts count by their value.
