@@ -55,7 +55,10 @@ static failure *open_symbols(struct request *request)
 {
     const char *path = request->options.symbols;
     struct catalog *symbols = NULL;
-    failure *error = fail_within(catalog_open(path, request_unwrapping(request), &symbols), path);
+    struct unwrapping how = request_unwrapping(request);
+    // Damage in the symbols says nothing about the core, and must not change its verdict.
+    how.damage = &request->program.notices;
+    failure *error = fail_within(catalog_open(path, how, &symbols), path);
     return error ? error : program_add_symbols(&request->program, symbols);
 }
 

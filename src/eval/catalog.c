@@ -69,7 +69,10 @@ static failure *add_folder(struct catalog *catalog, const char *folder)
         store_close(store);
     }
     search_free(&found);
-    return error;
+    if (error || catalog->cubins.count || catalog->has_ptx)
+        return error;
+    return fail(CUDBGCORE_NOT_FOUND,
+                "it holds no cubin or fatbin (compressed files and archives in a folder are not opened)");
 }
 
 // All entries go into one temporary file, which costs one descriptor.
@@ -84,7 +87,7 @@ static failure *unpack_entry(void *context, struct entry *entry, bool *is_done)
     (void)is_done;
     struct unpacking *unpacking = context;
     if (!may_hold_cubins(entry->start))
-        return NULL;
+        return entry->name ? NULL : entry_failure(entry);
     failure *error = unpacking->file ? NULL : temporary_file_open(&unpacking->file);
     if (error)
         return error;

@@ -118,7 +118,7 @@ def test_bare_code_has_no_lines_of_its_own():
     (NO_LINES, "no line table"),
     (fatbin(entry(DEBUG), entry(NO_LINES, "lz4")), "(cubin 2): refused for lookup: it has no"),
     (OTHER, "none of the kernels"), (CORE.read_bytes(), "holds no cubin"), (b"text", "holds no cubin"),
-    (fatbin(SOME_PTX), "PTX and no machine code"),
+    (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"), (fatbin(SOME_PTX), "PTX and no machine code"),
     (fatbin(entry(for_sm(LINES, 120)), entry(for_sm(LINES, 80))), "for sm_80, sm_120, and the core's code for sm_90"),
     (fatbin(entry(LINES, "zstd", unpacked_size=1 << 40)), "larger than 2 GiB")], ids=lambda value: str(value)[-20:])
 def test_refusals(tmp_path, data, words):
@@ -141,8 +141,21 @@ def test_only_the_cores_architecture_is_unpacked(tmp_path):
 @pytest.mark.parametrize("packing", ["lz4", "zstd"])
 def test_damage_costs_only_its_own_cubin_and_is_told(tmp_path, spoil, packing):
     path = write(tmp_path / "k", fatbin(entry(LINES)) + spoil(fatbin(entry(OTHER, packing))))
-    report = answer("bt", BARE, "--symbols", path, status=3)
+    report = answer("bt", BARE, "--symbols", path)
     assert report["frames"][-1]["line"] == 26 and "damaged" in report["warnings"][0]
+    assert "damaged" in answer("symbolize", path, "lookup", status=3)["warnings"][0]
+
+
+def test_damaged_symbols_do_not_make_the_core_damaged(tmp_path):
+    write(tmp_path / "cache/hang.cubin", image_of(STAGED / "hang-lineinfo.core").data)
+    write(tmp_path / "cache/cut.cubin", LINES[:3000])
+    report = answer("inspect", STAGED / "hang-bare.core", "--symbols", tmp_path / "cache")
+    assert (report["verdict"], report["complete"]) == ("no_fault", True) and "cut.cubin" in report["warnings"][0]
+
+
+def test_a_folder_of_compressed_files_is_explained(tmp_path):
+    write(tmp_path / "k.cubin.gz", gzip.compress(LINES))
+    assert "not opened" in run("bt", BARE, "--symbols", tmp_path, status=1).stderr
 
 
 def test_the_same_code_at_other_lines_is_not_guessed_at(tmp_path):

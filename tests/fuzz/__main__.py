@@ -39,7 +39,7 @@ def seeds(target):
     if target == "expressions":
         return [b"\xa4" + line for line in (FIXTURES / "expressions.txt").read_bytes().splitlines()]
     if target == "container":
-        return [*small_cores(), (STAGED / "deep_stack-bare.core").read_bytes()]
+        return [*small_cores(), (STAGED / "deep_stack-bare.core").read_bytes(), SAMPLES[0].read_bytes()]
     if target == "notes":
         return [note for core in FIXTURES.glob("*-notes-*.core") for note in sections_of(core, 7)]
     if target == "symbols":

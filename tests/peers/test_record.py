@@ -33,7 +33,7 @@ SCRIPTS = {
         *fields.py*) exec {sys.executable} "$@" ;;
         *distributed*) eval "set -- \\${{$#}}"; RANK=0 python3 torch "$1" & RANK=1 python3 torch "$1"; wait ;;
         *torch*) exec kernel assert "$2" ;;
-        *) STAND_IN_HALFWAY='grep libunwind /proc/$PPID/maps || true' exec kernel triton ;;
+        *) exec kernel triton ;;
         esac""",
     "kernel": f"""core={STAGED}/$1-lineinfo.core
         [ -f $core ] || core=$STAND_IN_CORE
@@ -102,7 +102,6 @@ def test_the_whole_visit(machine, tmp_path):
         assert finding in summary
     libraries = dict(re.findall(r"(\S+) => (\S+)", files["machine.log"].decode()))
     assert {name for name, path in libraries.items() if "/command/" not in path} == {"libc.so.6", "libm.so.6"}
-    assert b"/command/libunwind.so.8" in files["triton_fault.log"]
     assert "already" in subprocess.run(["build-kit/record.sh"], cwd=tmp_path, capture_output=True, text=True).stderr
 
 
@@ -150,6 +149,14 @@ def test_large_cores_come_back_whole_or_else_shrunk(machine, tmp_path):
     for name in ("torch_index-0", "triton_fault-0.shrunk"):
         assert answer("inspect", tmp_path / f"recording/{name}.core")["verdict"] == "fault"
         assert "Warp Illegal Address" in (tmp_path / f"recording/{name}.txt").read_text()
+
+
+def test_every_library_that_is_loaded_late_is_the_kits(machine, tmp_path):
+    _, files = visit(machine, tmp_path, "first", LD_DEBUG="libs", LD_DEBUG_OUTPUT=tmp_path / "loaded")
+    loaded = {path for log in tmp_path.glob("loaded.*")
+              for path in re.findall(r"calling init: (\S+/lib(?:dw|unwind|elf)\.so\S*)", log.read_text())}
+    assert len(loaded) == 3 and all("/command/" in path for path in loaded)
+    assert b"trainer.c:" in files["run-light.log"]
 
 
 def test_the_command_may_be_named_by_a_relative_path(machine, tmp_path):
