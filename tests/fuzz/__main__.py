@@ -2,6 +2,7 @@
 
 Without SECONDS the run is short and repeatable.
 """
+import gzip
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from support import fatbin, snippets
+from support import archives, fatbin, snippets
 from support.command import BUILD, FIXTURES, ROOT, STAGED, run
 from support.raw import RawCore, sections_of
 
@@ -40,6 +41,11 @@ def seeds(target):
         return [b"\xa4" + line for line in (FIXTURES / "expressions.txt").read_bytes().splitlines()]
     if target == "container":
         return [*small_cores(), (STAGED / "deep_stack-bare.core").read_bytes(), SAMPLES[0].read_bytes()]
+    if target == "wrappings":
+        core = next(small_cores())[:200]
+        tar = archives.tar_of({"a/b": gzip.compress(core), "a/c": archives.Link("../a/./b"),
+                               "d": archives.HardLink("a/b")})[:2560]
+        return [tar, gzip.compress(tar) * 2, archives.zip_of({"t": tar, "e": core})]
     if target == "notes":
         return [note for core in FIXTURES.glob("*-notes-*.core") for note in sections_of(core, 7)]
     if target == "symbols":

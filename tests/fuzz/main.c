@@ -14,6 +14,7 @@ static const struct {
     {"container", fuzz_container},
     {"notes", fuzz_notes},
     {"packed", fuzz_packed},
+    {"wrappings", fuzz_wrappings},
     {"symbols", fuzz_symbols},
     {"fatbin", fuzz_fatbin},
     {"file_ids", fuzz_file_ids},
