@@ -120,12 +120,12 @@ static void dump(struct attendant *attendant, enum dump_kind kind)
     set_suspended(attendant, true);
     report(attendant, "could not be dumped",
            snapshot_take(&attendant->snapshot, &attendant->duty, &attendant->inventory));
-    unlink(mark);
     watchdog_allow(CALL_SECONDS);
     if (kind == DUMP_AS_DRIVER && !settings_skip_abort())
         kill(attendant->assignment->target, SIGABRT);
     else if (attendant->has_faulted)
         end_for_fault(attendant->assignment->target);
+    unlink(mark);
 }
 
 static failure *serve(struct attendant *attendant)

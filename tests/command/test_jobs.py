@@ -98,7 +98,7 @@ def test_a_launcher_that_uses_cuda_is_held_and_then_dumped(tmp_path, how):
                 "cuda.cuInit(0)\n"
                 f"ranks = [subprocess.Popen(['env', f'RANK={{n}}', '{program()}', 'train']) for n in range(2)]\n"
                 "os.wait(); [rank.kill() for rank in ranks]; time.sleep(100)")
-    late = f'[ -z "$RANK" ] || {{ {rank_0_first(2)["STAND_IN_FIRST"]}; }}'
+    late = f'if [ -n "$RANK" ]; then {rank_0_first(2)["STAND_IN_FIRST"]}; else {until(RANK_0_HAS_ENDED)}; fi'
     with group(PROGRAM, "run", "--timeout", 4 if how == "--timeout" else 100, sys.executable, "-c", launcher,
                cwd=tmp_path, env=environment("hang", STAND_IN_FIRST=late)) as job:
         launched_pid(job), launched_pid(job)

@@ -268,6 +268,7 @@ def test_the_launcher_is_held_while_collectors_read(tmp_path):
     result = attend(tmp_path, SAMPLE, fail=("readPredicates", CRAWL), status=0,
                     command=ranks("fault", "fault", before="sh -c 'sleep $RANK; exec \"$@\"' sh"))
     assert [answer("inspect", core)["complete"] for core in result.cores] == [True] * 2
+    assert "Killed" not in result.stderr
 
 
 def test_a_timeout_dumps_every_rank(tmp_path):
