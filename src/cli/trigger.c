@@ -80,9 +80,8 @@ const struct command trigger_command = {
     .summary = "dump the CUDA processes of a job that hangs",
     .details = "Have the driver dump each CUDA process among these and their descendants, and wait for the\n"
                "files. They must have been started by run, or with its settings. The driver aborts a\n"
-               "process after its dump, unless it has the flag skip_abort or our collector. Where it would, "
-               "nothing\n"
-               "is dumped without --end-job.",
+               "process after its dump, unless it has the flag skip_abort or our collector. Where it would,\n"
+               "nothing is dumped without --end-job.",
     .options = TAKES(END_JOB) | TAKES(PATIENCE),
     .input = READS_NOTHING,
     .fewest_operands = 1,

@@ -43,9 +43,9 @@ struct job {
     double last_progress;
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a name
-#define EACH_PROCESS(job, process)                                    \
-    for (struct participant *process = (job)->roster.processes.items; \
+#define EACH_PROCESS(job, process)                                                           \
+    for (struct participant *process =                                                       \
+             (job)->roster.processes.items; /* NOLINT(bugprone-macro-parentheses): a name */ \
          (process) < (job)->roster.processes.items + (job)->roster.processes.count; (process)++)
 
 static failure *start_program(struct job *job, const sigset_t *mask, sighandler_t on_child)

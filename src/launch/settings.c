@@ -64,7 +64,7 @@ failure *prepare_private_folder(const char *name, char **path)
 {
     char inner[PATH_MAX];
     failure *error = prepare_folder(name, 0700, path);
-    if (error || is_private(*path))
+    if (error || !*path || is_private(*path))
         return error;
     snprintf(inner, sizeof inner, "%s/cores-of-%u", *path, geteuid());
     free(*path);
@@ -109,7 +109,7 @@ bool settings_skip_abort(void)
 void settings_arm_collector(struct settings *settings, const char *socket_name)
 {
     set(settings, "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", NULL);
-    set(settings, "CUDA_ENABLE_USER_TRIGGERED_COREDUMP", NULL);
+    set(settings, TRIGGER_VARIABLE, NULL);
     set(settings, "CUDA_COREDUMP_PIPE", NULL);
     set(settings, COLLECTOR_VARIABLE, socket_name);
 }
@@ -119,7 +119,7 @@ failure *settings_arm_driver(struct settings *settings, const char *folder, bool
     struct arena *arena = &settings->arena;
     bool goes_on = settings_skip_abort();
     set(settings, "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", "1");
-    set(settings, "CUDA_ENABLE_USER_TRIGGERED_COREDUMP", "1");
+    set(settings, TRIGGER_VARIABLE, "1");
     set(settings, "CUDA_COREDUMP_FILE", arena_printf(arena, "%s/" CORE_PREFIX "%%h-%%p-%%t.core", folder));
     set(settings, "CUDA_COREDUMP_PIPE", arena_printf(arena, "%s/" PIPE_PREFIX "%%h-%%p", folder));
     if (full)

@@ -104,9 +104,8 @@ static void find_launchers(struct target *target, const pid_list *tree)
     struct text environment = {0};
     for (pid_t pid = target->pid; (pid = process_parent(pid)) > 1;) {
         process_read(pid, "environ", &environment);
-        if (!pid_is_listed(tree, pid) &&
-            (process_descends_from(getpid(), pid) ||
-             !environment_value(text_span(&environment), "CUDA_ENABLE_USER_TRIGGERED_COREDUMP")))
+        if (!pid_is_listed(tree, pid) && (process_descends_from(getpid(), pid) ||
+                                          !environment_value(text_span(&environment), TRIGGER_VARIABLE)))
             break;
         if (pid != target->tender)
             ARRAY_ADD(&target->launchers, pid);
@@ -133,7 +132,8 @@ failure *trigger_find(pid_list *pids, target_list *targets)
             continue;
         target->pid = pids->items[i];
         target->pipe = pipe;
-        target->can_go_on = skips_abort(environment) || environment_value(environment, COLLECTOR_VARIABLE);
+        target->can_go_on = skips_abort(environment) || (environment_value(environment, COLLECTOR_VARIABLE) &&
+                                                         !environment_value(environment, TRIGGER_VARIABLE));
         locate_cores(target, environment_value(environment, "CUDA_COREDUMP_FILE"));
         find_launchers(target, pids);
         if (target->spool[0] && access(target->folder, R_OK) != 0 && errno == EACCES) {

@@ -11,7 +11,7 @@ import subprocess
 
 import pytest
 
-from support import stand_in
+from support import jobs, stand_in
 from support.command import PROGRAM, STAGED, answer, run, text
 from support.jobs import ARMED, launched_pid, ranks, start, wait_until
 from support.stand_in import capture, environment, program
@@ -223,17 +223,8 @@ def test_a_process_lives_on_after_its_main_thread(tmp_path, options):
 
 @pytest.fixture
 def hanging(tmp_path):
-    jobs = []
-
-    def hang(**settings):
-        jobs.append(subprocess.Popen([program(), "train"], stdout=subprocess.PIPE, cwd=tmp_path,
-                                     env=environment("hang", **settings)))
-        return launched_pid(jobs[-1])
-
-    yield hang
-    for job in jobs:
-        job.kill()
-        job.communicate()
+    with contextlib.ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(jobs.hanging(tmp_path, **settings))
 
 
 @pytest.mark.parametrize("names", [{}, {"CUDA_COREDUMP_FILE": "a[1].%p", "CUDA_COREDUMP_PIPE": "knock.%h"}], ids=str)

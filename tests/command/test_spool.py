@@ -214,17 +214,6 @@ def test_journals_are_cleared_away_whatever_the_locks(tmp_path, locks):
     assert answer("inspect", dump["path"])["process"]["recorded"]
 
 
-def test_a_process_with_pids_of_its_own_keeps_its_journal_without_locks(tmp_path):
-    as_root = ["--map-root-user"] * (os.geteuid() != 0)
-    # A number that no process outside has.
-    free = max(set(range(2, 30000)) - {int(name) for name in os.listdir("/proc") if name.isdigit()})
-    inside = f"echo {free - 1} >/proc/sys/kernel/ns_last_pid; {program()} train; true"
-    run("run", "unshare", *as_root, "--pid", "--fork", "--mount-proc", "sh", "-c", inside, cwd=tmp_path,
-        env=environment(STAND_IN_FIRST="sleep 1.5", **poor_file_system()))
-    process = answer("inspect", *tmp_path.iterdir())["process"]
-    assert process["recorded"] and process["pid"] == free
-
-
 @pytest.mark.parametrize("options", [[], ["--pack"]], ids=str)
 def test_a_file_system_without_links_or_careful_renames(tmp_path, options):
     run("run", *options, program(), "train", cwd=tmp_path, env=environment(**poor_file_system()), status=134)

@@ -38,7 +38,7 @@ def test_from_a_crash_on_one_node_to_one_report(tmp_path, tasks):
 
 def test_a_hang_is_dumped_before_the_time_limit(tmp_path):
     job = submit(tmp_path, "--nodes=2 --ntasks-per-node=2 --time=1", [stand_in.program(), "train"],
-                    DUMP_BEFORE="52", CORES=str(tmp_path / "local disk"))
+                 DUMP_BEFORE="52", CORES=str(tmp_path / "local disk"))
     assert "JobState=FAILED" in job and recorded_ranks(tmp_path / "records-1") == {"0": [0, 1], "1": [2, 3]}
     assert (tmp_path / "triage-1.md").read_text() == text("triage", tmp_path / "local disk", "--markdown")
 
