@@ -43,10 +43,11 @@ struct job {
     double last_progress;
 };
 
-#define EACH_PROCESS(job, process)                                                           \
-    for (struct participant *process =                                                       \
-             (job)->roster.processes.items; /* NOLINT(bugprone-macro-parentheses): a name */ \
-         (process) < (job)->roster.processes.items + (job)->roster.processes.count; (process)++)
+// NOLINTBEGIN(bugprone-macro-parentheses): a name
+#define EACH_PROCESS(job, process)                                    \
+    for (struct participant *process = (job)->roster.processes.items; \
+         process < (job)->roster.processes.items + (job)->roster.processes.count; process++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static failure *start_program(struct job *job, const sigset_t *mask, sighandler_t on_child)
 {

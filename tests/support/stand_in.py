@@ -8,7 +8,7 @@ from . import snippets
 from .command import BUILD, ROOT, run
 
 SOURCES = ROOT / "tests/driver"
-FOLDER = BUILD / "stand-in"
+FOLDER = BUILD / "stand-in" / os.environ.get("PYTEST_XDIST_WORKER", "")
 FIRST, SECOND, FAULTING = (0x5EED00005EED0000 + i for i in range(3))
 LINK = [f"-L{FOLDER}", "-l:libcuda.so.1", f"-Wl,-rpath,{FOLDER}"]
 
