@@ -75,10 +75,11 @@ static inline bool add_to_job(struct job_name *job, const char *before, const ch
 static inline struct job_name read_job(variable_reader *read, const void *context)
 {
     static const struct {
-        const char *before, *variable;
+        const char *before, *variable, *unless;
     } parts[] = {{" slurm ", "SLURM_JOB_ID"},
                  {"_", "SLURM_ARRAY_TASK_ID"},
-                 {".", "SLURM_STEP_ID"},
+                 // mpirun starts the ranks of other nodes in a step, and those of its own node in none.
+                 {".", "SLURM_STEP_ID", "PMIX_NAMESPACE"},
                  {" restart ", "SLURM_RESTART_COUNT"},
                  {" pbs ", "PBS_JOBID"},
                  {" lsf ", "LSB_JOBID"},
@@ -91,7 +92,8 @@ static inline struct job_name read_job(variable_reader *read, const void *contex
     // Slurm shows a task of an array by the array's id.
     for (size_t i = add_to_job(&job, parts[0].before, read(context, "SLURM_ARRAY_JOB_ID"));
          i < sizeof parts / sizeof *parts; i++)
-        add_to_job(&job, parts[i].before, read(context, parts[i].variable));
+        if (!parts[i].unless || !read(context, parts[i].unless))
+            add_to_job(&job, parts[i].before, read(context, parts[i].variable));
     if (!job.text[0])
         add_to_job(&job, "", read(context, JOB_VARIABLE));
     return job;

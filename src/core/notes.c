@@ -87,23 +87,29 @@ static struct shape shape_of(const uint32_t grid_dim[3], const uint32_t block_di
     return (struct shape){{XYZ(grid_dim)}, {XYZ(block_dim)}};
 }
 
-// Parameters are the program's data, so those that no report can need are not passed on.
-static void drop_needless_blocks(struct core *core, struct host_record *record)
+// Parameters are the program's data, so those that no report can need are not passed on. The leading ones
+// tell a grid's launch from others, and the rest serve only a grid that lacks its own.
+static void drop_needless_parameters(struct core *core, struct host_record *record)
 {
-    struct map shapes = {0};
+    struct map shapes = {0}; // -> whether a grid of that shape lacks its parameters
     for (size_t i = 0; i < core->grids.count; i++) {
-        struct grid *grid = core->grids.items[i];
+        const struct grid *grid = core->grids.items[i];
         struct shape shape = shape_of(grid->row.grid_dim, grid->row.block_dim);
-        if (!grid->parameters.size && !map_get(&shapes, &shape, sizeof shape))
-            map_put(&shapes, &shape, sizeof shape, grid);
+        bool *lacks = map_get(&shapes, &shape, sizeof shape);
+        if (lacks || (lacks = map_put_new(&shapes, &shape, sizeof shape, sizeof *lacks)))
+            *lacks |= !grid->parameters.size;
     }
     uint64_t read = 0, written = 0;
     for (size_t i = 0; i < record->calls.count; i++) {
         struct api_call_row *call = &record->calls.items[i];
         struct shape shape = shape_of(call->grid_dim, call->block_dim);
-        if (!call->block_size || call->block < read ||
-            !range_fits(call->block, call->block_size, record->parameters.count) ||
-            !map_get(&shapes, &shape, sizeof shape)) {
+        const bool *lacks = call_has_finished(record, call) ? NULL : map_get(&shapes, &shape, sizeof shape);
+        if (!lacks) {
+            call->parameter_mask = 0;
+            memset(call->parameters, 0, sizeof call->parameters);
+        }
+        if (!lacks || !*lacks || !call->block_size || call->block < read ||
+            !range_fits(call->block, call->block_size, record->parameters.count)) {
             call->block = call->block_size = 0;
             continue;
         }
@@ -143,7 +149,7 @@ static void read_host_note(struct core *core, struct span note, struct host_reco
     if (version == 1)
         assume_losses(record);
     host_index_calls(record);
-    drop_needless_blocks(core, record);
+    drop_needless_parameters(core, record);
     if (record->out_of_memory)
         damage_absorb(core->damage, fail_memory());
     const char *job = host_string(record, record->process.items->job);

@@ -63,6 +63,7 @@ def test_recorded_arguments_say_so_and_serve_like_others(tmp_path):
     core = play_light(tmp_path / "light", "launch:5:1:7")
     result = run("print", core, "$arg2 + 1")
     assert "8" in result.stdout and "recorded at the launch" in result.stderr
+    assert "recorded at the launch" in text("inspect", core) and "no kernel arguments" not in text("inspect", core)
     assert {source for _, source in arguments(play(tmp_path / "full", f"{BUFFERS} launch:5:1"))} == {"core"}
 
 
@@ -80,11 +81,11 @@ def test_a_block_that_later_launches_overwrote_is_not_shown(tmp_path):
         ("0x7e3000000000", "recorder"), (None, None)]
 
 
-def test_a_shrunk_core_has_no_block_that_its_report_cannot_need(tmp_path):
-    core = play(tmp_path, f"{BUFFERS} launch:5:1:1000", STAND_IN_PARAMETERS="8 8 400")
+def test_a_shrunk_core_has_no_parameters_that_its_report_cannot_need(tmp_path):
+    core = play(tmp_path, f"{BUFFERS} launch:5:1:5000 wait:5 launch:5:1:1000", STAND_IN_PARAMETERS="8 8 400")
     text("shrink", core, "-o", tmp_path / "small.core")
-    late_words = struct.pack("<II", 1090, 1091)
-    assert late_words in core.read_bytes() and late_words not in (tmp_path / "small.core").read_bytes()
+    for words in (struct.pack("<II", 5000, 5001), struct.pack("<II", 1090, 1091)):
+        assert words in core.read_bytes() and words not in (tmp_path / "small.core").read_bytes()
 
 
 def test_a_captured_launch_did_not_run(tmp_path):

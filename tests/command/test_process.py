@@ -61,6 +61,7 @@ def variables(words):
 @pytest.mark.parametrize("given, job", [
     ("SLURM_JOB_ID=812 SLURM_STEP_ID=0 CUDBG_CORE_JOB=mine", "slurm 812.0"),
     ("SLURM_JOB_ID=815 SLURM_ARRAY_JOB_ID=812 SLURM_ARRAY_TASK_ID=3 SLURM_RESTART_COUNT=1", "slurm 812_3 restart 1"),
+    ("SLURM_JOB_ID=812 SLURM_STEP_ID=0 PMIX_NAMESPACE=4711", "slurm 812 pmix 4711"),
     ("PBS_JOBID=17.head TORCHELASTIC_RUN_ID=5f0c", "pbs 17.head torchrun 5f0c"),
     ("TORCHELASTIC_RUN_ID=none CUDBG_CORE_JOB=mine", "mine")])
 def test_the_job(tmp_path, given, job):

@@ -122,7 +122,8 @@ int cuKernelGetFunction(handle *function, handle kernel)
 // STAND_IN_PARAMETERS has the sizes of every kernel's parameters. They are two words unless it is set.
 static size_t find_parameter(size_t number, size_t *offset, size_t *size)
 {
-    char *rest = getenv("STAND_IN_PARAMETERS") ? getenv("STAND_IN_PARAMETERS") : "8 8";
+    char *rest = getenv("STAND_IN_PARAMETERS");
+    rest = rest ? rest : "8 8";
     size_t count = 0;
     for (*offset = *size = 0; *rest && count <= number; count++) {
         *offset += *size;
