@@ -18,7 +18,7 @@ struct thinning {
 
 static bool is_unused_code(const struct thinning *thinning, const struct image_section *section)
 {
-    return section && section->is_code && !is_kept(thinning->choice, section);
+    return section->is_code && !is_kept(thinning->choice, section);
 }
 
 // The section that this one describes, patches or holds the constants of; or NULL.
@@ -27,7 +27,7 @@ static const struct image_section *subject_of(const struct thinning *thinning,
 {
     const struct image *image = thinning->image;
     bool has_subject =
-        section && !section->is_code && section->info && section->info < image->section_count &&
+        !section->is_code && section->info && section->info < image->section_count &&
         (thinning->headers[section - image->sections].sh_flags & SHF_INFO_LINK || section->type == SHT_REL ||
          section->type == SHT_RELA || section->type == SECTION_NV_INFO);
     return has_subject ? &image->sections[section->info] : NULL;
@@ -48,11 +48,17 @@ static enum fate fate_of(const struct thinning *thinning, const struct image_sec
 {
     if (is_unused_code(thinning, section))
         return EMPTIED;
+    if (repeats_code(section))
+        return REMOVED;
     const struct image_section *subject = subject_of(thinning, section);
-    bool is_orphan = subject && (subject == thinning->frames_section || repeats_code(subject) ||
-                                 is_unused_code(thinning, subject) ||
-                                 is_unused_code(thinning, subject_of(thinning, subject)));
-    return repeats_code(section) || (is_orphan && section->type != SHT_NOBITS) ? REMOVED : COPIED;
+    if (!subject || section->type == SHT_NOBITS)
+        return COPIED;
+    // Relocations can patch a function's constants.
+    const struct image_section *owner = subject_of(thinning, subject);
+    return subject == thinning->frames_section || repeats_code(subject) ||
+                   is_unused_code(thinning, owner ? owner : subject)
+               ? REMOVED
+               : COPIED;
 }
 
 static bool is_in_kept_code(const void *context, uint64_t address)
@@ -130,7 +136,7 @@ uint64_t thin_image(struct binary *binary, struct span bytes, const struct choic
     uint64_t earlier = count_left_out_functions(image), unused = 0;
     for (size_t i = 0; i < image->symbol_count; i++) {
         const struct symbol *symbol = &image->symbols[i];
-        unused += symbol->type == STT_FUNC && is_unused_code(&thinning, symbol->section) &&
+        unused += symbol->type == STT_FUNC && symbol->section && is_unused_code(&thinning, symbol->section) &&
                   !code_is_left_out(symbol->section);
     }
     if (unused == 0)

@@ -53,8 +53,8 @@ void show_shrunk(struct output *output, const char *path, uint64_t size, const s
         page_break(page);
     }
     if (summary->has_host_notes) {
-        put(page,
-            "  the command without its values, host name, host stacks and paths, and the latest calls (see --no-notes)");
+        put(page, "  the command without its values, host name, host stacks and paths, and the latest calls "
+                  "(see --no-notes)");
         page_break(page);
     }
 }
