@@ -10,7 +10,7 @@ static failure *not_a_core(const char *what)
     return fail(CUDBGCORE_NOT_A_CORE, "not a GPU core from NVIDIA's driver: it is %s", what);
 }
 
-static const char *describe_other_format(const uint8_t *start, size_t size)
+const char *describe_other_format(struct span start)
 {
     static const struct {
         const char *magic, *what;
@@ -23,10 +23,10 @@ static const char *describe_other_format(const uint8_t *start, size_t size)
         {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strlen(formats[i].magic) <= size &&
-            memcmp(start, formats[i].magic, strlen(formats[i].magic)) == 0)
+        if (strlen(formats[i].magic) <= start.size &&
+            memcmp(start.bytes, formats[i].magic, strlen(formats[i].magic)) == 0)
             return formats[i].what;
-    return "not an ELF file";
+    return NULL;
 }
 
 static const char *describe_other_elf(const Elf64_Ehdr *header)
@@ -128,8 +128,10 @@ failure *container_identify(struct span start)
     Elf64_Ehdr header;
     if (start.size == 0)
         return fail(CUDBGCORE_NOT_A_CORE, "it is empty: the dump never started");
-    if (start.size < SELFMAG || memcmp(start.bytes, ELFMAG, SELFMAG) != 0)
-        return not_a_core(describe_other_format(start.bytes, start.size));
+    if (start.size < SELFMAG || memcmp(start.bytes, ELFMAG, SELFMAG) != 0) {
+        const char *format = describe_other_format(start);
+        return not_a_core(format ? format : "not an ELF file");
+    }
     if (start.size < sizeof header)
         return fail(CUDBGCORE_DAMAGED, "the file is cut: it ends inside its ELF header, after %zu bytes",
                     start.size);

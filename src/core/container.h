@@ -15,6 +15,8 @@ struct container {
 
 // From a file's first bytes. For anything but a GPU core, the error says what it is.
 failure *container_identify(struct span start);
+// "a Git LFS pointer; run git lfs pull". NULL for a format that we do not know.
+const char *describe_other_format(struct span start);
 bool is_gpu_core(struct span start);
 // After a failure, the header is zero unless the file is a GPU core.
 failure *container_read(struct store *store, struct container *container);

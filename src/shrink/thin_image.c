@@ -12,7 +12,7 @@ struct thinning {
     const struct image *image;
     const struct choice *choice;
     Elf64_Shdr *headers;
-    const struct image_section *frames_section; // NULL unless `frames` replaces it
+    size_t frames_index; // of the section that `frames` replaces; 0 for none
     struct text frames;
 };
 
@@ -55,7 +55,7 @@ static enum fate fate_of(const struct thinning *thinning, const struct image_sec
         return COPIED;
     // Relocations can patch a function's constants.
     const struct image_section *owner = subject_of(thinning, subject);
-    return subject == thinning->frames_section || repeats_code(subject) ||
+    return section->info == thinning->frames_index || repeats_code(subject) ||
                    is_unused_code(thinning, owner ? owner : subject)
                ? REMOVED
                : COPIED;
@@ -73,7 +73,7 @@ static void thin_frames(struct thinning *thinning, struct binary *binary)
     const struct image_section *section = image_section(binary->image, ".debug_frame");
     const struct cfi *cfi = section ? binary_cfi(binary) : NULL;
     if (cfi && cfi_write(cfi, is_in_kept_code, thinning, section->data.size, &thinning->frames))
-        thinning->frames_section = section;
+        thinning->frames_index = (size_t)(section - binary->image->sections);
 }
 
 static void align(struct text *file, uint64_t alignment)
@@ -86,7 +86,7 @@ static void align(struct text *file, uint64_t alignment)
 static void write_section(struct thinning *thinning, size_t index, Elf64_Shdr *header, struct text *file)
 {
     const struct image_section *section = &thinning->image->sections[index];
-    struct span data = section == thinning->frames_section ? text_span(&thinning->frames) : section->data;
+    struct span data = index == thinning->frames_index ? text_span(&thinning->frames) : section->data;
     *header = thinning->headers[index];
     switch (fate_of(thinning, section)) {
     case REMOVED:

@@ -13,7 +13,6 @@ from support.snippets import Snippet
 CORE = STAGED / "bad_address-debug.core"
 PLAIN = CORE.read_bytes()
 TABLE = struct.unpack_from("<40xQ", PLAIN)[0]
-TRAP = 0x300000_000000040000795C  # BPT.TRAP 0x1
 
 
 @pytest.fixture
@@ -100,7 +99,7 @@ def test_rows_of_exited_lanes_are_no_damage(tmp_path):
 
 
 def trapped(*before):
-    snippet = Snippet(*before, TRAP, snippets.branch(-1))
+    snippet = Snippet(*before, snippets.TRAP, snippets.branch(-1))
     snippet.add_warp(len(before) + 1).broken = True
     return snippet
 
@@ -120,7 +119,7 @@ def test_a_warp_that_jumped_over_a_trap_is_no_damage(tmp_path):
 @pytest.mark.parametrize("size", [4, 16, 256])
 def test_zeros_in_the_code(tmp_path, size):
     snippet = trapped()
-    at = snippet.image.data.index(TRAP.to_bytes(16, "little"))
+    at = snippet.image.data.index(snippets.TRAP.to_bytes(16, "little"))
     assert_unknown(zeroed(RawCore(snippet.core), "image", at, size), tmp_path, "zeros where instructions")
 
 

@@ -11,15 +11,13 @@ from support.command import STAGED, answer, first_fault, run
 from support.raw import RawCore
 from support.snippets import Snippet
 
-from .test_damage import TRAP
-
 TABLES = ("devices", "contexts", "modules", "grids", "sms", "blocks", "warps", "lanes", "calls")
 VALUES = (0, 1, 64, 0xFFFFFFFF)
 
 
 def staged(kind):
     """Two small warps. The first has a fault, has run a trap, or waits as the second does."""
-    snippet = Snippet(snippets.LOAD, TRAP, snippets.NOP, snippets.BARRIER)
+    snippet = Snippet(snippets.LOAD, snippets.TRAP, snippets.NOP, snippets.BARRIER)
     snippet.device.sms = 2
     if kind == "fault":
         snippet.add_fault(lambda lane: 0)
