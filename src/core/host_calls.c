@@ -73,17 +73,3 @@ bool free_is_queued(const struct host_record *record, const struct allocation_ro
     const struct api_call_row *call = host_call(record, row->freed.call);
     return call ? !call_has_finished(record, call) : row->freed.call <= record->last_earlier_free;
 }
-
-bool call_read_parameters(const struct host_record *record, const struct api_call_row *call, uint64_t offset,
-                          uint64_t size, uint8_t *bytes)
-{
-    if (size && range_fits(offset, size, call->block_size) &&
-        range_fits(call->block, call->block_size, record->parameters.count))
-        return memcpy(bytes, record->parameters.items + call->block + offset, size);
-    if (!range_fits(offset, size, LEADING_PARAMETER_BYTES))
-        return false;
-    for (uint64_t i = offset; i < offset + size; i++)
-        if (!(call->parameter_mask >> i & 1))
-            return false;
-    return memcpy(bytes, call->parameters + offset, size);
-}

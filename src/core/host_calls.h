@@ -20,8 +20,4 @@ static inline bool allocation_is_live(const struct host_record *record, const st
     return !row->freed.call || free_is_queued(record, row);
 }
 
-// False unless the launch has all of those bytes.
-bool call_read_parameters(const struct host_record *record, const struct api_call_row *call, uint64_t offset,
-                          uint64_t size, uint8_t *bytes);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/elf_note.h"
 #include "core/host_calls.h"
+#include "core/host_parameters.h"
 
 // The body of the last note of that type. Notes of other owners are none of our business, damaged or not.
 static struct span find_note(struct core *core, enum note_type type)
@@ -78,50 +79,6 @@ static void assume_losses(struct host_record *record)
         HOST_ADD(record, forgotten, {0, UINT64_MAX});
 }
 
-struct shape {
-    uint32_t grid_dim[3], block_dim[3];
-};
-
-static struct shape shape_of(const uint32_t grid_dim[3], const uint32_t block_dim[3])
-{
-    return (struct shape){{XYZ(grid_dim)}, {XYZ(block_dim)}};
-}
-
-// Parameters are the program's data, so those that no report can need are not passed on. The leading ones
-// tell a grid's launch from others, and the rest serve only a grid that lacks its own.
-static void drop_needless_parameters(struct core *core, struct host_record *record)
-{
-    struct map shapes = {0}; // -> whether a grid of that shape lacks its parameters
-    for (size_t i = 0; i < core->grids.count; i++) {
-        const struct grid *grid = core->grids.items[i];
-        struct shape shape = shape_of(grid->row.grid_dim, grid->row.block_dim);
-        bool *lacks = map_get(&shapes, &shape, sizeof shape);
-        if (lacks || (lacks = map_put_new(&shapes, &shape, sizeof shape, sizeof *lacks)))
-            *lacks |= !grid->parameters.size;
-    }
-    uint64_t read = 0, written = 0;
-    for (size_t i = 0; i < record->calls.count; i++) {
-        struct api_call_row *call = &record->calls.items[i];
-        struct shape shape = shape_of(call->grid_dim, call->block_dim);
-        const bool *lacks = call_has_finished(record, call) ? NULL : map_get(&shapes, &shape, sizeof shape);
-        if (!lacks) {
-            call->parameter_mask = 0;
-            memset(call->parameters, 0, sizeof call->parameters);
-        }
-        if (!lacks || !*lacks || !call->block_size || call->block < read ||
-            !range_fits(call->block, call->block_size, record->parameters.count)) {
-            call->block = call->block_size = 0;
-            continue;
-        }
-        memmove(record->parameters.items + written, record->parameters.items + call->block, call->block_size);
-        read = call->block + call->block_size;
-        call->block = written;
-        written += call->block_size;
-    }
-    record->parameters.count = written;
-    map_free(&shapes, NULL);
-}
-
 static void read_host_note(struct core *core, struct span note, struct host_record *record)
 {
     struct cursor cursor = cursor_at(note, 0);
@@ -149,7 +106,7 @@ static void read_host_note(struct core *core, struct span note, struct host_reco
     if (version == 1)
         assume_losses(record);
     host_index_calls(record);
-    drop_needless_parameters(core, record);
+    host_drop_needless_parameters(core, record);
     if (record->out_of_memory)
         damage_absorb(core->damage, fail_memory());
     const char *job = host_string(record, record->process.items->job);

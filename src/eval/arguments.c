@@ -1,5 +1,6 @@
 #include "eval/arguments.h"
 
+#include "core/host_parameters.h"
 #include "core/notes.h"
 #include "cubin/parameters.h"
 #include "eval/launch_calls.h"

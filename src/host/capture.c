@@ -116,21 +116,55 @@ static void read_marks(struct reading *reading)
     }
 }
 
-static void read_block(struct reading *reading, struct api_call_row *call)
+// False when later launches have gone round the ring.
+static bool copy_block(const struct journal *journal, const struct api_call_row *call, uint8_t *bytes)
+{
+    memcpy(bytes, journal->parameters + call->block % JOURNAL_PARAMETER_BYTES, call->block_size);
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return __atomic_load_n(&journal->parameter_end, __ATOMIC_ACQUIRE) - call->block <=
+           JOURNAL_PARAMETER_BYTES;
+}
+
+// The blocks of one kernel's launches with the same dimensions, which a grid cannot tell apart.
+struct look_alikes {
+    uint64_t latest, bytes;
+};
+
+// Of many that differ, little would be common to all, so only the first are kept. Equal ones share their
+// bytes.
+static bool keep_block(struct host_record *record, struct look_alikes *alike, struct api_call_row *call,
+                       const uint8_t *bytes)
+{
+    enum { MOST_BYTES = 128 << 10 };
+    if (!alike->bytes || !range_fits(alike->latest, call->block_size, record->parameters.count) ||
+        memcmp(record->parameters.items + alike->latest, bytes, call->block_size) != 0) {
+        if (alike->bytes + call->block_size > MOST_BYTES)
+            return false;
+        *alike = (struct look_alikes){record->parameters.count, alike->bytes + call->block_size};
+        for (size_t i = 0; i < call->block_size; i++)
+            HOST_ADD(record, parameters, {bytes[i]});
+    }
+    call->block = alike->latest;
+    return true;
+}
+
+static void read_blocks(struct reading *reading)
 {
     struct host_record *record = reading->record;
-    const struct journal *journal = reading->journal;
-    size_t start = record->parameters.count;
-    bool is_wanted = call->block_size <= PARAMETER_BLOCK_BYTES && !(call->flags & CALL_CAPTURED) &&
-                     !call_has_finished(record, call);
-    for (size_t i = 0; is_wanted && i < call->block_size; i++)
-        HOST_ADD(record, parameters, {journal->parameters[call->block % JOURNAL_PARAMETER_BYTES + i]});
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    // Later launches may have gone round the ring.
-    if (__atomic_load_n(&journal->parameter_end, __ATOMIC_ACQUIRE) - call->block > JOURNAL_PARAMETER_BYTES)
-        record->parameters.count = start;
-    call->block_size = (uint32_t)(record->parameters.count - start);
-    call->block = call->block_size ? start : 0;
+    struct map groups = {0};
+    uint8_t bytes[PARAMETER_BLOCK_BYTES];
+    for (size_t i = 0; i < record->calls.count; i++) {
+        struct api_call_row *call = &record->calls.items[i];
+        uint32_t key[] = {call->kernel, XYZ(call->grid_dim), XYZ(call->block_dim), call->block_size};
+        struct look_alikes *alike = NULL;
+        if (call->block_size && call->block_size <= sizeof bytes && !(call->flags & CALL_CAPTURED) &&
+            !call_has_finished(record, call) && copy_block(reading->journal, call, bytes) &&
+            !(alike = map_get(&groups, key, sizeof key)))
+            alike = map_put_new(&groups, key, sizeof key, sizeof *alike);
+        if (!alike || !keep_block(record, alike, call, bytes))
+            call->block = call->block_size = 0;
+    }
+    map_free(&groups, NULL);
 }
 
 static void read_all(struct reading *reading, struct span maps)
@@ -149,8 +183,7 @@ static void read_all(struct reading *reading, struct span maps)
     host_add_bytes(record, journal->strings + 1, MIN(MAX(strings, 1), JOURNAL_STRING_BYTES) - 1);
     host_index_calls(record);
     settle_allocations(reading);
-    for (size_t i = 0; i < record->calls.count; i++)
-        read_block(reading, &record->calls.items[i]);
+    read_blocks(reading);
     if (journal->lacks_unwinder)
         host_add_notice(
             record,

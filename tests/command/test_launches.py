@@ -76,6 +76,13 @@ def test_whole_parameter_blocks(tmp_path, size):
         assert source == "recorder" and value.startswith("{0x") and f"{1000 + size // 4 - 1:x}" in value[-20:]
 
 
+@pytest.mark.parametrize("step, source", [(0, "recorder"), (1, None)])
+def test_a_long_queue_of_launches_makes_no_large_core(tmp_path, step, source):
+    core = play_light(tmp_path, " ".join(f"launch:5:1:{step * number}" for number in range(500)), 4080)
+    text("shrink", core, "-o", tmp_path / "small.core")
+    assert core.stat().st_size < 500000 and arguments(tmp_path / "small.core")[2][1] == source
+
+
 def test_a_block_that_later_launches_overwrote_is_not_shown(tmp_path):
     assert arguments(play_light(tmp_path, "launch:5:1:1000 others:5:200", 32748))[1:] == [
         ("0x7e3000000000", "recorder"), (None, None)]
