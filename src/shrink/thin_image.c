@@ -105,7 +105,8 @@ static void write_section(struct thinning *thinning, size_t index, Elf64_Shdr *h
     align(file, data.size ? header->sh_addralign : 1);
     header->sh_offset = file->length;
     header->sh_size = header->sh_type == SHT_NOBITS ? header->sh_size : data.size;
-    text_append(file, (const char *)data.bytes, data.size);
+    if (data.size)
+        text_append(file, (const char *)data.bytes, data.size);
 }
 
 // Every section keeps its index, so that symbols and links stay true. Gives up where sections overlap.

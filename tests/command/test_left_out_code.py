@@ -72,9 +72,13 @@ def test_an_image_that_was_left_out(small):
 
 def test_symbols_are_not_matched_against_a_gap(tmp_path, small):
     run("extract", small, "-o", tmp_path)
-    for symbols in (CUBIN, tmp_path / "module-0.cubin"):
-        warnings = run("symbolize", small, "walk", "--symbols", symbols).stderr
-        assert "left out by shrink" in warnings and "different" not in warnings
+    bare = staged(Cubin(IMAGE.data.replace(b".debug_line\0", b".other_line\0")), tmp_path / "bare")
+    run("shrink", bare, "-o", small, "--force")
+    assert "calls.cu" in text("symbolize", bare, "walk", "--symbols", CUBIN)
+    for core, symbols in ((small, CUBIN), (small, tmp_path / "module-0.cubin"), (bare, tmp_path / "module-0.cubin")):
+        result = run("symbolize", core, "walk", "--symbols", symbols)
+        assert "left out by shrink" in result.stderr and "different" not in result.stderr
+        assert "calls.cu" not in result.stdout
 
 
 def test_shrinking_again_changes_nothing(small):
