@@ -33,6 +33,8 @@ static bool are_unrelated(const struct core_record *a, const struct core_record 
 
 bool triage_find_bad_gpu(struct triage *triage)
 {
+    if (triage->faulted < 2)
+        return false;
     const struct core_record *first = NULL, *end = triage->records.items + triage->records.count;
     bool has_unrelated = false, has_other_gpus = false;
     size_t count = 0;
