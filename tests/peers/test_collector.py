@@ -11,7 +11,7 @@ import pytest
 from support import engine, fields, model, snippets, stand_in
 from support.command import PROGRAM, STAGED, answer, first_fault, run, text, values
 from support.engine import CRASH, CRAWL, HANG, NOT_SUPPORTED, attend, collect
-from support.jobs import AS_NOBODY, needs_root, poor_file_system, public_copy, ranks
+from support.jobs import AS_NOBODY, group, launched_pid, needs_root, poor_file_system, public_copy, ranks
 from support.raw import RawCore
 from support.snippets import ARGUMENTS, Snippet
 from support.toolkit import cuda_gdb
@@ -283,11 +283,9 @@ def test_a_timeout_dumps_every_rank(tmp_path):
 @pytest.fixture
 def hung(tmp_path):
     command = [PROGRAM, "run", "--collector=api", "-o", tmp_path / "cores", stand_in.program(), "train"]
-    with subprocess.Popen(command, env=engine.environment(tmp_path, STAGED / "hang-debug.core", "hang"),
-                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as job:
-        job.target = int(job.stdout.readline().split()[1])
+    with group(*command, env=engine.environment(tmp_path, STAGED / "hang-debug.core", "hang")) as job:
+        job.target = launched_pid(job)
         yield job
-        job.kill()
 
 
 def test_trigger(hung):
