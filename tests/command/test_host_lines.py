@@ -84,3 +84,9 @@ def test_stacks_without_libunwind(tmp_path):
 def test_without_any_unwinder_the_report_says_why(tmp_path):
     core = capture(tmp_path, command=without(tmp_path, "libunwind.so.8", "libgcc_s.so.1"))
     assert "libunwind.so.8" in str(answer("inspect", core)["warnings"])
+
+
+def test_without_libdw_the_report_says_why(tmp_path):
+    (tmp_path / "libdw.so.1").write_text("not a library")
+    core = capture(tmp_path, "train", LD_LIBRARY_PATH=str(tmp_path))
+    assert "host frames in trainer have no lines" in run("inspect", core).stderr
