@@ -55,7 +55,8 @@ def test_shared_overflow(core):
 def test_a_warp_that_ran_on_after_its_fault(distance):
     fault = first_fault(STAGED / f"late_stop-{distance}.core")
     assert lines(fault["location"]) == [("stir", 5)] and lines(fault["frames"]) == [("stir", 8)]
-    assert hex(int(fault["frames"][0]["pc"], 16) - int(fault["error_pc"], 16)) == distance.replace("overwritten", "0xc50")
+    ran_on = int(fault["frames"][0]["pc"], 16) - int(fault["error_pc"], 16)
+    assert hex(ran_on) == distance.replace("overwritten", "0xc50")
     if distance == "overwritten":
         assert (fault["access"]["confidence"], focus_lane(fault)["address"]) == ("stale", None)
     else:

@@ -78,7 +78,8 @@ def aim(expression, state, address):
     """Sets the first register of an expression such as R2:R3 + UR4 - 0x10 so that it gives the address."""
     first, *others = expression.replace(" - ", " + -").split(" + ")
     for term in others:
-        address -= sum(state[name] << 32 * i for i, name in enumerate(term.split(":"))) if "R" in term else int(term, 16)
+        words = [state[name] for name in term.split(":")] if "R" in term else [int(term, 16)]
+        address -= sum(word << 32 * i for i, word in enumerate(words))
     for i, name in enumerate(first.split(":")):
         state[name] = address >> 32 * i & 0xFFFFFFFF
 
@@ -163,6 +164,6 @@ def assert_calls(image, kernel, folder):
 
 def demangled(names):
     """Without what -rdc puts before a static kernel's name."""
-    names = (name[name.index("__Z") + 1:] if name.startswith("__nv_static_") and "__Z" in name else name for name in names)
+    names = (re.sub("^__nv_static_.*?_(?=_Z)", "", name) for name in names)
     return subprocess.run(["c++filt", "-r", "-p"], input="\n".join(names), text=True, capture_output=True,
                           check=True).stdout.splitlines()

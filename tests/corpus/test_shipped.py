@@ -79,8 +79,8 @@ def check_shrunk(core, report, small, planted, with_peer):
 
 def check_labels(image, kernels, folder):
     """One core, with a warp in each kernel."""
-    grids = [model.Grid(image, kernel.value, [model.Block((0, 0, 0), [model.warp_at(kernel.value, i % 64, 1)], i // 64)],
-                        id=i + 1) for i, kernel in enumerate(kernels)]
+    blocks = [model.Block((0, 0, 0), [model.warp_at(one.value, i % 64, 1)], i // 64) for i, one in enumerate(kernels)]
+    grids = [model.Grid(image, kernel.value, [blocks[i]], id=i + 1) for i, kernel in enumerate(kernels)]
     core = RawCore(model.Core([model.Device(grids, sms=len(grids) // 64 + 1)])).save(folder / "all.core")
     labels = {group["first"]["grid"]: group["label"] for group in answer("inspect", core)["groups"]}
     for number, name in enumerate(faults.demangled(kernel.name for kernel in kernels)):

@@ -104,6 +104,14 @@ def without_strings(value):
     return re.sub(r"""(0x\w+) ("(\\.|[^"\\])*"|'.{1,4}' <repeats \d+ times>|, (?=["'])|\.\.\.)+""", r"\1", value)
 
 
+def is_rounded_from(theirs, ours):
+    """Whether the two differ only in numbers that it rounds to the two to four digits of a small float."""
+    theirs, ours = (re.split(r"(-?\d[\d.]*(?:e[-+]\d+)?)", value) for value in (theirs, ours))
+    return theirs[::2] == ours[::2] and all(
+        rounded in (exact, *(f"{float(exact):.{digits}g}" for digits in (2, 3, 4)))
+        for rounded, exact in zip(theirs[1::2], ours[1::2]))
+
+
 def known_defect(frames, number, variable, value):
     """The rule under which cuda-gdb's value cannot be trusted, if any; see docs/comparison.md."""
     callees = [i for i in range(number) if not frames[i]["inlined"]]
@@ -123,6 +131,8 @@ def known_defect(frames, number, variable, value):
         return "a bit field of width zero"
     if variable["type"] == "__nv_fp8_e4m3" and re.match("-?(inf|nan)", value):
         return "e4m3 read as if it had infinities"
+    if re.search("fp8|bfloat16", variable["type"]) and is_rounded_from(value, variable["value"] or ""):
+        return "a small float that it rounds"
     ours, theirs = without_strings(variable["value"] or ""), without_strings(in_our_words(value))
     if "Cannot access memory" in value and ours == theirs:
         return "a dumped string that it cannot read"
