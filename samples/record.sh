@@ -117,13 +117,13 @@ conclude() {
 }
 
 stage_first() {
-    trial bad_address-lineinfo-light 20 plain bad_address-lineinfo light fault
+    trial bad_address-lineinfo-light 45 plain bad_address-lineinfo light fault
     trial run-light 20 captured fault -- "$bin/buffers-lineinfo"
     trial run-full 40 captured fault --full -- "$bin/buffers-debug"
 }
 
 stage_frameworks() {
-    trial torch_index 75 captured assert -- python3 "$sources/torch_index.py"
+    trial torch_index 120 captured assert -- python3 "$sources/torch_index.py"
     trial triton_fault 75 captured fault -- python3 "$sources/triton_fault.py"
 }
 

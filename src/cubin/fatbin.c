@@ -37,6 +37,12 @@ static bool is_fatbin(struct span bytes)
            load_unsigned(bytes.bytes, sizeof fatbin_signature) == fatbin_signature;
 }
 
+static bool has_fatbin_magic(struct span bytes)
+{
+    struct cursor cursor = cursor_at(bytes, 0);
+    return cursor_u32(&cursor) == (uint32_t)fatbin_signature;
+}
+
 static struct span span_from(struct span span, size_t offset)
 {
     return offset < span.size ? (struct span){span.bytes + offset, span.size - offset} : (struct span){0};
@@ -47,7 +53,7 @@ bool may_hold_cubins(struct span start)
     struct cursor type = cursor_at(start, offsetof(Elf64_Ehdr, e_type));
     if (start.size >= SELFMAG && memcmp(start.bytes, ELFMAG, SELFMAG) == 0)
         return cursor_u16(&type) != ET_CORE;
-    return is_fatbin(start) || (start.size >= SARMAG && memcmp(start.bytes, ARMAG, SARMAG) == 0) ||
+    return has_fatbin_magic(start) || (start.size >= SARMAG && memcmp(start.bytes, ARMAG, SARMAG) == 0) ||
            is_cubin(span_from(start, CUPY_DIGEST_SIZE));
 }
 
@@ -127,6 +133,8 @@ static uint64_t scan_window(struct scan *scan, uint64_t offset)
         note_damage(scan, offset, "it cannot be read");
         return scan->end;
     }
+    if (offset == scan->start && has_fatbin_magic(window) && !is_fatbin(window))
+        note_damage(scan, offset, "a fatbin is cut, or of an unknown version");
     const uint32_t elf_magic = (uint32_t)load_unsigned(ELFMAG, SELFMAG);
     for (size_t i = 0; i < WINDOW && i + sizeof(struct fatbin_header) <= size; i++) {
         uint32_t magic = (uint32_t)load_unsigned(window.bytes + i, sizeof magic);

@@ -2,6 +2,7 @@
 
 #include "base/output_file.h"
 #include "base/phrase.h"
+#include "core/container.h"
 #include "cubin/file_ids.h"
 #include "store/search.h"
 
@@ -82,12 +83,19 @@ struct unpacking {
     ARRAY(struct holder) entries;
 };
 
+// NULL when there is nothing more to say than that it has no GPU code.
+static failure *explain_other_file(const struct entry *entry)
+{
+    const char *what = describe_other_format(entry->start);
+    return what ? fail(CUDBGCORE_INVALID, "it is %s", what) : entry_failure(entry);
+}
+
 static failure *unpack_entry(void *context, struct entry *entry, bool *is_done)
 {
     (void)is_done;
     struct unpacking *unpacking = context;
     if (!may_hold_cubins(entry->start))
-        return entry->name ? NULL : entry_failure(entry);
+        return entry->name ? NULL : explain_other_file(entry);
     failure *error = unpacking->file ? NULL : temporary_file_open(&unpacking->file);
     if (error)
         return error;

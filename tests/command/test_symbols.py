@@ -118,7 +118,8 @@ def test_bare_code_has_no_lines_of_its_own():
     (NO_LINES, "no line table"),
     (fatbin(entry(DEBUG), entry(NO_LINES, "lz4")), "(cubin 2): refused for lookup: it has no"),
     (OTHER, "none of the kernels"), (CORE.read_bytes(), "holds no cubin"), (b"text", "holds no cubin"),
-    (fatbin(SOME_PTX), "PTX and no machine code"),
+    (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"), (fatbin(SOME_PTX), "PTX and no machine code"),
+    (fatbin(entry(LINES, "zstd")[:80]).replace(b"\xba\1", b"\xba\2", 1), "unknown version"),
     (fatbin(entry(for_sm(LINES, 120)), entry(for_sm(LINES, 80))), "for sm_80, sm_120, and the core's code for sm_90"),
     (fatbin(entry(LINES, "zstd", unpacked_size=1 << 40)), "larger than 2 GiB")], ids=lambda value: str(value)[-20:])
 def test_refusals(tmp_path, data, words):
