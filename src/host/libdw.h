@@ -5,13 +5,14 @@
 
 #include <elfutils/libdwfl.h>
 
-#define LIBDW_FUNCTIONS(X)                                                                         \
-    X(dwarf_attr)                                                                                  \
-    X(dwarf_attr_integrate) X(dwarf_child) X(dwarf_filesrc) X(dwarf_formstring) X(dwarf_formudata) \
-        X(dwarf_getfuncs) X(dwarf_getsrc_die) X(dwarf_getsrcfiles) X(dwarf_haspc) X(dwarf_lineno)  \
-            X(dwarf_linesrc) X(dwarf_ranges) X(dwarf_siblingof) X(dwarf_tag) X(dwfl_begin)         \
-                X(dwfl_build_id_find_debuginfo) X(dwfl_end) X(dwfl_module_getsym_info)             \
-                    X(dwfl_module_getsymtab) X(dwfl_module_nextcu) X(dwfl_report_elf) X(dwfl_report_end)
+// clang-format off
+#define LIBDW_FUNCTIONS(X) \
+    X(dwarf_attr) X(dwarf_attr_integrate) X(dwarf_child) X(dwarf_filesrc) X(dwarf_formstring) \
+    X(dwarf_formudata) X(dwarf_getfuncs) X(dwarf_getsrc_die) X(dwarf_getsrcfiles) X(dwarf_haspc) \
+    X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_ranges) X(dwarf_siblingof) X(dwarf_tag) X(dwfl_begin) \
+    X(dwfl_build_id_find_debuginfo) X(dwfl_end) X(dwfl_module_getsym_info) X(dwfl_module_getsymtab) \
+    X(dwfl_module_nextcu) X(dwfl_report_elf) X(dwfl_report_end)
+// clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define DECLARE_FUNCTION(name) __typeof__(name) *name;

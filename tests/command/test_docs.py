@@ -16,6 +16,7 @@ ELSEWHERE = {
     "../configure CC=clang": ".ci/run", "micromamba create": ".ci/run", "HANG_AFTER=30m sbatch": "tests/slurm",
     "nvcc": "tests/peers/test_docs.py", "NVCC_APPEND_FLAGS": "tests/peers/test_docs.py",
     "cudbg-core inspect app.core --symbols": "tests/peers/test_docs.py", "samples/record.sh": "tests/peers",
+    "build-kit/record.sh": "tests/peers/test_record.py",
     "cudbg-core symbolize libapp.so": "tests/peers/test_symbols.py",
     "cudbg-core run --collector api": "tests/peers/test_docs.py"}
 HERE = [example for example in manual.examples() if not example.command.startswith(tuple(ELSEWHERE))]
