@@ -1,6 +1,7 @@
 #include "analysis/access.h"
 
-#include "sass/flow.h"
+#include "sass/describe.h"
+#include "sass/passage.h"
 
 // Lanes nearer to each other than a page are likely to be mapped, or not, together.
 enum { PAGE_SIZE_ON_GPU = 2 << 20 };
@@ -9,7 +10,6 @@ struct inquiry {
     struct program *program;
     const struct lane *lane;
     const struct place *error;
-    struct code code;
     struct instruction instruction;
     uint32_t exception;
 };
@@ -30,12 +30,15 @@ static void set_confidence(const struct inquiry *inquiry, struct access *access,
 
 static struct passage passage_to_stop(const struct inquiry *inquiry, const struct slot_set *slots)
 {
-    return flow_passage(&inquiry->code, inquiry->error->pc, inquiry->lane->row.pc, slots);
+    const struct place *error = inquiry->error;
+    struct graph *graph = binary_graph(error->binary, error->function);
+    return graph ? passage_between(graph, error->pc, inquiry->lane->row.pc, slots)
+                 : (struct passage){.outcome = PASSAGE_NO_PATH};
 }
 
 static void judge_confidence(const struct inquiry *inquiry, struct access *access)
 {
-    struct slot_set slots = operand_slots(&access->operand);
+    struct slot_set slots = address_slots(&access->operand);
     if (slots_first_common(&slots, &slots) == SLOT_COUNT) {
         set_confidence(inquiry, access, CONFIDENCE_CERTAIN, "it is a constant");
         return;
@@ -102,7 +105,7 @@ static bool compute_address(const struct machine *machine, const struct memory_o
 
 static void gather_lanes(const struct inquiry *inquiry, struct access *access)
 {
-    struct condition conditions[] = {instruction_guard(&inquiry->instruction), access->operand.condition};
+    struct condition conditions[] = {inquiry->instruction.guard, access->operand.condition};
     bool valid[] = {still_valid(inquiry, conditions[0]), still_valid(inquiry, conditions[1])};
     struct core *core = inquiry->program->core;
     struct lane lanes[WARP_LANES];
@@ -188,7 +191,7 @@ static unsigned blame(const struct inquiry *inquiry, const struct access *access
 static void examine(const struct inquiry *inquiry, struct access *access)
 {
     struct text expression = {0};
-    operand_spell(&access->operand, &expression);
+    address_spell(&access->operand, &expression);
     access->expression = text_finish(&expression, &inquiry->program->arena);
     judge_confidence(inquiry, access);
     gather_lanes(inquiry, access);
@@ -207,15 +210,14 @@ static bool explains(const struct access *access, uint32_t code)
 struct access *access_find(struct program *program, const struct lane *lane, const struct place *error,
                            uint32_t code)
 {
-    struct inquiry inquiry = {program, lane, error, place_code(error), .exception = code};
-    struct memory_operand operands[MOST_OPERANDS];
-    unsigned count = instruction_at(&inquiry.code, error->pc, &inquiry.instruction)
-                         ? instruction_operands(&inquiry.instruction, operands)
-                         : 0;
+    struct inquiry inquiry = {program, lane, error, .exception = code};
+    struct code function = place_code(error);
+    unsigned count =
+        instruction_at(&function, error->pc, &inquiry.instruction) ? inquiry.instruction.access_count : 0;
     struct access *sides =
         count ? damage_if_null(program->damage, ARENA_NEW(&program->arena, struct access, count)) : NULL;
     for (unsigned i = 0; sides && i < count; i++) {
-        sides[i].operand = operands[i];
+        sides[i].operand = inquiry.instruction.accesses[i];
         examine(&inquiry, &sides[i]);
     }
     // A copy reads global memory and writes shared memory. The exception tells which side failed.

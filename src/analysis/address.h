@@ -3,7 +3,7 @@
 #define ANALYSIS_ADDRESS_H
 
 #include "eval/machine.h"
-#include "sass/access.h"
+#include "sass/instruction.h"
 
 enum flaw {
     FLAW_NULL = 1, // or near it

@@ -24,7 +24,7 @@ struct call {
     struct program *program;
     const struct lane *lane;
     const struct place *site;
-    struct code code;
+    struct graph *graph;
     uint64_t address;
 };
 
@@ -79,14 +79,14 @@ static const char *string_from_bank(const struct call *call, struct constant poi
 static const char *string_argument(const struct call *call, unsigned first_register)
 {
     const struct image *image = call->site->binary->image;
-    struct constant low = constant_before(&call->code, call->address, SLOTS_REGISTERS + first_register);
+    struct constant low = constant_before(call->graph, call->address, SLOTS_REGISTERS + first_register);
     if (low.kind != CONSTANT_IMMEDIATE)
         return low.kind == CONSTANT_IN_BANK ? string_from_bank(call, low) : NULL;
     const char *string =
-        relocated_string(image, call->site->function->section, low.loaded_at - call->code.address);
+        relocated_string(image, call->site->function->section, low.loaded_at - call->graph->code.address);
     if (string)
         return string;
-    struct constant high = constant_before(&call->code, call->address, SLOTS_REGISTERS + first_register + 1);
+    struct constant high = constant_before(call->graph, call->address, SLOTS_REGISTERS + first_register + 1);
     return high.kind == CONSTANT_IMMEDIATE ? string_at(image, (uint64_t)high.value << 32 | low.value) : NULL;
 }
 
@@ -98,13 +98,15 @@ struct assertion assertion_recover(struct program *program, const struct lane *l
     if (!(instruction_at(&code, site->pc - INSTRUCTION_SIZE, &found) && found.family == FAMILY_CALL) &&
         !(instruction_at(&code, site->pc, &found) && found.family == FAMILY_CALL))
         return (struct assertion){0};
-    const struct call call = {program, lane, site, code, found.address};
+    const struct call call = {program, lane, site, binary_graph(site->binary, site->function), found.address};
+    if (!call.graph)
+        return (struct assertion){0};
     struct assertion assertion = {
         .text = string_argument(&call, REGISTER_TEXT),
         .file = string_argument(&call, REGISTER_FILE),
         .function = string_argument(&call, REGISTER_FUNCTION),
     };
-    struct constant line = constant_before(&code, call.address, SLOTS_REGISTERS + REGISTER_LINE);
+    struct constant line = constant_before(call.graph, call.address, SLOTS_REGISTERS + REGISTER_LINE);
     // Without a file, this may be some other call.
     if (!assertion.file)
         return (struct assertion){0};

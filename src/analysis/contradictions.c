@@ -1,14 +1,9 @@
 #include "analysis/contradictions.h"
 
-#include "sass/flow.h"
-
-enum { MOST_TRAPS = 64 };
-
 struct audit {
     struct program *program;
     struct map seen;     // sections of code, and stacks
     uint64_t bytes_left; // sections that overlap must not make the work outgrow the file
-    unsigned traps_left;
 };
 
 static bool is_new(struct audit *audit, const void *item)
@@ -20,18 +15,16 @@ static bool is_new(struct audit *audit, const void *item)
 }
 
 // The function at a PC, without the cost of its lines.
-static const struct symbol *function_at(struct audit *audit, const struct grid *grid, uint64_t address,
-                                        const struct image **image)
+static struct function function_at(struct audit *audit, const struct grid *grid, uint64_t address)
 {
-    const struct binary *binary = program_binary_at(audit->program, grid_vantage(grid), address);
-    *image = binary ? binary->image : NULL;
-    return binary ? image_function_at(binary->image, address) : NULL;
+    struct binary *binary = program_binary_at(audit->program, grid_vantage(grid), address);
+    return (struct function){binary, binary ? image_function_at(binary->image, address) : NULL};
 }
 
 // No instruction begins with a word of zeros, and code is padded with NOPs.
 static void check_code(struct audit *audit, const struct image *image, const struct symbol *function)
 {
-    if (!function || !is_new(audit, function))
+    if (!is_new(audit, function))
         return;
     struct span code = function->section->data;
     if (!range_fits(function->offset, function->size, code.size)) {
@@ -50,40 +43,27 @@ static void check_code(struct audit *audit, const struct image *image, const str
 
 static void check_stack(struct audit *audit, const struct stack *stack)
 {
-    const struct image *image;
     for (size_t i = 0; i < stack->depth; i++) {
-        const struct symbol *function = function_at(audit, stack->grid, stack->pcs[i] - (i > 0), &image);
-        check_code(audit, image, function);
+        struct function function = function_at(audit, stack->grid, stack->pcs[i] - (i > 0));
+        if (function.symbol)
+            check_code(audit, function.binary->image, function.symbol);
     }
-}
-
-static bool may_be_jumped_to(const struct code *code, uint64_t pc)
-{
-    struct instruction jump;
-    for (uint64_t at = code->address; instruction_at(code, at, &jump); at += INSTRUCTION_SIZE)
-        if (jump.family == FAMILY_INDIRECT_BRANCH ||
-            (at != pc &&
-             (jump.family == FAMILY_BRANCH || jump.family == FAMILY_CALL || jump.family == FAMILY_WARP_SYNC ||
-              jump.family == FAMILY_CONTROL || jump.family == FAMILY_UNKNOWN) &&
-             branch_target(&jump) == pc))
-            return true;
-    return false;
 }
 
 // Whether the only way to the PC is through a trap.
 static bool is_past_trap(struct audit *audit, const struct stack *stack)
 {
-    const struct image *image;
     uint64_t pc = stack->pcs[0];
-    const struct symbol *function = function_at(audit, stack->grid, pc, &image);
-    struct code code =
-        function && pc != function->address ? function_code(image, function) : (struct code){0};
+    struct function function = function_at(audit, stack->grid, pc);
+    if (!function.symbol || pc == function.symbol->address)
+        return false;
+    struct code code = function_code(function.binary->image, function.symbol);
     struct instruction before;
     if (!instruction_at(&code, pc - INSTRUCTION_SIZE, &before) || before.family != FAMILY_TRAP ||
-        !always_holds(instruction_guard(&before)) || audit->traps_left == 0)
+        !always_holds(before.guard))
         return false;
-    audit->traps_left--;
-    return !may_be_jumped_to(&code, pc);
+    const struct graph *graph = binary_graph(function.binary, function.symbol);
+    return graph && !graph_may_jump_to(graph, pc);
 }
 
 // What speaks of a fault in a core where none was found.
@@ -120,7 +100,7 @@ static void check_no_fault(struct audit *audit, const struct census *census)
 
 void note_contradictions(struct program *program, const struct census *census, const struct faults *faults)
 {
-    struct audit audit = {program, .bytes_left = store_size(program->core->store), .traps_left = MOST_TRAPS};
+    struct audit audit = {program, .bytes_left = store_size(program->core->store)};
     for (size_t i = 0; i < census->stacks.count; i++)
         check_stack(&audit, census->stacks.items[i]);
     for (size_t i = 0; i < faults->list.count; i++) {

@@ -1,6 +1,6 @@
 #include "analysis/groups.h"
 
-#include "sass/flow.h"
+#include "sass/waits.h"
 
 // What the code at a PC says about a thread that stands there.
 struct stance {
@@ -12,7 +12,7 @@ struct stance {
 struct grouping {
     struct program *program;
     groups *list;
-    struct map wait_loops, by_key, by_stack;
+    struct map by_key, by_stack;
     ARRAY(uint64_t) key;
 };
 
@@ -26,45 +26,26 @@ const char *activity_name(enum activity activity)
 
 static enum activity waiting_at(const struct instruction *instruction)
 {
-    if (!instruction_waits(instruction))
+    if (!instruction->waits)
         return ACTIVITY_RUNNING;
     return instruction->family == FAMILY_BLOCK_BARRIER ? ACTIVITY_BLOCK_BARRIER
            : instruction->family == FAMILY_MBARRIER    ? ACTIVITY_MBARRIER
                                                        : ACTIVITY_CLUSTER_BARRIER;
 }
 
-// False when the PC is in no wait loop.
-static bool find_poll(struct grouping *grouping, const struct code *code, uint64_t pc,
-                      struct instruction *poll)
-{
-    uintptr_t key = (uintptr_t)code->bytes.bytes;
-    waiting_instructions *list = map_get(&grouping->wait_loops, &key, sizeof key);
-    if (!list && (list = damage_if_null(grouping->program->damage,
-                                        map_put_new(&grouping->wait_loops, &key, sizeof key, sizeof *list))))
-        *list = flow_wait_loops(code);
-    size_t rank = list ? ARRAY_RANK(list, address, pc) : 0;
-    return rank && list->items[rank - 1].address == pc &&
-           instruction_at(code, list->items[rank - 1].poll, poll);
-}
-
-static void free_wait_loops(void *list)
-{
-    free(((waiting_instructions *)list)->items);
-}
-
-static struct stance stance_at(struct grouping *grouping, const struct place *place)
+static struct stance stance_at(const struct place *place)
 {
     struct code code = place_code(place);
     struct instruction instruction;
-    struct memory_operand operands[MOST_OPERANDS];
-    if (find_poll(grouping, &code, place->pc, &instruction)) {
-        if (!instruction_operands(&instruction, operands))
+    struct graph *graph = place->function ? binary_graph(place->binary, place->function) : NULL;
+    if (graph && wait_loop_at(graph, place->pc, &instruction)) {
+        if (instruction.access_count == 0)
             return (struct stance){ACTIVITY_MBARRIER, SPACE_SHARED, instruction.address};
-        return (struct stance){ACTIVITY_POLLING, operands->space, instruction.address};
+        return (struct stance){ACTIVITY_POLLING, instruction.accesses->space, instruction.address};
     }
     // A warp that waits has its PC on the barrier, or already on the instruction after it.
     for (uint64_t back = 0; back <= INSTRUCTION_SIZE; back += INSTRUCTION_SIZE)
-        if (instruction_at(&code, place->pc - back, &instruction) && instruction_waits(&instruction))
+        if (instruction_at(&code, place->pc - back, &instruction) && instruction.waits)
             return (struct stance){.activity = waiting_at(&instruction), .shown_pc = instruction.address};
     return (struct stance){.shown_pc = place->pc};
 }
@@ -85,8 +66,7 @@ static struct stance cohort_stance(struct grouping *grouping, const struct cohor
     struct stance stance = {.activity = ACTIVITY_DRIVER_CALL, .shown_pc = stack->pcs[0]};
     if (cohort->in_driver)
         return stance;
-    stance = stance_at(grouping,
-                       program_place(grouping->program, grid_vantage(stack->grid), stack->pcs[0], false));
+    stance = stance_at(program_place(grouping->program, grid_vantage(stack->grid), stack->pcs[0], false));
     if (cohort->active && reported_barrier(cohort->first.warp) != ACTIVITY_RUNNING &&
         stance.activity != ACTIVITY_MBARRIER)
         stance.activity = reported_barrier(cohort->first.warp);
@@ -177,7 +157,6 @@ failure *groups_find(struct program *program, const struct census *census, const
     bool ok = true;
     for (size_t i = 0; ok && i < census->cohorts.count; i++)
         ok = excluded[i] || (membership[i] = add_cohort(&grouping, &census->cohorts.items[i]));
-    map_free(&grouping.wait_loops, free_wait_loops);
     map_free(&grouping.by_key, NULL);
     map_free(&grouping.by_stack, NULL);
     free(grouping.key.items);

@@ -5,7 +5,7 @@
 #include "analysis/census.h"
 #include "cubin/label.h"
 #include "eval/frames.h"
-#include "sass/access.h"
+#include "sass/instruction.h"
 
 enum activity {
     ACTIVITY_RUNNING,

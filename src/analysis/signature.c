@@ -88,11 +88,10 @@ void add_normal_signature(struct text *text, const char *signature)
 
 static const char *access_word(const struct fault *fault)
 {
-    struct memory_operand operands[MOST_OPERANDS];
     if (!fault->is_decoded || !fault->instruction.name)
         return "unknown";
-    return instruction_operands(&fault->instruction, operands) == 1 ? access_kind_name(operands->kind)
-                                                                    : family_name(fault->instruction.family);
+    return fault->instruction.access_count == 1 ? access_kind_name(fault->instruction.accesses->kind)
+                                                : family_name(fault->instruction.family);
 }
 
 struct signature fault_signature(struct program *program, const struct fault *fault)

@@ -16,10 +16,16 @@ failure *binary_open(struct span bytes, const char *label, bool place, struct da
     return error;
 }
 
+static void release_graph(void *graph)
+{
+    graph_free(graph);
+}
+
 void binary_close(struct binary *binary)
 {
     if (!binary)
         return;
+    map_free(&binary->graphs, release_graph);
     globals_free(&binary->globals);
     scopes_close(binary->scopes);
     register_map_close(binary->registers);
@@ -61,6 +67,20 @@ struct scopes *binary_scopes(struct binary *binary)
         binary->scopes = scopes_open(binary->image);
     binary->scopes_opened = true;
     return binary->scopes;
+}
+
+struct graph *binary_graph(struct binary *binary, const struct symbol *function)
+{
+    uintptr_t key = (uintptr_t)function->section;
+    struct graph *graph = map_get(&binary->graphs, &key, sizeof key);
+    if (graph)
+        return graph;
+    struct code code = function_code(binary->image, function);
+    graph = graph_build(&code);
+    if (graph && map_put(&binary->graphs, &key, sizeof key, graph))
+        return graph;
+    graph_free(graph);
+    return damage_if_null(binary->image->damage, NULL);
 }
 
 const struct globals *binary_globals(struct binary *binary)

@@ -2,11 +2,12 @@
 #ifndef EVAL_BINARY_H
 #define EVAL_BINARY_H
 
+#include "base/map.h"
 #include "cubin/cfi.h"
 #include "cubin/lines.h"
 #include "cubin/register_map.h"
 #include "dwarf/globals.h"
-#include "sass/instruction.h"
+#include "sass/graph.h"
 
 struct module;
 
@@ -18,6 +19,7 @@ struct binary {
     struct register_map *registers;
     struct scopes *scopes;
     struct globals globals;
+    struct map graphs; // by section
     bool scopes_opened, globals_read;
 };
 
@@ -39,6 +41,8 @@ struct line_table *binary_lines(struct binary *binary);
 struct cfi *binary_cfi(struct binary *binary);
 struct register_map *binary_registers(struct binary *binary);
 struct scopes *binary_scopes(struct binary *binary);
+// Of the section that holds the function. NULL when memory runs out, which goes to the damage log.
+struct graph *binary_graph(struct binary *binary, const struct symbol *function);
 // Empty without debug information.
 const struct globals *binary_globals(struct binary *binary);
 

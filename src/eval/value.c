@@ -33,11 +33,11 @@ static bool is_about_to_be_written(const struct place *place, uint32_t storage)
     if (!instruction_at(&code, place->pc, &next))
         return false;
     if (STORAGE_CLASS(storage) == STORAGE_STACK_SPILL)
-        return next.operation == OP_STL;
+        return stores_to_stack(&next);
     storage = storage_whole(storage);
     struct slot_set written = instruction_writes(&next);
-    bool moves_to_itself = next.operation == OP_MOV && next.form == 1 &&
-                           register_slot(&next, FIELD_B) == register_slot(&next, FIELD_DESTINATION);
+    bool moves_to_itself = next.operation == OPERATION_MOVE && next.sources->kind == OPERAND_REGISTER &&
+                           next.sources->slot == next.destinations->slot;
     return !moves_to_itself && storage_slot(storage) < SLOT_COUNT &&
            slots_have(&written, storage_slot(storage));
 }

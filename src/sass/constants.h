@@ -2,7 +2,7 @@
 #ifndef SASS_CONSTANTS_H
 #define SASS_CONSTANTS_H
 
-#include "sass/instruction.h"
+#include "sass/graph.h"
 
 struct constant {
     enum { CONSTANT_UNKNOWN, CONSTANT_IMMEDIATE, CONSTANT_IN_BANK } kind;
@@ -11,7 +11,7 @@ struct constant {
     unsigned bank;
 };
 
-// Unknown unless every path to `address` gives the register the same way.
-struct constant constant_before(const struct code *code, uint64_t address, unsigned slot);
+// Unknown unless one instruction gives the register its value on every path to `address`.
+struct constant constant_before(struct graph *graph, uint64_t address, unsigned slot);
 
 #endif

@@ -1,6 +1,65 @@
 #include "sass/describe.h"
 
-#include "sass/flow.h"
+static void spell_slots(unsigned slot, unsigned count, struct text *text)
+{
+    if (slot == SLOT_COUNT) {
+        text_add(text, "RZ");
+    } else if (slot >= SLOTS_PREDICATES && slot % 8 == TRUE_PREDICATE) {
+        text_add(text, "PT");
+    } else {
+        text_add(text, slot_name(slot).text);
+        if (count > 1)
+            text_printf(text, ":%s", slot_name(slot + count - 1).text);
+    }
+}
+
+static void spell_special(uint64_t number, struct text *text)
+{
+    static const char *const names[] = {[0x00] = "LANEID",  [0x21] = "TID.X",   [0x22] = "TID.Y",
+                                        [0x23] = "TID.Z",   [0x25] = "CTAID.X", [0x26] = "CTAID.Y",
+                                        [0x27] = "CTAID.Z", [0x50] = "CLOCKLO", [0x52] = "GLOBALTIMERLO"};
+    if (number < COUNT_OF(names) && names[number])
+        text_printf(text, "SR_%s", names[number]);
+    else
+        text_printf(text, "SR%" PRIu64, number);
+}
+
+void operand_spell(const struct operand *operand, struct text *text)
+{
+    if (operand->negated || operand->inverted)
+        text_add(text, operand->negated ? "-" : operand->kind == OPERAND_PREDICATE ? "!" : "~");
+    if (operand->kind == OPERAND_IMMEDIATE)
+        text_printf(text, "0x%" PRIx64, operand->value);
+    else if (operand->kind == OPERAND_CONSTANT)
+        text_printf(text, "c[0x%x][0x%" PRIx64 "]", operand->bank, operand->value);
+    else if (operand->kind == OPERAND_SPECIAL)
+        spell_special(operand->value, text);
+    else
+        spell_slots(operand->slot, operand->count, text);
+}
+
+void condition_spell(struct condition condition, struct text *text)
+{
+    text_add(text, condition.negated ? "!" : "");
+    spell_slots(condition.slot, 1, text);
+}
+
+void address_spell(const struct memory_operand *operand, struct text *text)
+{
+    size_t start = text->length;
+    if (operand->base < SLOT_COUNT)
+        spell_slots(operand->base, operand->base_is_pair ? 2 : 1, text);
+    if (operand->base < SLOT_COUNT && operand->scale > 1)
+        text_printf(text, " * %u", operand->scale);
+    if (operand->uniform < SLOT_COUNT) {
+        text_add(text, text->length > start ? " + " : "");
+        spell_slots(operand->uniform, operand->uniform_is_pair ? 2 : 1, text);
+    }
+    bool alone = text->length == start;
+    if (operand->offset || alone)
+        text_printf(text, "%s0x%" PRIx64, operand->offset < 0 ? (alone ? "-" : " - ") : (alone ? "" : " + "),
+                    (uint64_t)imaxabs(operand->offset));
+}
 
 static void add_written(struct text *text, const struct instruction *instruction)
 {
@@ -17,6 +76,24 @@ static void add_written(struct text *text, const struct instruction *instruction
     }
 }
 
+static void add_accesses(struct text *text, const struct instruction *instruction)
+{
+    for (unsigned i = 0; i < instruction->access_count; i++) {
+        const struct memory_operand *access = &instruction->accesses[i];
+        text_printf(text, "%s %u-byte %s, %s", i ? ";" : "", access->size, access_kind_name(access->kind),
+                    space_name(access->space));
+        if (access->space == SPACE_CONSTANT)
+            text_printf(text, " bank %u", access->bank);
+        text_add(text, " [");
+        address_spell(access, text);
+        text_add(text, "]");
+        if (!always_holds(access->condition)) {
+            text_add(text, " if ");
+            condition_spell(access->condition, text);
+        }
+    }
+}
+
 void instruction_describe(struct text *text, const struct instruction *instruction, uint64_t function_start)
 {
     if (!instruction->name) {
@@ -24,23 +101,22 @@ void instruction_describe(struct text *text, const struct instruction *instructi
                     instruction->bits[1]);
         return;
     }
-    struct condition guard = instruction_guard(instruction);
-    if (!always_holds(guard))
-        text_printf(text, "@%s%s ", guard.negated ? "!" : "",
-                    condition_is_constant(guard) ? "PT" : slot_name(guard.slot).text);
-    text_add(text, instruction->name);
-    struct memory_operand operands[MOST_OPERANDS];
-    for (unsigned i = 0, count = instruction_operands(instruction, operands); i < count; i++) {
-        text_printf(text, "%s %u-byte %s, %s", i ? ";" : "", operands[i].size,
-                    access_kind_name(operands[i].kind), space_name(operands[i].space));
-        if (operands[i].space == SPACE_CONSTANT)
-            text_printf(text, " bank %u", operands[i].bank);
-        text_add(text, " [");
-        operand_spell(&operands[i], text);
-        text_add(text, "]");
+    if (!always_holds(instruction->guard)) {
+        text_add(text, "@");
+        condition_spell(instruction->guard, text);
+        text_add(text, " ");
     }
-    if (instruction->family == FAMILY_BRANCH)
-        text_printf(text, " to +0x%" PRIx64, branch_target(instruction) - function_start);
+    text_add(text, instruction->name);
+    for (enum modifier modifier = MODIFIER_NONE; modifier < MODIFIER_COUNT; modifier++)
+        if (has_modifier(instruction, modifier))
+            text_printf(text, ".%s", modifier_name(modifier));
+    add_accesses(text, instruction);
+    for (unsigned i = 0; i < instruction->source_count; i++) {
+        text_add(text, i || instruction->access_count ? ", " : " ");
+        operand_spell(&instruction->sources[i], text);
+    }
+    if (instruction->has_target)
+        text_printf(text, " to +0x%" PRIx64, instruction->target - function_start);
     if (instruction->family != FAMILY_CALL)
         add_written(text, instruction);
 }

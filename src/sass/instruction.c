@@ -1,26 +1,93 @@
-#include "sass/opcodes.h"
+#include "sass/encoding.h"
 
 bool sm_is_decoded(unsigned sm)
 {
     return sm >= 75 && sm <= 121;
 }
 
+static uint64_t relative_target(const struct reader *reader, const struct instruction *instruction)
+{
+    uint64_t words;
+    if (instruction->family == FAMILY_CONTROL)
+        words = (uint64_t)sign_extend(peek(reader, 34, 30), 30);
+    else if (reader->sm < 90)
+        words = (uint64_t)sign_extend(peek(reader, 34, 48), 48);
+    else
+        words = (uint64_t)sign_extend(peek(reader, 34, 48), 48) << 8 | peek(reader, 16, 8);
+    return instruction->address + INSTRUCTION_SIZE + words * 4;
+}
+
+static bool falls_through(const struct reader *reader, const struct instruction *instruction)
+{
+    enum { FORM_PLAIN = 4 };
+    enum family family = instruction->family;
+    if (family != FAMILY_BRANCH && family != FAMILY_INDIRECT_BRANCH && family != FAMILY_EXIT &&
+        family != FAMILY_RETURN)
+        return true;
+    // Besides its guard, a jump has a second predicate, and may depend on whether the warp has diverged.
+    return !always_holds(instruction->guard) || peek(reader, FIELD_PREDICATE, 4) != TRUE_PREDICATE ||
+           (family == FAMILY_BRANCH && (reader->form != FORM_PLAIN || peek(reader, 32, 2)));
+}
+
+static bool waits(const struct reader *reader)
+{
+    enum { BAR_ARRIVE = 1, FORM_CLUSTER_WAIT = 6, FORM_PHASE_CHECK = 2 };
+    switch (reader->opcode->family) {
+    case FAMILY_BLOCK_BARRIER:
+        return peek(reader, 77, 2) != BAR_ARRIVE;
+    case FAMILY_CLUSTER_BARRIER:
+        return reader->form == FORM_CLUSTER_WAIT;
+    case FAMILY_MBARRIER:
+        return reader->opcode->result == RESULT_MBARRIER && reader->form == FORM_PHASE_CHECK;
+    default:
+        return false;
+    }
+}
+
 bool instruction_at(const struct code *code, uint64_t address, struct instruction *instruction)
 {
+    static const struct opcode unknown = {.family = FAMILY_UNKNOWN};
     uint64_t offset = address - code->address;
     if (!sm_is_decoded(code->sm) || offset % INSTRUCTION_SIZE ||
         !range_fits(offset, INSTRUCTION_SIZE, code->bytes.size))
         return false;
-    *instruction = (struct instruction){.address = address, .sm = code->sm};
-    memcpy(instruction->bits, code->bytes.bytes + offset, INSTRUCTION_SIZE);
-    instruction->operation = (unsigned)field(instruction, 0, 9);
-    instruction->form = (unsigned)field(instruction, 9, 3);
-    instruction->opcode = instruction->form ? opcode_find(instruction->operation, code->sm) : NULL;
-    if (instruction->opcode) {
-        instruction->name = instruction->opcode->name;
-        instruction->family = instruction->opcode->family;
-    }
+    struct reader reader = {.sm = code->sm};
+    memcpy(&reader.word, code->bytes.bytes + offset, INSTRUCTION_SIZE);
+    const struct opcode *opcode = opcode_find((unsigned)take(&reader, 0, OPCODE_BITS + FORM_BITS), code->sm);
+    reader.opcode = opcode = opcode ? opcode : &unknown;
+    reader.form = (unsigned)peek(&reader, OPCODE_BITS, FORM_BITS);
+    *instruction = (struct instruction){
+        .address = address,
+        .bits = {peek(&reader, 0, 64), peek(&reader, 64, 64)},
+        .name = opcode->name,
+        .family = opcode->family,
+        .guard = take_condition(&reader, FIELD_GUARD, opcode->flags & UNIFORM_SOURCES),
+        .has_target = opcode->flags & RELATIVE_TARGET,
+        .waits = waits(&reader),
+    };
+    instruction->falls_through = falls_through(&reader, instruction);
+    if (instruction->has_target)
+        instruction->target = relative_target(&reader, instruction);
+    decode_accesses(&reader, instruction);
+    decode_destinations(&reader, instruction);
+    decode_sources(&reader, instruction);
     return true;
+}
+
+struct slot_set instruction_writes(const struct instruction *instruction)
+{
+    struct slot_set set = {0};
+    for (unsigned i = 0; i < instruction->destination_count; i++)
+        slots_add(&set, instruction->destinations[i].slot, instruction->destinations[i].count);
+    return set;
+}
+
+struct slot_set address_slots(const struct memory_operand *operand)
+{
+    struct slot_set set = {0};
+    slots_add(&set, operand->base, operand->base_is_pair ? 2 : 1);
+    slots_add(&set, operand->uniform, operand->uniform_is_pair ? 2 : 1);
+    return set;
 }
 
 const char *family_name(enum family family)
@@ -52,38 +119,52 @@ const char *family_name(enum family family)
     return names[family];
 }
 
-struct condition instruction_guard(const struct instruction *instruction)
+const char *modifier_name(enum modifier modifier)
 {
-    bool uniform = instruction->opcode && instruction->opcode->flags & UNIFORM_GUARD;
-    unsigned bank = uniform ? SLOTS_UNIFORM_PREDICATES : SLOTS_PREDICATES;
-    return (struct condition){bank + (unsigned)field(instruction, 12, 3), field(instruction, 15, 1)};
+    static const char *const names[MODIFIER_COUNT] = {
+        [MODIFIER_LT] = "LT",
+        [MODIFIER_EQ] = "EQ",
+        [MODIFIER_LE] = "LE",
+        [MODIFIER_GT] = "GT",
+        [MODIFIER_NE] = "NE",
+        [MODIFIER_GE] = "GE",
+        [MODIFIER_FALSE] = "F",
+        [MODIFIER_TRUE] = "T",
+        [MODIFIER_LEFT] = "L",
+        [MODIFIER_RIGHT] = "R",
+        [MODIFIER_WRAP] = "W",
+        [MODIFIER_ADD] = "ADD",
+        [MODIFIER_MIN] = "MIN",
+        [MODIFIER_MAX] = "MAX",
+        [MODIFIER_INC] = "INC",
+        [MODIFIER_DEC] = "DEC",
+        [MODIFIER_EXCHANGE] = "EXCH",
+        [MODIFIER_COMPARE_AND_SWAP] = "CAS",
+        [MODIFIER_AND] = "AND",
+        [MODIFIER_OR] = "OR",
+        [MODIFIER_XOR] = "XOR",
+        [MODIFIER_ALL] = "ALL",
+        [MODIFIER_ANY] = "ANY",
+        [MODIFIER_INDEX] = "IDX",
+        [MODIFIER_UP] = "UP",
+        [MODIFIER_DOWN] = "DOWN",
+        [MODIFIER_BUTTERFLY] = "BFLY",
+        [MODIFIER_BYTE_1] = "B1",
+        [MODIFIER_BYTE_2] = "B2",
+        [MODIFIER_BYTE_3] = "B3",
+        [MODIFIER_FROM_TOP] = "SH",
+        [MODIFIER_SIGNED] = "S",
+        [MODIFIER_FLOAT] = "F",
+        [MODIFIER_64] = "64",
+        [MODIFIER_HIGH] = "HI",
+        [MODIFIER_CARRY] = "X",
+        [MODIFIER_SIGN_EXTEND] = "SX32",
+    };
+    return names[modifier];
 }
 
-unsigned register_slot(const struct instruction *instruction, unsigned first)
+const char *access_kind_name(enum access_kind kind)
 {
-    unsigned number = (unsigned)field(instruction, first, 8);
-    return number == ZERO_REGISTER ? SLOT_COUNT : SLOTS_REGISTERS + number;
-}
-
-unsigned uniform_slot(const struct instruction *instruction, unsigned first)
-{
-    unsigned width = instruction->sm >= 100 ? 8 : 6, number = (unsigned)field(instruction, first, width);
-    return number == (1U << width) - 1 ? SLOT_COUNT : SLOTS_UNIFORM_REGISTERS + number;
-}
-
-void slots_add(struct slot_set *set, unsigned first, unsigned count)
-{
-    if (first >= SLOT_COUNT)
-        return;
-    unsigned room = first < SLOTS_PREDICATES ? ZERO_REGISTER - first % 256 : TRUE_PREDICATE - first % 8;
-    for (unsigned slot = first; slot < first + MIN(count, room); slot++)
-        set->words[slot / 64] |= UINT64_C(1) << slot % 64;
-}
-
-unsigned slots_first_common(const struct slot_set *a, const struct slot_set *b)
-{
-    for (unsigned i = 0; i < COUNT_OF(a->words); i++)
-        if (a->words[i] & b->words[i])
-            return i * 64 + (unsigned)__builtin_ctzll(a->words[i] & b->words[i]);
-    return SLOT_COUNT;
+    static const char *const names[] = {"read", "write", "atomic"};
+    return names[kind];
 }

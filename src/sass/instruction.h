@@ -1,10 +1,11 @@
-// Machine instructions of sm_75 to sm_121: what each is, and what it may write. format/sass.md has the
-// encodings.
+// A machine instruction of sm_75 to sm_121, decoded. Nothing outside the decoder looks at its bits.
+// format/sass.md has the encodings, and the order and meaning of each operation's sources.
 #ifndef SASS_INSTRUCTION_H
 #define SASS_INSTRUCTION_H
 
 #include "base/cursor.h"
-#include "cubin/storage.h"
+#include "core/memory.h"
+#include "sass/slots.h"
 
 enum { INSTRUCTION_SIZE = 16 };
 
@@ -34,64 +35,98 @@ enum family {
     FAMILY_COUNT
 };
 
-// The low nine bits of the instructions that are told apart by name.
-enum {
-    OP_MOV = 0x002,
-    OP_CS2R = 0x005,
-    OP_IMAD = 0x024,
-    OP_HFMA2 = 0x031,
-    OP_HFMA2_MMA = 0x035,
-    OP_LDSM = 0x03b,
-    OP_STSM = 0x044,
-    OP_UMOV = 0x082,
-    OP_ULDC = 0x0b9,
-    OP_ULDC_INDEXED = 0x0bb,
-    OP_BAR = 0x11d,
-    OP_LDG_256 = 0x17e,
-    OP_STG_256 = 0x17f,
-    OP_LD = 0x180,
-    OP_LDG = 0x181,
-    OP_LDC = 0x182,
-    OP_LDL = 0x183,
-    OP_LDS = 0x184,
-    OP_ST = 0x185,
-    OP_STG = 0x186,
-    OP_STL = 0x187,
-    OP_STS = 0x188,
-    OP_ATOM = 0x18a,
-    OP_ATOM_CAS = 0x18b,
-    OP_ATOMS = 0x18c,
-    OP_ATOMS_CAS = 0x18d,
-    OP_RED = 0x18e,
-    OP_ATOM_FLOAT = 0x1a2,
-    OP_ATOMG_FLOAT = 0x1a3,
-    OP_RED_FLOAT = 0x1a6,
-    OP_SYNCS = 0x1a7,
-    OP_ATOMG = 0x1a8,
-    OP_ATOMG_CAS = 0x1a9,
-    OP_LDCU = 0x1ac,
-    OP_LDGSTS = 0x1ae,
-    OP_UCGABAR = 0x1c7,
+// What an instruction does with its sources. Opcodes that do the same, such as IADD3 and UIADD3, share one.
+enum sass_operation {
+    OPERATION_UNKNOWN, // and so are its sources and modifiers
+    OPERATION_MOVE,
+    OPERATION_SELECT,
+    OPERATION_ADD,
+    OPERATION_MULTIPLY_ADD,
+    OPERATION_SHIFT_ADD,
+    OPERATION_SHIFT,
+    OPERATION_LOGIC,
+    OPERATION_PERMUTE,
+    OPERATION_MIN_MAX,
+    OPERATION_ADD_MIN_MAX,
+    OPERATION_ABSOLUTE,
+    OPERATION_EXTEND,
+    OPERATION_BIT_MASK,
+    OPERATION_COUNT_BITS,
+    OPERATION_FIND_BIT,
+    OPERATION_REVERSE_BITS,
+    OPERATION_COMPARE,
+    OPERATION_PREDICATE_LOGIC,
+    OPERATION_PACK_PREDICATES,
+    OPERATION_UNPACK_PREDICATES,
+    OPERATION_VOTE,
+    OPERATION_SHUFFLE,
+    OPERATION_LOAD,
+    OPERATION_STORE,
+    OPERATION_LOAD_MATRIX,
+    OPERATION_STORE_MATRIX,
+    OPERATION_ATOMIC,
+    OPERATION_COPY,
 };
 
-// Where the operands that most instructions share begin.
-enum { FIELD_DESTINATION = 16, FIELD_A = 24, FIELD_B = 32, FIELD_C = 64, BIT_UNIFORM = 91 };
-
-// A run of instructions as it was loaded.
-struct code {
-    struct span bytes;
-    uint64_t address;
-    unsigned sm;
+// In the order in which they are written.
+enum modifier {
+    MODIFIER_NONE,
+    MODIFIER_LT,
+    MODIFIER_EQ,
+    MODIFIER_LE,
+    MODIFIER_GT,
+    MODIFIER_NE,
+    MODIFIER_GE,
+    MODIFIER_FALSE,
+    MODIFIER_TRUE,
+    MODIFIER_LEFT,
+    MODIFIER_RIGHT,
+    MODIFIER_WRAP,
+    MODIFIER_ADD,
+    MODIFIER_MIN,
+    MODIFIER_MAX,
+    MODIFIER_INC,
+    MODIFIER_DEC,
+    MODIFIER_EXCHANGE,
+    MODIFIER_COMPARE_AND_SWAP,
+    MODIFIER_AND,
+    MODIFIER_OR,
+    MODIFIER_XOR,
+    MODIFIER_ALL,
+    MODIFIER_ANY,
+    MODIFIER_INDEX,
+    MODIFIER_UP,
+    MODIFIER_DOWN,
+    MODIFIER_BUTTERFLY,
+    MODIFIER_BYTE_1,
+    MODIFIER_BYTE_2,
+    MODIFIER_BYTE_3,
+    MODIFIER_FROM_TOP,
+    MODIFIER_SIGNED,
+    MODIFIER_FLOAT,
+    MODIFIER_64,
+    MODIFIER_HIGH,
+    MODIFIER_CARRY, // continues an operation on lower words
+    MODIFIER_SIGN_EXTEND,
+    MODIFIER_COUNT
 };
 
-struct instruction {
-    uint64_t bits[2];
-    uint64_t address;
-    unsigned sm;
-    unsigned operation, form; // bits 0-8, and bits 9-11: which operands are constants or uniform
-    const struct opcode *opcode;
-    const char *name; // without modifiers; NULL when the family is unknown
-    enum family family;
+enum operand_kind {
+    OPERAND_DISCARDED, // a result that goes to RZ or PT
+    OPERAND_REGISTER,  // uniform or not, as its slot says
+    OPERAND_PREDICATE,
+    OPERAND_IMMEDIATE, // the zero register too
+    OPERAND_CONSTANT,
+    OPERAND_SPECIAL, // such as a thread's index
+};
+
+struct operand {
+    enum operand_kind kind;
+    uint16_t slot;
+    uint8_t count; // of 32-bit words, or of predicates
+    uint8_t bank;
+    bool negated, inverted; // -x; and ~x, or !p
+    uint64_t value;         // an immediate, the offset in the bank, or the special register's number
 };
 
 // A predicate that an instruction obeys.
@@ -100,33 +135,75 @@ struct condition {
     bool negated;
 };
 
-struct slot_set {
-    uint64_t words[(SLOT_COUNT + 63) / 64];
+enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC };
+
+// The address is base * scale + uniform + offset. A slot of SLOT_COUNT stands for zero.
+struct memory_operand {
+    enum access_kind kind;
+    enum space space;
+    unsigned size;
+    unsigned base, uniform;
+    bool base_is_pair, uniform_is_pair;
+    unsigned scale;
+    int64_t offset;
+    unsigned bank;              // in constant space
+    struct condition condition; // besides the guard: lanes where it fails get zeros, and touch no memory
+    uint32_t lanes;             // those that supply an address
+    bool low_bits_are_count;    // of bytes to fill with zeros, so they say nothing of alignment
+    bool is_strong;             // a load that is volatile, or has acquire or relaxed order
+};
+
+enum { MOST_DESTINATIONS = 4, MOST_SOURCES = 5, MOST_ACCESSES = 2 };
+
+struct instruction {
+    uint64_t address;
+    uint64_t bits[2];
+    const char *name; // without modifiers; NULL when the family is unknown
+    enum family family;
+    enum sass_operation operation;
+    uint64_t modifiers; // a bit for each
+    struct condition guard;
+    unsigned destination_count, source_count, access_count;
+    // Registers, then predicates. Never less than it writes: everything, for a call or an unknown family.
+    struct operand destinations[MOST_DESTINATIONS];
+    struct operand sources[MOST_SOURCES];          // besides the registers of an address
+    struct memory_operand accesses[MOST_ACCESSES]; // a copy has two, and reads first
+    uint64_t target;                               // of a branch, a relative call or a BSSY
+    bool has_target;
+    bool falls_through; // the next instruction can follow it
+    bool waits;         // it holds its warp until others arrive
+};
+
+// A run of instructions as it was loaded.
+struct code {
+    struct span bytes;
+    uint64_t address;
+    unsigned sm;
 };
 
 bool sm_is_decoded(unsigned sm);
 // False when the code has no instruction there, or is for a target that we do not decode.
 bool instruction_at(const struct code *code, uint64_t address, struct instruction *instruction);
+// The slots of all its destinations.
+struct slot_set instruction_writes(const struct instruction *instruction);
+// The registers that the address is made from.
+struct slot_set address_slots(const struct memory_operand *operand);
+
 // "bulk copy"
 const char *family_name(enum family family);
-// Never less than what it writes. For a call or an unknown instruction, that is everything.
-struct slot_set instruction_writes(const struct instruction *instruction);
-struct condition instruction_guard(const struct instruction *instruction);
+const char *modifier_name(enum modifier modifier);
+const char *access_kind_name(enum access_kind kind);
 
-static inline uint64_t field(const struct instruction *instruction, unsigned first, unsigned count)
+static inline bool has_modifier(const struct instruction *instruction, enum modifier modifier)
 {
-    unsigned __int128 word = (unsigned __int128)instruction->bits[1] << 64 | instruction->bits[0];
-    return (uint64_t)(word >> first) & (UINT64_MAX >> (64 - count));
+    return instruction->modifiers >> modifier & 1;
 }
 
-static inline int64_t signed_field(const struct instruction *instruction, unsigned first, unsigned count)
+static inline bool stores_to_stack(const struct instruction *instruction)
 {
-    return sign_extend(field(instruction, first, count), count);
+    return instruction->family == FAMILY_STORE && instruction->access_count &&
+           instruction->accesses->space == SPACE_LOCAL;
 }
-
-// The slot that a register field names; SLOT_COUNT for the zero register.
-unsigned register_slot(const struct instruction *instruction, unsigned first);
-unsigned uniform_slot(const struct instruction *instruction, unsigned first);
 
 static inline bool condition_is_constant(struct condition condition)
 {
@@ -136,16 +213,6 @@ static inline bool condition_is_constant(struct condition condition)
 static inline bool always_holds(struct condition condition)
 {
     return condition_is_constant(condition) && !condition.negated;
-}
-
-// Adds nothing from SLOT_COUNT on, and stops at the end of the first slot's bank.
-void slots_add(struct slot_set *set, unsigned first, unsigned count);
-// The lowest slot that both have, or SLOT_COUNT.
-unsigned slots_first_common(const struct slot_set *a, const struct slot_set *b);
-
-static inline bool slots_have(const struct slot_set *set, unsigned slot)
-{
-    return set->words[slot / 64] >> slot % 64 & 1;
 }
 
 #endif

@@ -1,48 +1,72 @@
 #include "view/disassembly.h"
 
 #include "sass/describe.h"
-#include "sass/flow.h"
 #include "view/frame_text.h"
 #include "view/records.h"
+
+// Consumes the text.
+static json *spelled(struct text *text)
+{
+    json *value = json_text(text_string(text));
+    text_free(text);
+    return value;
+}
 
 static json *condition_record(struct condition condition)
 {
     if (always_holds(condition))
         return NULL;
-    char name[24];
-    snprintf(name, sizeof name, "%s%s", condition.negated ? "!" : "",
-             condition_is_constant(condition) ? "PT" : slot_name(condition.slot).text);
-    return json_text(name);
+    struct text name = {0};
+    condition_spell(condition, &name);
+    return spelled(&name);
 }
 
-static json *operand_record(const struct memory_operand *operand)
+static json *operand_list(const struct operand *operands, unsigned count)
+{
+    json *list = json_list();
+    for (unsigned i = 0; i < count; i++) {
+        struct text text = {0};
+        operand_spell(&operands[i], &text);
+        json_append(list, spelled(&text));
+    }
+    return list;
+}
+
+static json *access_record(const struct memory_operand *operand)
 {
     struct text address = {0};
-    operand_spell(operand, &address);
+    address_spell(operand, &address);
     json *record = json_record();
     json_set(record, "kind", json_text(access_kind_name(operand->kind)));
     json_set(record, "space", json_text(space_name(operand->space)));
     json_set(record, "bank", operand->space == SPACE_CONSTANT ? json_count(operand->bank) : NULL);
     json_set(record, "size", json_count(operand->size));
-    json_set(record, "expression", json_text(text_string(&address)));
+    json_set(record, "expression", spelled(&address));
     json_set(record, "condition", condition_record(operand->condition));
-    text_free(&address);
     return record;
 }
 
 static void add_decoded(json *record, const struct instruction *instruction)
 {
-    struct memory_operand operands[MOST_OPERANDS];
     struct slot_set written = instruction_writes(instruction);
-    json *accesses = json_list(), *writes = json_list();
-    for (unsigned i = 0, count = instruction_operands(instruction, operands); i < count; i++)
-        json_append(accesses, operand_record(&operands[i]));
+    json *accesses = json_list(), *writes = json_list(), *modifiers = json_list();
+    for (enum modifier modifier = MODIFIER_NONE; modifier < MODIFIER_COUNT; modifier++)
+        if (has_modifier(instruction, modifier))
+            json_append(modifiers, json_text(modifier_name(modifier)));
+    for (unsigned i = 0; i < instruction->access_count; i++)
+        json_append(accesses, access_record(&instruction->accesses[i]));
     for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
         if (slots_have(&written, slot))
             json_append(writes, json_text(slot_name(slot).text));
     json_set(record, "name", json_text(instruction->name));
     json_set(record, "family", json_text(family_name(instruction->family)));
-    json_set(record, "guard", condition_record(instruction_guard(instruction)));
+    json_set(record, "guard", condition_record(instruction->guard));
+    json_set(record, "modifiers", modifiers);
+    json_set(record, "destinations", operand_list(instruction->destinations, instruction->destination_count));
+    json_set(record, "sources",
+             instruction->operation == OPERATION_UNKNOWN
+                 ? NULL
+                 : operand_list(instruction->sources, instruction->source_count));
     json_set(record, "accesses", accesses);
     json_set(record, "may_write", writes);
 }
@@ -62,9 +86,8 @@ static json *instruction_record(const struct disassembly *disassembly, size_t nu
     if (instruction) {
         add_decoded(decoded, instruction);
         json_set(decoded, "target",
-                 instruction->family == FAMILY_BRANCH
-                     ? json_object_new_int64(
-                           (int64_t)(branch_target(instruction) - disassembly->function->address))
+                 instruction->has_target
+                     ? json_object_new_int64((int64_t)(instruction->target - disassembly->function->address))
                      : NULL);
     }
     json_set(record, "decoded", decoded);
@@ -117,8 +140,8 @@ static void begin(struct output *output, const struct disassembly *disassembly)
     page_break(&output->page);
     if (!disassembly->texts) {
         put_wrapped(&output->page, 0,
-                    "%s, so this is what the built-in decoder knows: operations, memory operands, and what "
-                    "may be written (->).",
+                    "%s, so this is what the built-in decoder knows: operations, memory operands, the inputs "
+                    "of integer instructions, and what may be written (->).",
                     disassembly->instead);
         page_break(&output->page);
     }

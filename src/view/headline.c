@@ -33,12 +33,11 @@ void add_fault_headline(struct text *text, const struct fault *fault)
         text_add(text, exception_info(fault->code)->name);
         if (fault->code && exception_info(fault->code) == exception_info(0))
             text_printf(text, " %" PRIu32, fault->code);
-        struct memory_operand operands[MOST_OPERANDS];
         if (fault->access)
             add_access(text, &fault->access->operand, space_reached(fault->access));
         else if (fault->is_decoded && exception_info(fault->code)->about_address &&
-                 instruction_operands(&fault->instruction, operands) == 1)
-            add_access(text, operands, operands->space);
+                 fault->instruction.access_count == 1)
+            add_access(text, fault->instruction.accesses, fault->instruction.accesses->space);
         else if (fault->is_decoded && fault->instruction.name)
             text_printf(text, ": %s instruction", family_name(fault->instruction.family));
     }

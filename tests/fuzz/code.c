@@ -5,7 +5,10 @@
 #include "eval/frames.h"
 #include "eval/notation.h"
 #include "sass/constants.h"
-#include "sass/flow.h"
+#include "sass/describe.h"
+#include "sass/passage.h"
+#include "sass/paths.h"
+#include "sass/waits.h"
 #include "view/value.h"
 
 void fuzz_symbols(struct span input, const char *detail)
@@ -123,6 +126,14 @@ void fuzz_expressions(struct span input, const char *detail)
     arena_free(&arena);
 }
 
+// An instruction is in a loop exactly when a way leads from it back to itself.
+static void check_loop(struct graph *graph, uint32_t number)
+{
+    struct paths paths = paths_between(graph, &(struct route){number, number, .limit = MOST_SEARCHED});
+    if (!paths.gave_up && paths.returns_to_start != (graph_block(graph, number)->loop != NOWHERE))
+        abort();
+}
+
 // The first byte is the architecture.
 void fuzz_sass(struct span input, const char *detail)
 {
@@ -131,15 +142,23 @@ void fuzz_sass(struct span input, const char *detail)
     if (input.size == 0)
         return;
     struct code code = {{input.bytes + 1, input.size - 1}, START, input.bytes[0]};
-    struct instruction instruction;
-    struct memory_operand operands[MOST_OPERANDS];
-    free(flow_wait_loops(&code).items);
-    for (uint64_t pc = START; instruction_at(&code, pc, &instruction); pc += INSTRUCTION_SIZE) {
+    struct graph *graph = graph_build(&code);
+    struct instruction instruction, poll;
+    for (uint64_t pc = START; graph && instruction_at(&code, pc, &instruction); pc += INSTRUCTION_SIZE) {
         struct slot_set written = instruction_writes(&instruction);
-        if (instruction_operands(&instruction, operands))
-            flow_passage(&code, pc, START + (pc * 7) % code.bytes.size / INSTRUCTION_SIZE * INSTRUCTION_SIZE,
-                         &written);
+        struct text text = {0};
+        instruction_describe(&text, &instruction, START);
+        text_free(&text);
+        wait_loop_at(graph, pc, &poll);
+        graph_may_jump_to(graph, pc);
+        if (instruction.access_count)
+            passage_between(graph, pc,
+                            START + (pc * 7) % code.bytes.size / INSTRUCTION_SIZE * INSTRUCTION_SIZE,
+                            &written);
+        if (instruction.has_target)
+            check_loop(graph, graph_number(graph, pc));
         if (pc % 256 == 0)
-            constant_before(&code, pc, input.bytes[pc - START]);
+            constant_before(graph, pc, input.bytes[pc - START] * 2U + input.bytes[pc - START + 1] % 2);
     }
+    graph_free(graph);
 }

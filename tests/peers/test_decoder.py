@@ -7,6 +7,7 @@ import pytest
 
 from support import model, toolkit
 from support.command import ROOT, STAGED, answer
+from support.cubin import Cubin
 from support.library import write_core
 
 from . import decoder
@@ -16,11 +17,20 @@ LONGEST_WINDOW = 40
 JUMPS = ("BRA", "BRX", "JMP", "CALL", "RET", "EXIT", "BPT")
 
 
-@pytest.fixture(scope="module", params=[75, 80, 86, 89, "90a", "100a", 120])
-def cubins(request):
-    paths = [toolkit.compile_cubin(KERNELS / f"{kernel}.cu", request.param, *flags) for kernel, *flags in
+# By the targets that are compiled for: those that share their code.
+RELATIVES = {75: [], 80: [], 86: [87, 88], 89: [], "90a": [], "100a": ["103a", "110a"], 120: [121]}
+
+
+@pytest.fixture(scope="module", params=RELATIVES)
+def arch(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def cubins(arch):
+    paths = [toolkit.compile_cubin(KERNELS / f"{kernel}.cu", arch, *flags) for kernel, *flags in
              [("instructions",), ("library",), ("calls",), ("types",), ("types", "-G")]]
-    return {path: decoder.with_writes(path) for path in paths}
+    return {path: decoder.with_registers(path) for path in paths}
 
 
 def test_operands_and_writes(cubins, figures):
@@ -31,13 +41,34 @@ def test_operands_and_writes(cubins, figures):
         total += tally
     figures["instructions against nvdisasm"] += total
     assert total["instructions"] > 5000 and total["accesses"] > 1000
+    assert total["typed"] > 50 * total["untyped"]
+
+
+def test_no_changed_bit_gives_wrong_operands(arch, cubins, tmp_path, figures):
+    """Starts from one instruction of each kind that the compiler made, and from the rarer ones of shipped code."""
+    kinds = {}
+    for path, sections in cubins.items():
+        image = Cubin(path.read_bytes())
+        for section, instructions in sections.items():
+            code = image.bytes_of(image.by_name[section])
+            for instruction, _, _ in instructions:
+                word = int.from_bytes(code[instruction.offset:instruction.offset + 16], "little")
+                kinds[word & 0x1FF, decoder.is_wide_or_carries(instruction)] = word
+    seeds, host = [*kinds.values(), *decoder.RARE], next(iter(cubins))
+    for target in (arch, *RELATIVES[arch]):
+        names = decoder.our_decoding(seeds, host, target, tmp_path)
+        typed = {word & 0x1FF for word, decoded in zip(seeds, names) if decoded["sources"] is not None}
+        words = [other for word in seeds if word & 0x1FF in typed for other in decoder.neighbours(word)]
+        count, differences = decoder.compare_words(words, host, target, tmp_path)
+        assert differences == [] and count > 3000
+        figures["changed instructions against nvdisasm"] += Counter(typed=count)
 
 
 def windows(image, sections, chance):
     """For each access, a stretch of straight code after it: (error PC, stop PC, whether its address is written)."""
     for section, code in sections.items():
         base = image.by_name[section].address
-        for start, (instruction, _) in enumerate(code):
+        for start, (instruction, _, _) in enumerate(code):
             accesses = decoder.expected_accesses(instruction)
             if not accesses or instruction.guard or accesses[0][4] or "`" in "".join(instruction.operands):
                 continue
@@ -48,7 +79,7 @@ def windows(image, sections, chance):
             stop = chance.randint(start + 1, end)
             if registers:
                 yield (base + instruction.offset, base + code[stop][0].offset,
-                       any(registers & writes for _, writes in code[start:stop]))
+                       any(registers & writes for _, writes, _ in code[start:stop]))
 
 
 def test_certain_means_not_written(cubins, tmp_path, figures):
@@ -61,7 +92,8 @@ def test_certain_means_not_written(cubins, tmp_path, figures):
             model.Lane(0, (0, 0, 0), stop, [0] * 255, exception=14)], error_pc=error)], number // 64)], number + 1)
             for number, (error, stop, _) in enumerate(cases)]
         core = write_core(model.Core([model.Device(grids, sms=len(cases) // 64 + 1)]), tmp_path / "core")
-        for (_, _, written), fault in zip(cases, answer("inspect", core)["faults"], strict=True):
+        faults = sorted(answer("inspect", core)["faults"], key=lambda fault: fault["focus"]["grid"])
+        for (_, _, written), fault in zip(cases, faults, strict=True):
             tally["written" if written else "free", fault["access"]["confidence"]] += 1
     figures["windows after an access"] += Counter({f"{a}: {b}": n for (a, b), n in tally.items()})
     free = sum(count for (truth, _), count in tally.items() if truth == "free")

@@ -1,0 +1,29 @@
+#include "sass/passage.h"
+
+#include "sass/paths.h"
+
+struct passage passage_between(struct graph *graph, uint64_t from, uint64_t to, const struct slot_set *slots)
+{
+    struct route route = {graph_number(graph, from), graph_number(graph, to), .limit = MOST_SEARCHED};
+    if (route.from == NOWHERE)
+        return (struct passage){.outcome = PASSAGE_NO_PATH};
+    struct paths paths = from == to ? (struct paths){&route.from, 1} : paths_between(graph, &route);
+    if (paths.gave_up || paths.count == 0)
+        return (struct passage){.outcome = PASSAGE_NO_PATH};
+    struct passage passage = {.outcome = PASSAGE_UNTOUCHED};
+    for (size_t i = 0; i < paths.count; i++) {
+        struct instruction instruction;
+        graph_decode(graph, paths.instructions[i], &instruction);
+        enum family family = instruction.family;
+        if (family == FAMILY_UNKNOWN || family == FAMILY_CALL || family == FAMILY_INDIRECT_BRANCH)
+            return (struct passage){PASSAGE_UNKNOWN_CODE, instruction, SLOT_COUNT};
+        struct slot_set written = instruction_writes(&instruction);
+        unsigned slot = slots_first_common(&written, slots);
+        if (slot == SLOT_COUNT)
+            continue;
+        if (i > 0 || paths.returns_to_start)
+            return (struct passage){PASSAGE_WRITTEN, instruction, slot};
+        passage = (struct passage){PASSAGE_WRITTEN_BY_FIRST, instruction, slot};
+    }
+    return passage;
+}

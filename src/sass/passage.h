@@ -1,0 +1,22 @@
+// What may have become of some registers on the way from one instruction to another.
+#ifndef SASS_PASSAGE_H
+#define SASS_PASSAGE_H
+
+#include "sass/graph.h"
+
+struct passage {
+    enum {
+        PASSAGE_UNTOUCHED,
+        PASSAGE_WRITTEN_BY_FIRST, // and by nothing after it
+        PASSAGE_WRITTEN,
+        PASSAGE_UNKNOWN_CODE, // a call, an indirect branch or an unknown instruction lies on the way
+        PASSAGE_NO_PATH,
+    } outcome;
+    struct instruction culprit; // what writes, or is unknown
+    unsigned slot;              // what it writes
+};
+
+// Looks at every path from `from`, which counts as run, to its first arrival at `to`, which does not.
+struct passage passage_between(struct graph *graph, uint64_t from, uint64_t to, const struct slot_set *slots);
+
+#endif

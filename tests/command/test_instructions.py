@@ -1,0 +1,42 @@
+"""What the built-in decoder says of chosen instructions. tests/peers compares many more with nvdisasm."""
+import pytest
+
+from support import snippets
+from support.command import answer, text
+from support.snippets import Snippet
+
+NO_NVDISASM = {"PATH": ""}
+ADD = 0x7F3E0FF_00000001_10167810  # IADD3 R22, P1, R16, 0x1, RZ
+
+
+def listed(folder, word):
+    snippet = Snippet(word)
+    snippet.add_fault(lambda lane: 0)
+    core = snippet.save(folder)
+    line = next(line for line in text("disasm", core, env=NO_NVDISASM).splitlines() if line.startswith("*>"))
+    return line.split("  ")[1], answer("disasm", core, env=NO_NVDISASM)["instructions"][0]["decoded"]
+
+
+@pytest.mark.parametrize("word, expected", [
+    (ADD, "IADD3 R16, 0x1, 0x0 -> R22, P1"),
+    (0x87FE43F_8000000D_3F067290, "UIADD3.X 0x0, ~UR13, 0x0, UP0, !PT -> UR6"),
+    (0x78E021C_00006400_05087625, "IMAD.S.64 R5, R28, c[0x0][0x190] -> R8-R9"),
+    (0x7800008_00005C00_1C027825 | 7 << 81, "IMAD.64 R28, 0x5c00, R8:R9 -> R2-R3"),
+    (0x2100_00000000_00167919, "S2R SR_TID.X -> R22"),
+    (snippets.SET_P0, "ISETP.NE.AND.S R15, 0x0, PT -> P0"),
+    (snippets.if_p0(snippets.STORE), "@P0 STG 4-byte write, global [R4:R5], R24"),
+    (snippets.ATOMIC_GENERIC, "ATOM.ADD 4-byte atomic, generic [R4:R5 - 0xc], R17"),
+    (snippets.ADD_FLOATS, "FADD -> R16"),
+])
+def test_disasm_shows_inputs(tmp_path, word, expected):
+    assert listed(tmp_path, word)[0] == expected
+
+
+def test_operands_in_json(tmp_path):
+    decoded = listed(tmp_path, ADD)[1]
+    assert (decoded["destinations"], decoded["sources"]) == (["R22", "P1", "PT"], ["R16", "0x1", "0x0"])
+
+
+def test_a_bit_of_unknown_meaning_hides_the_inputs_but_not_the_writes(tmp_path):
+    line, decoded = listed(tmp_path, ADD | 1 << 100)
+    assert (line, decoded["sources"], decoded["may_write"]) == ("IADD3 -> R22, P1", None, ["R22", "P1"])
