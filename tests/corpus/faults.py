@@ -24,7 +24,7 @@ class Planted:
     access: tuple  # kind, space, size
     addresses: list
     is_overwritten: bool
-    is_plain: bool  # nothing but straight code that leaves the address alone ran after the fault
+    is_plain: bool  # nothing but straight code that leaves the address alone can have run after the fault
     parameters: list  # (offset, bytes)
 
 
@@ -72,6 +72,13 @@ def run_on(code, base, error_pc, distance):
         maybe = None if maybe is None else maybe | possible
         pc += 16
     return pc, surely, maybe
+
+
+def may_loop(code, base, pc):
+    """Whether something at or after the PC may jump back to it, or before it."""
+    return any(at >= pc and (one.name.startswith(("BRX", "JMX")) or
+                             one.name.startswith("BRA") and base + int(one.operands[-1], 16) <= pc)
+               for at, one in code.items())
 
 
 def aim(expression, state, address):
@@ -122,7 +129,8 @@ def plant_access(image, kernel, function, chance, folder):
     guard = code[error_pc].guard
     [(kind, space, size, expression, _)] = decoder.expected_accesses(code[error_pc])
     distance = chance.choice([0x10, chance.randrange(0x20, 0x100, 16), chance.randrange(0x100, FARTHEST_STOP + 1, 16)])
-    stop, surely, maybe = run_on(code, image.sections[function.section].address, error_pc, distance)
+    base = image.sections[function.section].address
+    stop, surely, maybe = run_on(code, base, error_pc, distance)
     exception = 5 if space == "shared" else chance.choice([14, 30])
     addresses = [(SHARED_SIZE + 0x400 if space == "shared" else WILD) + size * lane for lane in range(32)]
     warp = model.warp_at(stop, exception=exception, calls=[kernel.value + 16] * (function != kernel),
@@ -139,7 +147,7 @@ def plant_access(image, kernel, function, chance, folder):
     for offset, data in parameters:
         block[offset:offset + len(data)] = data
     inputs = set(re.findall(r"U?R\d+", expression))
-    is_plain = maybe is not None and not maybe & inputs and not guard
+    is_plain = maybe is not None and not maybe & inputs and not guard and not may_loop(code, base, stop)
     return Planted(core_around(image, kernel, [warp, model.warp_at(kernel.value, 1)], block),
                    image.function_at(error_pc), exception, error_pc, (kind, space, size), addresses,
                    bool(surely & inputs), is_plain, parameters)
