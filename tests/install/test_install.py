@@ -26,10 +26,12 @@ def prefix(request, tmp_path_factory):
     if request.param == "clone":
         shell(f"git clone -q {ROOT} source", folder)
     else:
-        shell("make -s distcheck", BUILD)
+        # Every test is loaded from the tarball, but most have just run from the tree.
+        shell("make -s distcheck", BUILD, DISTCHECK_CONFIGURE_FLAGS="CFLAGS=-O0",
+              PYTEST_FLAGS="-k 'docs or samples or unit or version_1 or round_trip'")
         shell(f"mkdir source && tar -xf {BUILD}/cudbg-core-*.tar.gz -C source --strip-components 1", folder)
         install = install.split("&&", 1)[1]
-    (folder / "site").write_text(f"prefix={folder}/prefix\n")
+    (folder / "site").write_text(f"prefix={folder}/prefix\nCFLAGS=-O0\n")
     shell('sudo() { "$@"; }; ' + install, source, CONFIG_SITE=str(folder / "site"))
     demo = manual.example("./setup demo")
     manual.assert_shown(demo, shell(demo.command, source))
