@@ -64,7 +64,7 @@ static bool list_nodes(struct call_tree *tree)
 failure *call_tree_build(struct program *program, const struct census *census, const struct faults *faults,
                          struct call_tree *tree)
 {
-    uint64_t *faulted = calloc(census->stacks.count + 1, sizeof *faulted);
+    uint64_t *faulted = heap_alloc(census->stacks.count + 1, sizeof *faulted);
     bool ok = faulted != NULL;
     for (size_t i = 0; ok && i < census->cohorts.count; i++)
         if (faults->cohort_faulted[i])

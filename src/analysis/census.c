@@ -16,7 +16,7 @@ struct pass {
     struct census census;
     struct stack *latest;
     pthread_t thread;
-    bool has_thread, succeeded;
+    bool has_thread, succeeded, ran_out;
     uint64_t key[LIMIT_CALL_DEPTH + 2]; // the grid, then the PCs
 };
 
@@ -93,6 +93,7 @@ static void *run_pass(void *context)
              pass->succeeded && j < count; j++)
             pass->succeeded = add_lane(pass, &lanes[j]);
     }
+    pass->ran_out = heap_ran_out();
     return NULL;
 }
 
@@ -118,6 +119,7 @@ static bool merge_pass(struct core *core, struct census *census, struct pass *pa
         census->threads += cohort_size(cohort);
         keep_first(&stack->first, &cohort->first);
     }
+    heap_note(pass->ran_out);
     return pass->succeeded;
 }
 
@@ -130,7 +132,7 @@ static size_t pass_count(const struct core *core)
 failure *census_take(struct core *core, struct census *census)
 {
     size_t count = pass_count(core);
-    struct pass *passes = calloc(count, sizeof *passes);
+    struct pass *passes = heap_alloc(count, sizeof *passes);
     if (!passes)
         return fail_memory();
     for (size_t i = 0; i < count; i++) {

@@ -205,7 +205,7 @@ static int compare_faults(const void *left, const void *right)
 failure *faults_find(struct program *program, const struct census *census, struct faults *faults)
 {
     struct search search = {.program = program, .faults = faults};
-    faults->cohort_faulted = calloc(census->cohorts.count + 1, sizeof *faults->cohort_faulted);
+    faults->cohort_faulted = heap_alloc(census->cohorts.count + 1, sizeof *faults->cohort_faulted);
     bool ok = faults->cohort_faulted && find_in_warps(&search, census) && find_in_sms(&search);
     map_free(&search.tallies, NULL);
     if (!ok)

@@ -67,8 +67,7 @@ struct host_trace host_trace(struct program *program, const struct host_record *
             damage_note(&program->notices, "%s", host_string(record, record->notices.items[i]));
     struct host_stack rows = host_stack(record, stack);
     struct host_frame *frames = ARENA_NEW(&program->arena, struct host_frame, rows.count);
-    if (!frames || !(trace = damage_if_null(program->damage, map_put_new(&program->host_traces, key,
-                                                                         sizeof key, sizeof *trace))))
+    if (!frames || !(trace = map_put_new(&program->host_traces, key, sizeof key, sizeof *trace)))
         return (struct host_trace){0};
     const struct names *launched =
         host_string(record, kernel) ? program_names(program, host_string(record, kernel)) : NULL;

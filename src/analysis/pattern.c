@@ -124,8 +124,8 @@ static void judge(struct watch *watch)
 void pattern_find(struct watch *watch)
 {
     struct fitting *fitting =
-        watch->statistics.finite && watch->outcomes.count > 1 ? calloc(1, sizeof *fitting) : NULL;
-    if (fitting && (fitting->samples = calloc(watch->statistics.finite, sizeof *fitting->samples))) {
+        watch->statistics.finite && watch->outcomes.count > 1 ? heap_alloc(1, sizeof *fitting) : NULL;
+    if (fitting && (fitting->samples = heap_alloc(watch->statistics.finite, sizeof *fitting->samples))) {
         fitting->pattern = &watch->pattern;
         for (size_t i = 0; i < watch->samples.count; i++)
             if (isfinite(watch->samples.items[i].number))

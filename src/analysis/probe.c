@@ -65,8 +65,7 @@ failure *probe_check(struct probe *probe, bool is_condition)
 
 struct reading probe_read(struct probe *probe, const struct lane *lane)
 {
-    const struct compiled *compiled =
-        damage_if_null(probe->program->damage, (void *)compile_for(probe, lane));
+    const struct compiled *compiled = (void *)compile_for(probe, lane);
     if (!compiled)
         return (struct reading){.state = UNREADABLE};
     if (compiled->error)

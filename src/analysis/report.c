@@ -10,8 +10,8 @@ failure *report_make(struct program *program, struct report *report)
     failure *error = census_take(core, &report->census);
     if (!error)
         error = faults_find(program, &report->census, &report->faults);
-    if (!error &&
-        !(report->cohort_groups = calloc(report->census.cohorts.count + 1, sizeof *report->cohort_groups)))
+    if (!error && !(report->cohort_groups =
+                        heap_alloc(report->census.cohorts.count + 1, sizeof *report->cohort_groups)))
         error = fail_memory();
     if (!error)
         error = groups_find(program, &report->census, report->faults.cohort_faulted, &report->groups,
@@ -30,7 +30,7 @@ failure *report_make(struct program *program, struct report *report)
     else if (report->verdict == VERDICT_NO_FAULT)
         report->signature = hang_signature(program, &report->groups);
     report_add_advice(report);
-    return program->arena.exhausted ? fail_memory() : NULL;
+    return unless_out_of_memory(NULL);
 }
 
 void report_free(struct report *report)

@@ -47,7 +47,7 @@ static struct span read_file(const char *path)
     struct store *store = NULL;
     failure_free(store_open(path, &store));
     uint64_t size = store ? store_size(store) : 0;
-    uint8_t *bytes = size && size <= LIMIT_SOURCE_FILE ? malloc(size) : NULL;
+    uint8_t *bytes = size && size <= LIMIT_SOURCE_FILE ? heap_bytes(size) : NULL;
     bool is_read = bytes && store_read(store, 0, size, bytes);
     store_close(store);
     if (is_read)
@@ -120,7 +120,8 @@ static struct loaded_file *load(struct sources *sources, const struct source_fil
     struct text key = {0};
     text_printf(&key, "%" PRIu64 " %" PRIu64 " %s", wanted->size, wanted->time, wanted->path);
     struct loaded_file *file = map_get(&sources->files, text_string(&key), key.length);
-    if (!file && !key.failed && (file = map_put_new(&sources->files, key.bytes, key.length, sizeof *file)))
+    if (!file && !heap_ran_out() &&
+        (file = map_put_new(&sources->files, key.bytes, key.length, sizeof *file)))
         search(sources, wanted, file);
     text_free(&key);
     return file;

@@ -34,7 +34,7 @@ static struct outcome *intern_outcome(struct watching *watching, int state)
 {
     struct watch *watch = watching->watch;
     struct text *key = &watching->key;
-    if (key->failed)
+    if (heap_ran_out())
         return NULL;
     key->bytes[0] = (char)('0' + state);
     struct outcome *outcome = map_get(&watch->by_text, key->bytes, key->length);

@@ -12,6 +12,7 @@ struct cudbgcore {
     struct program program;
     ARRAY(struct thread_id) threads;
     bool threads_listed;
+    bool ran_out; // of memory: for HEAP_SCOPE
 
     // The thread that was named last.
     size_t number;
@@ -22,7 +23,8 @@ struct cudbgcore {
 
 // Makes that thread the handle's, and checks that it has the frame.
 failure *handle_enter(struct cudbgcore *handle, size_t thread, size_t frame);
-// Passes the result of a call on, unless a read of the file has failed: what came of that is no answer.
+// Passes the result of a call on, unless an allocation or a read of the file has failed: what came of that is
+// no answer.
 failure *handle_result(const struct cudbgcore *handle, failure *error);
 
 #endif

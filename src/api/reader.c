@@ -10,7 +10,9 @@ _Static_assert((int)CUDBGCORE_GENERIC == SPACE_GENERIC && (int)CUDBGCORE_PARAMET
 
 failure *cudbgcore_open(const char *path, struct cudbgcore **out)
 {
-    struct cudbgcore *handle = calloc(1, sizeof *handle);
+    bool ran_out = false;
+    HEAP_SCOPE(&ran_out);
+    struct cudbgcore *handle = heap_alloc(1, sizeof *handle);
     *out = NULL;
     if (!handle)
         return fail_memory();
@@ -22,6 +24,7 @@ failure *cudbgcore_open(const char *path, struct cudbgcore **out)
         error = program_from_core(&handle->program, handle->core);
     if (handle->store)
         error = handle_result(handle, error);
+    error = unless_out_of_memory(error);
     if (error)
         cudbgcore_close(handle);
     else
@@ -43,6 +46,9 @@ void cudbgcore_close(struct cudbgcore *core)
 
 const char *cudbgcore_warning(const struct cudbgcore *core, size_t number)
 {
+    // The functions that cannot fail have no other way to tell.
+    if (core->ran_out)
+        return number == 0 ? "out of memory" : NULL;
     return number < core->damage.count ? core->damage.messages[number] : NULL;
 }
 
@@ -51,7 +57,7 @@ failure *handle_result(const struct cudbgcore *handle, failure *error)
     failure *loss = store_loss(handle->store);
     if (loss)
         failure_free(error);
-    return loss ? loss : error;
+    return unless_out_of_memory(loss ? loss : error);
 }
 
 // Copies as much of `filled` as the caller's struct has room for. Both begin with their size.
@@ -75,21 +81,24 @@ static bool list_thread(void *context, const struct lane *lane)
 
 size_t cudbgcore_thread_count(struct cudbgcore *core)
 {
+    HEAP_SCOPE(&core->ran_out);
     if (!core->threads_listed)
         damage_absorb(&core->damage,
                       selection_visit_lanes(core->core, &(struct selection){0}, list_thread, core));
     core->threads_listed = true;
-    return core->threads.count;
+    return heap_ran_out() ? 0 : core->threads.count;
 }
 
 bool cudbgcore_has_all_threads(struct cudbgcore *core)
 {
+    HEAP_SCOPE(&core->ran_out);
     cudbgcore_thread_count(core); // listing them is what finds the lanes that are lost
-    return core_has_all_threads(core->core);
+    return !heap_ran_out() && core_has_all_threads(core->core);
 }
 
 failure *cudbgcore_focus(struct cudbgcore *core, size_t *thread)
 {
+    HEAP_SCOPE(&core->ran_out);
     struct lane lane;
     failure *error = selection_pick(&core->program, &(struct selection){0}, &lane);
     for (*thread = 0; !error && *thread < cudbgcore_thread_count(core); ++*thread)
@@ -118,11 +127,12 @@ static failure *enter(struct cudbgcore *handle, size_t thread, size_t frame)
 
 failure *handle_enter(struct cudbgcore *handle, size_t thread, size_t frame)
 {
-    return handle_result(handle, enter(handle, thread, frame));
+    return handle_result(handle, heap_ran_out() ? NULL : enter(handle, thread, frame));
 }
 
 failure *cudbgcore_get_thread(struct cudbgcore *core, size_t thread, struct cudbgcore_thread *out)
 {
+    HEAP_SCOPE(&core->ran_out);
     failure *error = handle_enter(core, thread, 0);
     if (error)
         return error;
@@ -148,6 +158,7 @@ failure *cudbgcore_get_thread(struct cudbgcore *core, size_t thread, struct cudb
 
 failure *cudbgcore_get_frame(struct cudbgcore *core, size_t thread, size_t frame, struct cudbgcore_frame *out)
 {
+    HEAP_SCOPE(&core->ran_out);
     failure *error = handle_enter(core, thread, frame);
     if (error)
         return error;
@@ -170,6 +181,7 @@ failure *cudbgcore_get_frame(struct cudbgcore *core, size_t thread, size_t frame
 failure *cudbgcore_get_variable(struct cudbgcore *core, size_t thread, size_t frame, size_t variable,
                                 struct cudbgcore_value *out)
 {
+    HEAP_SCOPE(&core->ran_out);
     failure *error = handle_enter(core, thread, frame);
     if (error)
         return error;
@@ -193,6 +205,7 @@ failure *cudbgcore_get_variable(struct cudbgcore *core, size_t thread, size_t fr
 failure *cudbgcore_evaluate(struct cudbgcore *core, size_t thread, size_t frame, const char *expression,
                             struct cudbgcore_value *out)
 {
+    HEAP_SCOPE(&core->ran_out);
     struct expression compiled;
     struct value value;
     failure *error = handle_enter(core, thread, frame);
@@ -220,6 +233,7 @@ failure *cudbgcore_evaluate(struct cudbgcore *core, size_t thread, size_t frame,
 failure *cudbgcore_read(struct cudbgcore *core, size_t thread, enum cudbgcore_space space, uint64_t address,
                         void *buffer, size_t size)
 {
+    HEAP_SCOPE(&core->ran_out);
     if ((unsigned)space > CUDBGCORE_PARAMETER)
         return fail(CUDBGCORE_INVALID, "no address space %d", (int)space);
     failure *error = space == CUDBGCORE_GLOBAL ? NULL : handle_enter(core, thread, 0);

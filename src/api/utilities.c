@@ -26,10 +26,11 @@ static failure *find(struct cudbgcore *handle, uint32_t device, struct where whe
 failure *cudbgcore_disassemble(struct cudbgcore *core, uint32_t device, uint64_t address, char *text,
                                size_t room)
 {
+    HEAP_SCOPE(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){NULL, address}, &place);
     if (error || (error = place_require_code(&core->program, place)))
-        return error;
+        return unless_out_of_memory(error);
     struct code code = place_code(place);
     struct instruction instruction;
     if (address % INSTRUCTION_SIZE || !instruction_at(&code, address, &instruction))
@@ -39,12 +40,13 @@ failure *cudbgcore_disassemble(struct cudbgcore *core, uint32_t device, uint64_t
     instruction_describe(&whole, &instruction, place->function->address);
     snprintf(text, room, "%s", text_string(&whole));
     text_free(&whole);
-    return NULL;
+    return unless_out_of_memory(NULL);
 }
 
 failure *cudbgcore_get_image(struct cudbgcore *core, uint64_t module, bool relocated, const void **bytes,
                              size_t *size)
 {
+    HEAP_SCOPE(&core->ran_out);
     for (size_t i = 0; i < core->core->modules.count; i++) {
         const struct module *found = &core->core->modules.items[i];
         const struct extent *image = relocated ? &found->relocated : &found->plain;
@@ -54,13 +56,15 @@ failure *cudbgcore_get_image(struct cudbgcore *core, uint64_t module, bool reloc
             return fail(CUDBGCORE_NOT_FOUND, "that image was not dumped");
         *size = image->size;
         *bytes = image->size ? store_pin(core->store, image->offset, image->size) : NULL;
-        return *bytes ? NULL : handle_result(core, fail(CUDBGCORE_DAMAGED, "that image is unreadable"));
+        return *bytes ? unless_out_of_memory(NULL)
+                      : handle_result(core, fail(CUDBGCORE_DAMAGED, "that image is unreadable"));
     }
     return fail(CUDBGCORE_NOT_FOUND, "no module has the handle 0x%" PRIx64, module);
 }
 
 failure *cudbgcore_host_address(struct cudbgcore *core, uint64_t device_address, uint64_t *host_address)
 {
+    HEAP_SCOPE(&core->ran_out);
     const struct host_record *record = core_host_record(core->core);
     const struct allocation_row *row =
         record ? allocation_holding(record, DEVICE_SIDE, device_address, false) : NULL;
@@ -72,7 +76,7 @@ failure *cudbgcore_host_address(struct cudbgcore *core, uint64_t device_address,
     else
         return handle_result(
             core, fail(CUDBGCORE_NOT_FOUND, "the core knows no host address for 0x%" PRIx64, device_address));
-    return NULL;
+    return unless_out_of_memory(NULL);
 }
 
 static struct cudbgcore_register describe_register(const struct live_range *range)
@@ -89,6 +93,7 @@ static struct cudbgcore_register describe_register(const struct live_range *rang
 failure *cudbgcore_physical_registers(struct cudbgcore *core, uint32_t device, uint64_t pc, const char *name,
                                       struct cudbgcore_register *registers, size_t room, size_t *count)
 {
+    HEAP_SCOPE(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){NULL, pc}, &place);
     *count = 0;
@@ -102,18 +107,19 @@ failure *cudbgcore_physical_registers(struct cudbgcore *core, uint32_t device, u
         strlen(name) + (*name != '%') <= sizeof key ? binary_registers(place->binary) : NULL;
     size_t total = map ? register_map_find(map, place->function->name, key, &ranges) : 0;
     if (total == 0)
-        return fail(CUDBGCORE_NOT_FOUND, "%s has no register %s in its debug information",
-                    place->function->name, name);
+        return handle_result(core, fail(CUDBGCORE_NOT_FOUND, "%s has no register %s in its debug information",
+                                        place->function->name, name));
     for (uint32_t piece = 0; piece < MOST_PIECES; piece++)
         for (size_t i = 0; i < total; i++)
             if (ranges[i].piece == piece && offset >= ranges[i].first && offset <= ranges[i].last &&
                 (*count)++ < room)
                 registers[*count - 1] = describe_register(&ranges[i]);
-    return NULL;
+    return unless_out_of_memory(NULL);
 }
 
 bool cudbgcore_is_code(struct cudbgcore *core, uint32_t device, uint64_t address)
 {
+    HEAP_SCOPE(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){NULL, address}, &place);
     bool is_code = !error;
@@ -123,6 +129,7 @@ bool cudbgcore_is_code(struct cudbgcore *core, uint32_t device, uint64_t address
 
 failure *cudbgcore_find_function(struct cudbgcore *core, uint32_t device, const char *name, uint64_t *address)
 {
+    HEAP_SCOPE(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){name}, &place);
     *address = place ? place->pc : 0;

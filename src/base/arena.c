@@ -20,18 +20,16 @@ void *arena_alloc(struct arena *arena, size_t count, size_t item_size)
 {
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) {
-        arena->exhausted = true;
+        heap_note(true);
         return NULL;
     }
     struct arena_chunk *chunk = arena->chunks;
     size_t start = chunk ? roundup(chunk->used, _Alignof(max_align_t)) : 0;
     if (!chunk || !range_fits(start, size, chunk->size)) {
         size_t usual = chunk ? MIN(2 * chunk->size, (size_t)LARGEST_CHUNK) : FIRST_CHUNK;
-        chunk = calloc(1, sizeof *chunk + MAX(size, usual));
-        if (!chunk) {
-            arena->exhausted = true;
+        chunk = heap_alloc(1, sizeof *chunk + MAX(size, usual));
+        if (!chunk)
             return NULL;
-        }
         chunk->next = arena->chunks;
         chunk->size = MAX(size, usual);
         arena->chunks = chunk;
@@ -61,7 +59,7 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length < 0) {
-        arena->exhausted = true;
+        heap_note(true);
         return NULL;
     }
     char *copy = arena_string(arena, text, (size_t)length);
@@ -76,5 +74,4 @@ void arena_free(struct arena *arena)
         free(arena->chunks);
         arena->chunks = next;
     }
-    arena->exhausted = false;
 }

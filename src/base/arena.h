@@ -2,11 +2,10 @@
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
-#include "base/util.h"
+#include "base/heap.h"
 
 struct arena {
     struct arena_chunk *chunks;
-    bool exhausted; // an allocation has failed
 };
 
 // Zeroed.

@@ -6,7 +6,7 @@ void *array_push(void *items_pointer, size_t *count, size_t *capacity, size_t it
     memcpy(&items, items_pointer, sizeof items);
     if (*count == *capacity) {
         size_t larger = *capacity ? 2 * *capacity : 4;
-        items = reallocarray(items, larger, item_size);
+        items = heap_checked(reallocarray(items, larger, item_size));
         if (!items)
             return NULL;
         memcpy(items_pointer, &items, sizeof items);

@@ -2,7 +2,7 @@
 #ifndef BASE_ARRAY_H
 #define BASE_ARRAY_H
 
-#include "base/util.h"
+#include "base/heap.h"
 
 // Zero is an empty array; free(items) ends it.
 #define ARRAY(type)                                                   \
@@ -15,7 +15,7 @@
 #define ARRAY_PUSH(array)                                                                         \
     ((__typeof__((array)->items))array_push(&(array)->items, &(array)->count, &(array)->capacity, \
                                             sizeof(__typeof__(*(array)->items))))
-// Appends a value, or drops it when memory runs out.
+// Appends a value, unless memory runs out: see base/heap.h.
 #define ARRAY_ADD(array, value)                                                     \
     do {                                                                            \
         __typeof__(*(array)->items) pending = (value), *pushed = ARRAY_PUSH(array); \

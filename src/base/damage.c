@@ -5,7 +5,8 @@
 
 void damage_note(struct damage *damage, const char *format, ...)
 {
-    if (damage->count == LIMIT_WARNINGS)
+    // After a failed allocation, sound input can look damaged.
+    if (damage->count == LIMIT_WARNINGS || heap_ran_out())
         return;
     char *message = damage->messages[damage->count];
     va_list arguments;
@@ -26,11 +27,4 @@ bool damage_absorb(struct damage *damage, failure *error)
     damage_note(damage, "%s", error->message);
     failure_free(error);
     return true;
-}
-
-void *damage_if_null(struct damage *damage, void *allocation)
-{
-    if (!allocation)
-        damage_note(damage, "out of memory: parts of the answer are missing");
-    return allocation;
 }

@@ -15,7 +15,7 @@ struct damage {
 void damage_note(struct damage *damage, const char *format, ...) PRINTF_LIKE(2, 3);
 // Consumes `error`, and returns whether there was one.
 bool damage_absorb(struct damage *damage, failure *error);
-// Passes the result of an allocation through, noting a failure.
-void *damage_if_null(struct damage *damage, void *allocation);
+
+#define damage_if_null(damage, allocation) ((void)(damage), heap_checked(allocation))
 
 #endif

@@ -8,7 +8,16 @@ static const failure out_of_memory = {CUDBGCORE_NO_MEMORY, "out of memory"};
 
 failure *fail_memory(void)
 {
+    heap_note(true);
     return (failure *)&out_of_memory;
+}
+
+failure *unless_out_of_memory(failure *error)
+{
+    if (!heap_ran_out())
+        return error;
+    failure_free(error);
+    return fail_memory();
 }
 
 static PRINTF_LIKE(2, 0) failure *fail_list(enum cudbgcore_code code, const char *format, va_list arguments)
@@ -34,6 +43,8 @@ failure *fail(enum cudbgcore_code code, const char *format, ...)
 
 failure *fail_errno(const char *format, ...)
 {
+    if (errno == ENOMEM)
+        return fail_memory();
     char buffer[128];
     const char *reason = strerror_r(errno, buffer, sizeof buffer);
     va_list arguments;
@@ -47,8 +58,8 @@ failure *fail_errno(const char *format, ...)
 
 failure *fail_within(failure *cause, const char *place)
 {
-    if (!cause)
-        return NULL;
+    if (!cause || cause == &out_of_memory)
+        return cause;
     failure *error = fail(cause->code, "%s: %s", place, cause->message);
     failure_free(cause);
     return error;
@@ -57,7 +68,7 @@ failure *fail_within(failure *cause, const char *place)
 failure *fail_quoting(failure *error, const char *quote, size_t mark, size_t place)
 {
     if (quote && error != &out_of_memory)
-        *error = (failure){error->code, error->message, strdup(quote), mark, place};
+        *error = (failure){error->code, error->message, heap_checked(strdup(quote)), mark, place};
     return error;
 }
 

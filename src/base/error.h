@@ -2,7 +2,7 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include "base/util.h"
+#include "base/heap.h"
 #include "cudbg-core.h"
 
 typedef struct cudbgcore_error {
@@ -17,7 +17,10 @@ typedef struct cudbgcore_error {
 failure *fail(enum cudbgcore_code code, const char *format, ...) PRINTF_LIKE(2, 3) NEVER_NULL;
 // Appends the text of errno.
 failure *fail_errno(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
+// Sets the flag of base/heap.h too.
 failure *fail_memory(void) NEVER_NULL;
+// Consumes `error` if memory has run out, since it may be no more than the effect of that.
+failure *unless_out_of_memory(failure *error);
 // Consumes `cause` and says where it happened. NULL stays NULL.
 failure *fail_within(failure *cause, const char *place);
 // Adds a quote to `error`.

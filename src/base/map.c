@@ -28,7 +28,7 @@ bool map_put(struct map *map, const void *key, size_t key_size, void *value)
     entry->value = value;
     memcpy(entry->key, key, key_size);
     HASH_ADD_KEYPTR(hh, map->entries, entry->key, key_size, entry);
-    return entry->hh.tbl != NULL;
+    return heap_checked(entry->hh.tbl) != NULL;
 }
 
 void *map_put_new(struct map *map, const void *key, size_t key_size, size_t value_size)

@@ -79,6 +79,8 @@ static failure *keep_beside(struct output_file *file)
 
 failure *output_file_commit(struct output_file *file)
 {
+    if (heap_ran_out())
+        return fail_memory();
     if (fflush(file->stream) != 0 || fsync(fileno(file->stream)) != 0 ||
         (file->may_replace && rename(file->temporary_path, file->path) != 0))
         return fail_errno("cannot write %s", file->path);

@@ -13,6 +13,7 @@ struct output_file {
 };
 
 failure *output_file_open(struct output_file *file, const char *path);
+// Refuses once memory has run out.
 // If the name is taken and may not be replaced, the file is kept as NAME.1, and the error says so.
 failure *output_file_commit(struct output_file *file);
 // Discards the file unless it was committed. Accepts a zeroed one.

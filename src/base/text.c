@@ -5,16 +5,13 @@
 // Makes room for `more` bytes and the terminator.
 static bool reserve(struct text *text, size_t more)
 {
-    if (text->failed)
-        return false;
+
     if (more < text->capacity - text->length)
         return true;
     size_t capacity = 2 * (text->length + more) + 64;
-    char *bytes = realloc(text->bytes, capacity);
-    if (!bytes) {
-        text->failed = true;
+    char *bytes = heap_checked(realloc(text->bytes, capacity));
+    if (!bytes)
         return false;
-    }
     text->bytes = bytes;
     text->capacity = capacity;
     return true;
@@ -42,7 +39,7 @@ void text_vprintf(struct text *text, const char *format, va_list arguments)
     int length = vsnprintf(small, sizeof small, format, again);
     va_end(again);
     if (length < 0)
-        text->failed = true;
+        heap_note(true);
     else if ((size_t)length < sizeof small)
         text_append(text, small, (size_t)length);
     else if (reserve(text, (size_t)length))
@@ -120,10 +117,10 @@ void text_truncate(struct text *text, size_t length)
 
 const char *text_finish(struct text *text, struct arena *arena)
 {
-    const char *string = text->failed ? NULL : arena_string(arena, text_string(text), text->length);
-    arena->exhausted |= !string;
+    const char *string = arena_string(arena, text_string(text), text->length);
+
     text_free(text);
-    return string ? string : "<out of memory>";
+    return string ? string : "";
 }
 
 void text_free(struct text *text)

@@ -1,4 +1,4 @@
-// A growing string. Zero is empty. Running out of memory is remembered, and reported at the end.
+// A growing string. Zero is empty. What there is no memory for is left out: see base/heap.h.
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -30,7 +30,7 @@ void text_add_shell_word(struct text *text, const char *word);
 // Borrowed until the text changes.
 const char *text_string(const struct text *text);
 void text_truncate(struct text *text, size_t length);
-// Moves the string into the arena and frees the text. Never NULL: a failure marks the arena exhausted.
+// Moves the string into the arena and frees the text. Never NULL.
 const char *text_finish(struct text *text, struct arena *arena);
 void text_free(struct text *text);
 

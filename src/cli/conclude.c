@@ -31,7 +31,6 @@ static void add_failure(struct document *document, const failure *error, bool is
     if (error->quote)
         json_set(record, "column", json_count(error->place + 1));
     document_add(document, "error", record);
-    document_end(document);
 }
 
 int request_conclude(struct request *request, failure *error, int failure_status)
@@ -45,22 +44,26 @@ int request_conclude(struct request *request, failure *error, int failure_status
         failure_free(error);
         error = change;
     }
-    if (!error && output->is_json && !request->is_silent) {
-        document_add(&output->document, "complete", json_flag(request->damage.count == 0));
+    bool has_document = output->is_json && (error || !request->is_silent);
+    error = unless_out_of_memory(error);
+    if (!error && has_document) {
         document_add(&output->document, "warnings", warnings_record(&request->program));
-        document_end(&output->document);
-    } else {
+        document_add(&output->document, "complete", json_flag(request->damage.count == 0));
+    } else if (!heap_ran_out()) {
         print_warnings(&request->damage, request->warnings_given);
         print_warnings(&request->program.notices, 0);
         request->warnings_given = request->damage.count;
     }
+    if (error && has_document)
+        add_failure(&output->document, error, failure_status == EXIT_USAGE);
+    if (has_document)
+        document_end(&output->document);
+    error = unless_out_of_memory(error);
     if (!error)
         return request->status ? request->status : request->damage.count ? EXIT_PARTIAL : EXIT_COMPLETE;
-    if (output->is_json)
-        add_failure(&output->document, error, failure_status == EXIT_USAGE);
     complain("%s", error->message);
     if (error->quote)
         put_quote(error);
     failure_free(error);
-    return failure_status;
+    return heap_ran_out() && failure_status == EXIT_USAGE ? EXIT_NO_ANSWER : failure_status;
 }

@@ -44,7 +44,7 @@ static failure *read_known(struct triage *triage, const char *path)
             triage_add_known(triage, signature);
             continue;
         }
-        json *object = json_tokener_parse_ex(tokener, line, (int)strnlen(line, INT32_MAX));
+        json *object = json_parse(tokener, line, (int)strnlen(line, INT32_MAX));
         in_json = json_tokener_get_error(tokener) == json_tokener_continue;
         if (!object && !in_json)
             error = fail(CUDBGCORE_INVALID, "%s: line %zu: %s", path, file.number,

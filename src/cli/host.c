@@ -20,7 +20,7 @@ static failure *run_maps(struct request *request)
     size_t count = request->options.operand_count - 1;
     struct address_map map = address_map_of(&request->program);
     struct translation *translations = ARENA_NEW(&request->program.arena, struct translation, count);
-    if (request->program.arena.exhausted)
+    if (heap_ran_out())
         return fail_memory();
     for (size_t i = 0; i < count; i++)
         translations[i] = address_translate(request->core, map.record, request->wheres[i].offset);

@@ -75,7 +75,7 @@ static failure *add_example(struct request *request, struct html *html, size_t n
                             const struct core_record *record, const struct page_plan *plan,
                             sentence_list *left_out)
 {
-    struct request *inner = calloc(1, sizeof *inner);
+    struct request *inner = heap_alloc(1, sizeof *inner);
     if (!inner)
         return fail_memory();
     inner->options = (struct options){.source_folders = request->options.source_folders,

@@ -16,7 +16,7 @@ const char *text_file_line(struct text_file *file)
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (!file->rest || !*file->rest || same_text(file->rest, "\n")) {
         ssize_t length = file->error ? -1 : getline(&file->buffer, &file->room, file->stream);
-        if (length < 0 && !file->error && ferror(file->stream))
+        if (length < 0 && !file->error && !feof(file->stream))
             file->error = fail_errno("%s: cannot read it", file->name);
         if (length >= 0 && strlen(file->buffer) != (size_t)length)
             file->error =

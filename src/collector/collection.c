@@ -33,9 +33,11 @@ bool written(struct collection *collection, const char *what, failure *error)
 {
     if (!error)
         return true;
-    if (error->code == CUDBGCORE_INVALID)
+    // If it is the writer that lacks memory, it refuses to finish.
+    bool is_gap = error->code == CUDBGCORE_INVALID || error->code == CUDBGCORE_NO_MEMORY;
+    if (is_gap)
         note_gap(collection, what, error->message);
-    if (error->code == CUDBGCORE_INVALID || collection->error)
+    if (is_gap || collection->error)
         failure_free(error);
     else
         collection->error = error;
@@ -59,12 +61,9 @@ bool may_add(struct collection *collection, const char *what, uint64_t size)
            note_gap(collection, what, "no room within --max-size");
 }
 
-void *remember(struct collection *collection, struct map *map, const void *key, size_t key_size, size_t size,
-               bool *is_new)
+void *remember(struct map *map, const void *key, size_t key_size, size_t size, bool *is_new)
 {
     void *value = map_get(map, key, key_size);
     *is_new = !value;
-    if (!value && !(value = map_put_new(map, key, key_size, size)))
-        written(collection, "", fail_memory());
-    return value;
+    return value ? value : map_put_new(map, key, key_size, size);
 }

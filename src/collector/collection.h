@@ -92,8 +92,7 @@ uint64_t room_left(const struct collection *collection);
 // Whether there is time, and room for `size` bytes. If not, that is a gap.
 bool may_add(struct collection *collection, const char *what, uint64_t size);
 // Zeroed, and stored under the key, which `*is_new` says was absent. NULL ends the collection.
-void *remember(struct collection *collection, struct map *map, const void *key, size_t key_size, size_t size,
-               bool *is_new);
+void *remember(struct map *map, const void *key, size_t key_size, size_t size, bool *is_new);
 
 // launches.c
 void collect_devices(struct collection *collection);

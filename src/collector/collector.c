@@ -6,17 +6,17 @@
 #include <time.h>
 
 enum { TYPICAL_REGISTERS = 64, LOCK_SECONDS = 2 };
+enum { CLAIMS_NOTHING = COVERS_SOME_MEMORY | COVERS_SOME_WARPS | COVERAGE_LOST_THREADS };
 
 failure *collection_create(const struct collection_plan *plan, struct collection **out)
 {
-    struct collection *collection = calloc(1, sizeof *collection);
+    struct collection *collection = heap_alloc(1, sizeof *collection);
     if (!collection)
         return fail_memory();
     collection->plan = plan;
     collection->end = seconds_now() + plan->deadline;
     // Until shown otherwise, so that a core that is abandoned claims nothing.
-    collection->coverage =
-        (struct coverage){ORIGIN_COLLECTED, COVERS_SOME_MEMORY | COVERS_SOME_WARPS | COVERAGE_LOST_THREADS};
+    collection->coverage = (struct coverage){ORIGIN_COLLECTED, CLAIMS_NOTHING};
     collection->metadata.time = (uint32_t)time(NULL);
     pthread_mutex_init(&collection->busy, NULL);
     failure *error = cudbgcore_writer_create(plan->path, &collection->writer);
@@ -43,6 +43,11 @@ static failure *finish(struct collection *collection)
     failure *error = collection->error;
     collection->error = NULL;
     collection->is_finished = true;
+    // The fault will not come again, so what was gathered is kept, and says that anything may be missing.
+    if (heap_ran_out()) {
+        collection->coverage.flags |= CLAIMS_NOTHING;
+        note_gap(collection, "rest", "out of memory");
+    }
     if (!error)
         error = cudbgcore_writer_add_metadata(collection->writer, &metadata);
     if (!error)

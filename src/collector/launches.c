@@ -64,7 +64,7 @@ static void collect_context(struct collection *collection, uint32_t device, uint
 {
     const struct inventory *inventory = collection->plan->inventory;
     bool is_new;
-    if (!remember(collection, &collection->contexts, &handle, sizeof handle, 1, &is_new) || !is_new)
+    if (!remember(&collection->contexts, &handle, sizeof handle, 1, &is_new) || !is_new)
         return;
     struct cudbgcore_context context = {.size = sizeof context, .handle = handle, .device = device};
     for (size_t i = 0; i < inventory->contexts.count; i++)
@@ -80,7 +80,7 @@ static void *fetch_image(struct collection *collection, const struct live_module
 {
     const char *what = type == CUDBG_ELF_IMAGE_TYPE_RELOCATED ? "images" : "plain_images";
     void *bytes =
-        may_add(collection, what, module->size + REGION_OVERHEAD) ? calloc(1, module->size + 1) : NULL;
+        may_add(collection, what, module->size + REGION_OVERHEAD) ? heap_alloc(1, module->size + 1) : NULL;
     if (bytes &&
         NEED(collection, what, getElfImageByHandle, module->device, module->image, type, bytes,
              module->size) &&
@@ -96,8 +96,8 @@ static const struct known_module *collect_module(struct collection *collection,
                                                  const struct live_module *live, bool is_running)
 {
     bool is_new;
-    struct known_module *known = remember(collection, &collection->modules, &live->handle,
-                                          sizeof live->handle, sizeof *known, &is_new);
+    struct known_module *known =
+        remember(&collection->modules, &live->handle, sizeof live->handle, sizeof *known, &is_new);
     if (!known || !is_new)
         return known;
     collect_context(collection, live->device, live->context);
@@ -253,8 +253,7 @@ struct known_grid *collect_grid(struct collection *collection, const struct sigh
     uint64_t key[] = {warp->device, warp->state.gridId};
     bool is_new;
     CUDBGGridInfo info;
-    struct known_grid *known =
-        remember(collection, &collection->grids, key, sizeof key, sizeof *known, &is_new);
+    struct known_grid *known = remember(&collection->grids, key, sizeof key, sizeof *known, &is_new);
     if (known && is_new && read_grid_info(collection, warp, &info))
         add_grid(collection, warp, &info, known);
     return known && known->is_written ? known : NULL;

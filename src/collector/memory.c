@@ -89,7 +89,7 @@ static void copy_region(struct collection *collection, struct region region, voi
 static void copy_regions(struct collection *collection, const region_list *regions)
 {
     region_list *tried = &collection->tried_regions;
-    void *buffer = malloc(CHUNK_SIZE);
+    void *buffer = heap_bytes(CHUNK_SIZE);
     size_t next = 0;
     for (size_t i = 0; buffer && i < regions->count; i++) {
         struct region left = regions->items[i];

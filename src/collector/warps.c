@@ -53,7 +53,7 @@ static bool collect_block(struct warp_work *work, uint32_t shared_size)
     bool is_new;
     struct {
         bool is_written, has_memory;
-    } *known = remember(collection, &collection->blocks, key, sizeof key, sizeof *known, &is_new);
+    } *known = remember(&collection->blocks, key, sizeof key, sizeof *known, &is_new);
     if (known && is_new) {
         struct cudbgcore_block block = {sizeof block,
                                         seen->device,
@@ -85,7 +85,7 @@ static uint64_t function_offset(struct warp_work *work, uint32_t lane, int level
     struct collection *collection = work->collection;
     uint64_t key[] = {(uintptr_t)work->grid, level < 0, pc};
     bool is_new;
-    uint64_t *offset = remember(collection, &collection->offsets, key, sizeof key, sizeof *offset, &is_new);
+    uint64_t *offset = remember(&collection->offsets, key, sizeof key, sizeof *offset, &is_new);
     if (offset && is_new &&
         !(level < 0 ? NEED(collection, "function_offsets", readPC, AT(work->seen), lane, offset)
                     : NEED(collection, "function_offsets", readReturnAddress, AT(work->seen), lane,

@@ -20,7 +20,6 @@ struct loader {
     origins devices, contexts, sms, blocks;
     struct map contexts_by_handle, modules_by_handle, grids_by_id;
     uint64_t table_bytes, image_bytes;
-    bool out_of_memory;
 };
 
 struct table {
@@ -80,27 +79,19 @@ static struct extent claim_bytes(struct loader *loader, enum section_kind kind, 
     return (struct extent){.presence = DAMAGED};
 }
 
-static bool allocated(struct loader *loader, const void *allocation)
-{
-    loader->out_of_memory |= !allocation;
-    return allocation != NULL;
-}
-
-static void remember(struct loader *loader, origins *list, const struct table *table, uint32_t row)
+static void remember(origins *list, const struct table *table, uint32_t row)
 {
     struct origin *origin = ARRAY_PUSH(list);
     if (origin)
         *origin = (struct origin){table->section, row};
-    allocated(loader, origin);
 }
 
 // Handles are unique within their device only. The first of two equal ones wins.
-static void register_handle(struct loader *loader, struct map *map, const struct device *device,
-                            uint64_t handle, void *item)
+static void register_handle(struct map *map, const struct device *device, uint64_t handle, void *item)
 {
     uint64_t key[] = {(uintptr_t)device, handle};
-    if (!map_get(map, key, sizeof key) && !map_put(map, key, sizeof key, item))
-        loader->out_of_memory = true;
+    if (!map_get(map, key, sizeof key))
+        map_put(map, key, sizeof key, item);
 }
 
 static void *find_handle(const struct map *map, const struct device *device, uint64_t handle)
@@ -139,13 +130,13 @@ static void load_devices(struct loader *loader)
     struct table table = open_table(loader, SECTION_DEVICES, (struct origin){0}, ROW_BASE_DEVICE);
     for (uint32_t row = 0; row < table.rows; row++) {
         struct device *device = ARRAY_PUSH(&loader->core->devices);
-        if (!allocated(loader, device))
+        if (!device)
             break;
         read_row(loader, &table, row, &device->row, sizeof device->row);
         device->name = read_string(loader, device->row.name);
         device->chip = read_string(loader, device->row.chip);
         device->isa = read_string(loader, device->row.isa);
-        remember(loader, &loader->devices, &table, row);
+        remember(&loader->devices, &table, row);
     }
 }
 
@@ -155,24 +146,24 @@ static void load_contexts(struct loader *loader, size_t device)
         open_table(loader, SECTION_CONTEXTS, loader->devices.items[device], sizeof(struct context_row));
     for (uint32_t row = 0; row < table.rows; row++) {
         struct context *context = ARRAY_PUSH(&loader->core->contexts);
-        if (!allocated(loader, context))
+        if (!context)
             break;
         read_row(loader, &table, row, &context->row, sizeof context->row);
         context->device = &loader->core->devices.items[device];
         loader->core->devices.items[device].has_context = true;
-        remember(loader, &loader->contexts, &table, row);
+        remember(&loader->contexts, &table, row);
     }
 }
 
 static void load_modules(struct loader *loader, size_t parent)
 {
     struct context *context = &loader->core->contexts.items[parent];
-    register_handle(loader, &loader->contexts_by_handle, context->device, context->row.handle, context);
+    register_handle(&loader->contexts_by_handle, context->device, context->row.handle, context);
     struct table table =
         open_table(loader, SECTION_MODULES, loader->contexts.items[parent], sizeof(struct module_row));
     for (uint32_t row = 0; row < table.rows; row++) {
         struct module *module = ARRAY_PUSH(&loader->core->modules);
-        if (!allocated(loader, module))
+        if (!module)
             break;
         struct origin origin = {table.section, row};
         read_row(loader, &table, row, &module->handle, sizeof module->handle);
@@ -186,14 +177,14 @@ static struct grid *add_grid(struct loader *loader, const struct device *device,
 {
     struct grid *grid = ARENA_NEW(&loader->core->arena, struct grid, 1);
     struct grid **slot = grid ? ARRAY_PUSH(&loader->core->grids) : NULL;
-    if (!allocated(loader, slot))
+    if (!slot)
         return NULL;
     *slot = grid;
     grid->row = *row;
     grid->device = device;
     grid->context = find_handle(&loader->contexts_by_handle, device, row->context);
     grid->module = find_handle(&loader->modules_by_handle, device, row->module);
-    register_handle(loader, &loader->grids_by_id, device, row->id, grid);
+    register_handle(&loader->grids_by_id, device, row->id, grid);
     return grid;
 }
 
@@ -201,7 +192,7 @@ static void load_banks(struct loader *loader, struct grid *grid, struct origin o
 {
     struct table table = open_table(loader, SECTION_CONSTANT_BANKS, origin, sizeof(struct bank_row));
     struct bank_row *banks = ARENA_NEW(&loader->core->arena, struct bank_row, table.rows);
-    if (!allocated(loader, banks))
+    if (!banks)
         return;
     for (uint32_t row = 0; row < table.rows; row++)
         read_row(loader, &table, row, &banks[row], sizeof banks[row]);
@@ -249,12 +240,12 @@ static void load_sms(struct loader *loader, size_t device)
     size_t first = loader->core->sms.count;
     for (uint32_t row = 0; row < table.rows; row++) {
         struct sm *sm = ARRAY_PUSH(&loader->core->sms);
-        if (!allocated(loader, sm))
+        if (!sm)
             break;
         read_row(loader, &table, row, &sm->row, sizeof sm->row);
         sm->device = &loader->core->devices.items[device];
         sm->exception_text = sm->row.exception_text ? read_string(loader, sm->row.exception_text) : NULL;
-        remember(loader, &loader->sms, &table, row);
+        remember(&loader->sms, &table, row);
     }
     check_sms(loader, &loader->core->devices.items[device], first);
 }
@@ -265,7 +256,7 @@ static void load_blocks(struct loader *loader, size_t parent)
     struct table table = open_table(loader, SECTION_BLOCKS, loader->sms.items[parent], ROW_BASE_BLOCK);
     for (uint32_t row = 0; row < table.rows; row++) {
         struct block *block = ARRAY_PUSH(&loader->core->blocks);
-        if (!allocated(loader, block))
+        if (!block)
             break;
         read_row(loader, &table, row, &block->row, sizeof block->row);
         block->sm = sm;
@@ -279,7 +270,7 @@ static void load_blocks(struct loader *loader, size_t parent)
         if (!block->grid)
             break;
         block->grid->live_blocks++;
-        remember(loader, &loader->blocks, &table, row);
+        remember(&loader->blocks, &table, row);
     }
 }
 
@@ -310,7 +301,7 @@ static void load_warps(struct loader *loader, size_t parent)
     }
     for (uint32_t row = 0; row < table.rows; row++) {
         struct warp *warp = ARRAY_PUSH(&core->warps);
-        if (!allocated(loader, warp))
+        if (!warp)
             break;
         read_row(loader, &table, row, &warp->row, sizeof warp->row);
         warp->block = block;
@@ -352,7 +343,7 @@ static void load_ranges(struct loader *loader)
             continue;
         }
         struct memory_range *range = ARRAY_PUSH(&core->ranges);
-        if (!allocated(loader, range))
+        if (!range)
             return;
         *range = (struct memory_range){section->address, section->size, 0, section_extent(core, section),
                                        section->kind == SECTION_MANAGED};
@@ -363,7 +354,7 @@ static void load_ranges(struct loader *loader)
 static void load_children(struct loader *loader, const origins *parents,
                           void (*load)(struct loader *, size_t))
 {
-    for (size_t parent = 0; parent < parents->count && !loader->out_of_memory; parent++)
+    for (size_t parent = 0; parent < parents->count && !heap_ran_out(); parent++)
         load(loader, parent);
 }
 
@@ -374,16 +365,16 @@ static failure *load_tables(struct loader *loader)
     load_devices(loader);
     load_children(loader, &loader->devices, load_contexts);
     load_children(loader, &loader->contexts, load_modules);
-    for (size_t i = 0; i < core->modules.count && !loader->out_of_memory; i++) {
+    for (size_t i = 0; i < core->modules.count && !heap_ran_out(); i++) {
         struct module *module = &core->modules.items[i];
-        register_handle(loader, &loader->modules_by_handle, module->context->device, module->handle, module);
+        register_handle(&loader->modules_by_handle, module->context->device, module->handle, module);
     }
     load_children(loader, &loader->devices, load_grids);
     load_children(loader, &loader->devices, load_sms);
     load_children(loader, &loader->sms, load_blocks);
     load_children(loader, &loader->blocks, load_warps);
     load_ranges(loader);
-    if (loader->out_of_memory || core->arena.exhausted)
+    if (heap_ran_out())
         return fail_memory();
     if (core->devices.count == 0)
         return fail(CUDBGCORE_DAMAGED, "the core has no readable device table, so no thread can be found");
@@ -424,7 +415,7 @@ static failure *load(struct core *core)
 
 failure *core_open(struct store *store, struct damage *damage, progress_report *progress, struct core **out)
 {
-    struct core *core = calloc(1, sizeof *core);
+    struct core *core = heap_alloc(1, sizeof *core);
     if (!core)
         return fail_memory();
     core->store = store;

@@ -30,7 +30,6 @@ struct host_record {
     const char *job;  // in a record that was read from a core: what its job's ranks share, or NULL
     struct map waits; // these two are host_calls.c's
     uint64_t last_earlier_free;
-    bool out_of_memory; // something that was added is missing
 };
 
 struct host_stack {
@@ -57,13 +56,8 @@ void host_add_notice(struct host_record *record, const char *format, ...) PRINTF
 // Keeps no value of those terminated words, which may lie among the record's own strings.
 void host_set_command(struct host_record *record, struct process_row *process, struct span words);
 // Appends a row, given as an initializer.
-#define HOST_ADD(record, member, ...)                                             \
-    do {                                                                          \
-        __typeof__((record)->member.items) added = ARRAY_PUSH(&(record)->member); \
-        if (added)                                                                \
-            *added = (__typeof__(*added))__VA_ARGS__;                             \
-        (record)->out_of_memory |= !added;                                        \
-    } while (0)
+#define HOST_ADD(record, member, ...) \
+    ARRAY_ADD(&(record)->member, ((__typeof__(*(record)->member.items))__VA_ARGS__))
 
 enum allocation_side { DEVICE_SIDE, HOST_SIDE };
 // The latest allocation, live or else freed as asked, that holds the address; or NULL. One whose free is only

@@ -34,7 +34,7 @@ static void *copy_rows(struct core *core, struct span bytes, struct table_header
                     table.kind);
         table.row_count = 0;
     }
-    char *rows = damage_if_null(core->damage, calloc(table.row_count + (size_t)1, row_size));
+    char *rows = heap_alloc(table.row_count + (size_t)1, row_size);
     *count = rows && bytes.bytes ? table.row_count : 0;
     for (size_t i = 0; i < *count; i++)
         memcpy(rows + i * row_size, bytes.bytes + i * table.row_size, MIN(row_size, table.row_size));
@@ -107,8 +107,7 @@ static void read_host_note(struct core *core, struct span note, struct host_reco
         assume_losses(record);
     host_index_calls(record);
     host_drop_needless_parameters(core, record);
-    if (record->out_of_memory)
-        damage_absorb(core->damage, fail_memory());
+
     const char *job = host_string(record, record->process.items->job);
     record->job = job && *job ? job : NULL;
 }

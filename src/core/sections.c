@@ -178,7 +178,7 @@ static int compare_siblings(const void *left, const void *right)
 static bool sort_sections(struct section_index *index)
 {
     size_t count = index->sections.count, next[SECTION_KIND_END];
-    struct section *sorted = calloc(count + 1, sizeof *sorted);
+    struct section *sorted = heap_alloc(count + 1, sizeof *sorted);
     if (!sorted)
         return false;
     for (size_t i = 0; i < count; i++)

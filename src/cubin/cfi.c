@@ -37,7 +37,7 @@ static bool take_entry(struct cursor *section, struct cursor *body, uint64_t *id
 
 struct cfi *cfi_open(struct span section, const char *label, struct damage *damage)
 {
-    struct cfi *cfi = damage_if_null(damage, calloc(1, sizeof *cfi));
+    struct cfi *cfi = heap_alloc(1, sizeof *cfi);
     if (!cfi)
         return NULL;
     *cfi = (struct cfi){.label = label, .damage = damage};
@@ -57,7 +57,7 @@ struct cfi *cfi_open(struct span section, const char *label, struct damage *dama
         found.size = cursor_u64(&body);
         found.common = cursor_take(&common, cursor_left(&common));
         found.instructions = cursor_take(&body, cursor_left(&body));
-        struct fde *fde = found.size && !body.overrun ? damage_if_null(damage, ARRAY_PUSH(&cfi->fdes)) : NULL;
+        struct fde *fde = found.size && !body.overrun ? ARRAY_PUSH(&cfi->fdes) : NULL;
         if (fde)
             *fde = found;
     }
@@ -230,8 +230,7 @@ const struct frame_rules *cfi_rules(struct cfi *cfi, uint64_t address)
         return NULL;
     }
     kept = map_get(&cfi->by_content, &rules, sizeof rules);
-    if (!kept && (kept = damage_if_null(cfi->damage,
-                                        map_put_new(&cfi->by_content, &rules, sizeof rules, sizeof rules))))
+    if (!kept && (kept = map_put_new(&cfi->by_content, &rules, sizeof rules, sizeof rules)))
         *kept = rules;
     return kept && map_put(&cfi->by_address, &address, sizeof address, kept) ? kept : NULL;
 }

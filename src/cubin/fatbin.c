@@ -5,6 +5,7 @@
 #include <ar.h>
 #include <lz4.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { KIND_PTX = 1, KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
 enum { WINDOW = 64 << 10, CUPY_DIGEST_SIZE = 40, LARGEST_CUBIN = INT32_MAX };
@@ -160,16 +161,19 @@ failure *find_stored_code(struct store *store, uint64_t start, uint64_t end, str
 
 static bool unpack(const struct stored_cubin *cubin, const uint8_t *stored, uint8_t *bytes)
 {
-    if (cubin->packing == CUBIN_ZSTD)
-        return ZSTD_decompress(bytes, cubin->size, stored, cubin->stored_size) == cubin->size;
+    if (cubin->packing == CUBIN_ZSTD) {
+        size_t size = ZSTD_decompress(bytes, cubin->size, stored, cubin->stored_size);
+        heap_note(ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation);
+        return size == cubin->size;
+    }
     return LZ4_decompress_safe((const char *)stored, (char *)bytes, (int)cubin->stored_size,
                                (int)cubin->size) == (int)cubin->size;
 }
 
 failure *stored_cubin_read(struct store *store, const struct stored_cubin *cubin, uint8_t **out)
 {
-    uint8_t *stored = malloc(cubin->stored_size + 1);
-    uint8_t *bytes = cubin->packing == CUBIN_PLAIN ? stored : malloc(cubin->size + 1);
+    uint8_t *stored = heap_bytes(cubin->stored_size + 1);
+    uint8_t *bytes = cubin->packing == CUBIN_PLAIN ? stored : heap_bytes(cubin->size + 1);
     failure *error = NULL;
     if (!stored || !bytes)
         error = fail_memory();

@@ -173,12 +173,15 @@ static failure *read_image(struct image *image, struct span bytes)
 
 failure *image_open(struct span bytes, const char *label, struct damage *damage, struct image **out)
 {
-    struct image *image = calloc(1, sizeof *image);
+    struct image *image = heap_alloc(1, sizeof *image);
     if (!image)
         return fail_memory();
     image->damage = damage;
     snprintf(image->label, sizeof image->label, "%s", label);
+    heap_watch();
     failure *error = fail_within(read_image(image, bytes), label);
+    heap_end_watch();
+    error = unless_out_of_memory(error);
     if (error)
         image_close(image);
     else

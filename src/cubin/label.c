@@ -197,7 +197,6 @@ struct label label_of(struct arena *arena, const struct names *names)
         label.title = label.text;
         label.configuration = configuration_of(arena, arguments);
     }
-    arena->exhausted |= scratch.exhausted;
     arena_free(&scratch);
     return label;
 }

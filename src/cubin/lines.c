@@ -220,7 +220,7 @@ static void repair_name_bases(struct line_table *table)
 struct line_table *line_table_open(struct span lines, struct span strings, const char *label,
                                    struct damage *damage)
 {
-    struct line_table *table = damage_if_null(damage, calloc(1, sizeof *table));
+    struct line_table *table = heap_alloc(1, sizeof *table);
     if (!table)
         return NULL;
     *table = (struct line_table){.strings = strings, .label = label, .damage = damage};
@@ -231,7 +231,7 @@ struct line_table *line_table_open(struct span lines, struct span strings, const
             note_damage(table, "a unit is cut");
         if (!cursor_left(&body))
             continue;
-        struct line_unit *unit = damage_if_null(damage, ARRAY_PUSH(&table->units));
+        struct line_unit *unit = ARRAY_PUSH(&table->units);
         if (!unit)
             break;
         const char *problem = read_header(table, unit, body, offset_size);
@@ -263,10 +263,8 @@ static const struct source_file *unit_file(const struct line_unit *unit, uint64_
 static void decode_rows(struct line_table *table, struct sequence *sequence)
 {
     const struct line_unit *unit = &table->units.items[sequence->unit];
-    struct line_row *rows =
-        damage_if_null(table->damage, ARENA_NEW(&table->arena, struct line_row, sequence->row_count));
-    size_t *row_of_context =
-        damage_if_null(table->damage, calloc(sequence->row_count, sizeof *row_of_context));
+    struct line_row *rows = ARENA_NEW(&table->arena, struct line_row, sequence->row_count);
+    size_t *row_of_context = heap_alloc(sequence->row_count, sizeof *row_of_context);
     struct machine machine = start_machine(unit, sequence->program_offset);
     for (size_t i = 0; rows && row_of_context && i < sequence->row_count; i++) {
         run_to_row(&machine);

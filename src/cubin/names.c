@@ -21,7 +21,7 @@ struct demangling {
     const char *mangled;
     int options;
     struct text result;
-    bool succeeded;
+    bool succeeded, ran_out;
     jmp_buf too_long;
 };
 
@@ -40,6 +40,7 @@ static void *run_demangler(void *opaque)
     struct demangling *job = opaque;
     if (setjmp(job->too_long) == 0)
         job->succeeded = cplus_demangle_v3_callback(job->mangled, job->options, collect, job);
+    job->ran_out = heap_ran_out();
     return NULL;
 }
 
@@ -58,8 +59,11 @@ const char *demangle(struct arena *arena, const char *mangled, bool whole)
         if (pthread_attr_setstacksize(&attributes, STACK_BASE + length * STACK_PER_BYTE) == 0 &&
             pthread_create(&thread, &attributes, run_demangler, &job) == 0)
             pthread_join(thread, NULL);
+        else
+            job.ran_out = true; // there was no room for its stack
         pthread_attr_destroy(&attributes);
     }
+    heap_note(job.ran_out);
     if (job.succeeded)
         return text_finish(&job.result, arena);
     text_free(&job.result);
@@ -174,5 +178,5 @@ int parameter_types(struct arena *arena, const char *demangled, const char ***ty
         if (at + 2 > end)
             break;
     }
-    return arena->exhausted ? -1 : count;
+    return heap_ran_out() ? -1 : count;
 }

@@ -3,8 +3,7 @@
 enum { SECTION_NV_INFO = SHT_LOPROC, FORMAT_SIZED = 4 };
 enum { ATTRIBUTE_BANK = 0x0a, ATTRIBUTE_PARAMETER = 0x17, ATTRIBUTE_LARGE_PARAMETER = 0x45 };
 
-static void read_record(const struct image *image, uint8_t attribute, struct cursor *payload,
-                        struct parameter_layout *layout)
+static void read_record(uint8_t attribute, struct cursor *payload, struct parameter_layout *layout)
 {
     if (attribute != ATTRIBUTE_BANK && attribute != ATTRIBUTE_PARAMETER &&
         attribute != ATTRIBUTE_LARGE_PARAMETER)
@@ -14,7 +13,7 @@ static void read_record(const struct image *image, uint8_t attribute, struct cur
         layout->bank_offset = cursor_u16(payload);
         return;
     }
-    struct parameter *parameter = damage_if_null(image->damage, ARRAY_PUSH(&layout->parameters));
+    struct parameter *parameter = ARRAY_PUSH(&layout->parameters);
     if (!parameter)
         return;
     parameter->ordinal = cursor_u16(payload);
@@ -38,7 +37,7 @@ struct parameter_layout kernel_parameters(const struct image *image, const struc
         uint8_t format = cursor_u8(&cursor), attribute = cursor_u8(&cursor);
         uint16_t size = cursor_u16(&cursor);
         struct cursor payload = cursor_at(cursor_take(&cursor, format == FORMAT_SIZED ? size : 0), 0);
-        read_record(image, attribute, &payload, &layout);
+        read_record(attribute, &payload, &layout);
         layout.known &= !cursor.overrun && !payload.overrun;
     }
     ARRAY_SORT(&layout.parameters, compare_leading_u64);

@@ -20,7 +20,7 @@ struct register_map {
 
 struct register_map *register_map_open(struct span section, const char *label, struct damage *damage)
 {
-    struct register_map *map = damage_if_null(damage, calloc(1, sizeof *map));
+    struct register_map *map = heap_alloc(1, sizeof *map);
     if (map)
         *map = (struct register_map){.unread = cursor_at(section, 0), .label = label, .damage = damage};
     return map;
@@ -53,16 +53,14 @@ static void index_next_function(struct register_map *map)
     }
     if (map_get(&map->functions, name, strlen(name)))
         return;
-    struct mapped_function *function =
-        damage_if_null(map->damage, map_put_new(&map->functions, name, strlen(name), sizeof found));
+    struct mapped_function *function = map_put_new(&map->functions, name, strlen(name), sizeof found);
     if (function)
         *function = found;
 }
 
 static void decode_ranges(struct register_map *map, struct mapped_function *function)
 {
-    function->ranges =
-        damage_if_null(map->damage, ARENA_NEW(&map->arena, struct live_range, function->record_count));
+    function->ranges = ARENA_NEW(&map->arena, struct live_range, function->record_count);
     struct cursor cursor = cursor_at(map->unread.span, function->offset);
     for (size_t i = 0; function->ranges && i < function->record_count; i++) {
         struct live_range range = {.piece = cursor_u32(&cursor)};

@@ -19,7 +19,7 @@ static bool add_relocations(const struct image *image, const struct image_sectio
         }
         entry.type = ELF64_R_TYPE(info);
         entry.symbol = &image->symbols[ELF64_R_SYM(info)];
-        struct relocation *slot = damage_if_null(image->damage, ARRAY_PUSH(list));
+        struct relocation *slot = ARRAY_PUSH(list);
         if (!slot)
             return false;
         *slot = entry;

@@ -73,6 +73,5 @@ void add_stable_words(struct text *text, const char *words)
         }
         words += length;
     }
-    text->failed |= word.failed;
     text_free(&word);
 }

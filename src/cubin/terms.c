@@ -184,5 +184,5 @@ static struct term *take_term(struct parser *parser, unsigned depth)
 const struct term *template_arguments(struct arena *arena, const char *name)
 {
     const struct term *whole = take_term(&(struct parser){arena, name, name, MOST_TERMS}, 0);
-    return whole && !arena->exhausted ? whole->arguments : NULL;
+    return whole && !heap_ran_out() ? whole->arguments : NULL;
 }

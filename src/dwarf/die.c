@@ -84,8 +84,10 @@ static const Dwarf_Obj_Access_Methods methods = {describe_section, byte_order,  
 #endif
 
 // Whether a call gave its result. An error is noted and freed.
-static bool ok(struct die_reader *reader, int result)
+#define OK(reader, call) (heap_watch(), take_result(reader, call))
+static bool take_result(struct die_reader *reader, int result)
 {
+    heap_end_watch();
     if (result == DW_DLV_ERROR) {
         image_damaged(reader->image, ".debug_info", dwarf_errmsg(reader->error));
         if (reader->debug)
@@ -100,7 +102,7 @@ static bool ok(struct die_reader *reader, int result)
 static void copy_if_several_units(struct die_reader *reader)
 {
     struct span *entries = &reader->sections[1];
-    if (unit_after(*entries, 0) == entries->size || !(reader->own_entries = malloc(entries->size)))
+    if (unit_after(*entries, 0) == entries->size || !(reader->own_entries = heap_bytes(entries->size)))
         return;
     entries->bytes = memcpy(reader->own_entries, entries->bytes, entries->size);
 }
@@ -109,7 +111,7 @@ struct die_reader *die_reader_open(const struct image *image)
 {
     if (!image_data(image, ".debug_info").size)
         return NULL;
-    struct die_reader *reader = damage_if_null(image->damage, calloc(1, sizeof *reader));
+    struct die_reader *reader = heap_alloc(1, sizeof *reader);
     if (!reader)
         return NULL;
     reader->image = image;
@@ -117,7 +119,7 @@ struct die_reader *die_reader_open(const struct image *image)
         reader->sections[i] = image_data(image, section_names[i]);
     copy_if_several_units(reader);
     reader->interface = (access_interface){reader, &methods};
-    if (ok(reader, dwarf_object_init_b(&reader->interface, NULL, NULL, DW_GROUPNUMBER_ANY, &reader->debug,
+    if (OK(reader, dwarf_object_init_b(&reader->interface, NULL, NULL, DW_GROUPNUMBER_ANY, &reader->debug,
                                        &reader->error)))
         return reader;
     free(reader->own_entries);
@@ -148,7 +150,7 @@ static bool is_block(Dwarf_Half form)
 static struct span read_block(struct die_reader *reader, Dwarf_Attribute attribute)
 {
     Dwarf_Block *block;
-    if (!ok(reader, dwarf_formblock(attribute, &block, &reader->error)))
+    if (!OK(reader, dwarf_formblock(attribute, &block, &reader->error)))
         return (struct span){0};
     struct span bytes = {block->bl_data, block->bl_len};
     dwarf_dealloc(reader->debug, block, DW_DLA_BLOCK);
@@ -161,6 +163,7 @@ static struct optional read_number(struct die_reader *reader, Dwarf_Attribute at
     Dwarf_Signed signed_value = 0;
     Dwarf_Bool flag = 0;
     int result = DW_DLV_NO_ENTRY;
+    heap_watch();
     if (form == DW_FORM_addr)
         result = dwarf_formaddr(attribute, &value, &reader->error);
     else if (form == DW_FORM_sdata)
@@ -172,13 +175,13 @@ static struct optional read_number(struct die_reader *reader, Dwarf_Attribute at
         result = dwarf_formudata(attribute, &value, &reader->error);
     else if (form == DW_FORM_sec_offset || (form >= DW_FORM_ref_addr && form <= DW_FORM_ref_udata))
         result = dwarf_global_formref(attribute, &value, &reader->error);
-    return (struct optional){ok(reader, result), value | (uint64_t)signed_value | (flag != 0)};
+    return (struct optional){take_result(reader, result), value | (uint64_t)signed_value | (flag != 0)};
 }
 
 static const char *read_string(struct die_reader *reader, Dwarf_Attribute attribute)
 {
     char *string;
-    return ok(reader, dwarf_formstring(attribute, &string, &reader->error)) ? string : NULL;
+    return OK(reader, dwarf_formstring(attribute, &string, &reader->error)) ? string : NULL;
 }
 
 // Absent for a virtual base, whose place takes an expression that reads the object.
@@ -233,8 +236,8 @@ static void read_attribute(struct die_reader *reader, Dwarf_Attribute attribute,
                            bool *high_is_size)
 {
     Dwarf_Half name, form;
-    if (!ok(reader, dwarf_whatattr(attribute, &name, &reader->error)) ||
-        !ok(reader, dwarf_whatform(attribute, &form, &reader->error)))
+    if (!OK(reader, dwarf_whatattr(attribute, &name, &reader->error)) ||
+        !OK(reader, dwarf_whatform(attribute, &form, &reader->error)))
         return;
     *high_is_size |= name == DW_AT_high_pc && form != DW_FORM_addr;
     if (name == DW_AT_name)
@@ -255,15 +258,16 @@ static bool read_entry(struct die_reader *reader, Dwarf_Die entry, struct die *d
 {
     Dwarf_Half tag;
     Dwarf_Off offset;
-    if (!ok(reader, dwarf_tag(entry, &tag, &reader->error)) ||
-        !ok(reader, dwarf_dieoffset(entry, &offset, &reader->error)))
+    if (!OK(reader, dwarf_tag(entry, &tag, &reader->error)) ||
+        !OK(reader, dwarf_dieoffset(entry, &offset, &reader->error)))
         return false;
     *die = (struct die){.offset = offset, .tag = tag};
     Dwarf_Attribute *attributes;
     Dwarf_Signed count;
     bool high_is_size = false;
+    heap_watch();
     int result = dwarf_attrlist(entry, &attributes, &count, &reader->error);
-    if (!ok(reader, result))
+    if (!take_result(reader, result))
         return result == DW_DLV_NO_ENTRY;
     for (Dwarf_Signed i = 0; i < count; i++) {
         read_attribute(reader, attributes[i], die, &high_is_size);
@@ -282,20 +286,20 @@ static Dwarf_Die entry_at(struct die_reader *reader, uint64_t offset)
         image_damaged(reader->image, ".debug_info", "an entry refers to one outside the section");
         return NULL;
     }
-    return ok(reader, dwarf_offdie_b(reader->debug, offset, true, &entry, &reader->error)) ? entry : NULL;
+    return OK(reader, dwarf_offdie_b(reader->debug, offset, true, &entry, &reader->error)) ? entry : NULL;
 }
 
 static Dwarf_Die first_child(struct die_reader *reader, Dwarf_Die entry)
 {
     Dwarf_Die child;
-    return ok(reader, dwarf_child(entry, &child, &reader->error)) ? child : NULL;
+    return OK(reader, dwarf_child(entry, &child, &reader->error)) ? child : NULL;
 }
 
 // Frees `entry`. From NULL it gives the current unit's own entry.
 static Dwarf_Die step_to_sibling(struct die_reader *reader, Dwarf_Die entry)
 {
     Dwarf_Die sibling;
-    bool found = ok(reader, dwarf_siblingof_b(reader->debug, entry, true, &sibling, &reader->error));
+    bool found = OK(reader, dwarf_siblingof_b(reader->debug, entry, true, &sibling, &reader->error));
     if (entry)
         dwarf_dealloc_die(entry);
     return found ? sibling : NULL;
@@ -336,9 +340,10 @@ static int read_unit_header(struct die_reader *reader)
 {
     Dwarf_Unsigned next = reader->next_unit;
     Dwarf_Half type;
+    heap_watch();
     int result = dwarf_next_cu_header_d(reader->debug, true, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
                                         &next, &type, &reader->error);
-    if (ok(reader, result))
+    if (take_result(reader, result))
         reader->next_unit = next;
     return result;
 }
@@ -354,7 +359,7 @@ static void search_next_unit(struct die_reader *reader)
     Dwarf_Die unit = reader->searched_all ? NULL : step_to_sibling(reader, NULL);
     Dwarf_Off offset;
     if (unit) {
-        if (ok(reader, dwarf_dieoffset(unit, &offset, &reader->error)))
+        if (OK(reader, dwarf_dieoffset(unit, &offset, &reader->error)))
             ARRAY_ADD(&reader->units, offset);
         search_inside(reader, unit);
         dwarf_dealloc_die(unit);
@@ -376,7 +381,7 @@ void die_visit_subprograms(struct die_reader *reader, die_visitor *visit, void *
         }
         Dwarf_Half tag = 0;
         struct die die;
-        ok(reader, dwarf_tag(entry, &tag, &reader->error));
+        OK(reader, dwarf_tag(entry, &tag, &reader->error));
         if (tag == DW_TAG_subprogram && read_entry(reader, entry, &die))
             go_on = visit(context, &die);
         else if (tag == DW_TAG_namespace || tag == DW_TAG_module)
@@ -398,7 +403,7 @@ static bool read_operations(struct die_reader *reader, Dwarf_Locdesc_c descripti
     range->operations = operations;
     for (size_t i = 0; operations && i < range->operation_count; i++) {
         Dwarf_Unsigned first, second, third, offset;
-        if (!ok(reader, dwarf_get_location_op_value_c(description, i, &operations[i].code, &first, &second,
+        if (!OK(reader, dwarf_get_location_op_value_c(description, i, &operations[i].code, &first, &second,
                                                       &third, &offset, &reader->error)))
             return false;
         operations[i].operands[0] = first;
@@ -415,7 +420,7 @@ static bool read_range(struct die_reader *reader, Dwarf_Loc_Head_c head, size_t 
     Dwarf_Addr low, high;
     Dwarf_Bool no_addresses;
     Dwarf_Locdesc_c description;
-    if (!ok(reader, dwarf_get_locdesc_entry_d(head, number, &kind, &raw_low, &raw_high, &no_addresses, &low,
+    if (!OK(reader, dwarf_get_locdesc_entry_d(head, number, &kind, &raw_low, &raw_high, &no_addresses, &low,
                                               &high, &count, &description, &source, &expression_offset,
                                               &entry_offset, &reader->error)))
         return false;
@@ -434,12 +439,13 @@ struct location die_location(struct die_reader *reader, uint64_t offset, unsigne
         return (struct location){.damaged = true};
     struct location location = {0};
     Dwarf_Attribute found;
-    if (ok(reader, dwarf_attr(entry, (Dwarf_Half)attribute, &found, &reader->error))) {
+    if (OK(reader, dwarf_attr(entry, (Dwarf_Half)attribute, &found, &reader->error))) {
         Dwarf_Loc_Head_c head;
         Dwarf_Unsigned count;
+        heap_watch();
         int result = dwarf_get_loclist_c(found, &head, &count, &reader->error);
         location.damaged = result == DW_DLV_ERROR;
-        if (ok(reader, result)) {
+        if (take_result(reader, result)) {
             struct located_range *ranges = ARENA_NEW(arena, struct located_range, count);
             while (ranges && location.range_count < count &&
                    read_range(reader, head, location.range_count, &ranges[location.range_count], arena))

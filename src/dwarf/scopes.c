@@ -21,7 +21,7 @@ struct scopes {
 struct scopes *scopes_open(const struct image *image)
 {
     struct die_reader *reader = die_reader_open(image);
-    struct scopes *scopes = reader ? damage_if_null(image->damage, calloc(1, sizeof *scopes)) : NULL;
+    struct scopes *scopes = reader ? heap_alloc(1, sizeof *scopes) : NULL;
     if (scopes)
         *scopes = (struct scopes){.image = image,
                                   .reader = reader,
@@ -80,8 +80,7 @@ static bool index_function(void *context, const struct die *die)
     uint64_t start = die->low_pc.value;
     if (!start || die->high_pc.value <= start || map_get(&scopes->functions, &start, sizeof start))
         return true;
-    struct function *function = damage_if_null(
-        scopes->image->damage, map_put_new(&scopes->functions, &start, sizeof start, sizeof *function));
+    struct function *function = map_put_new(&scopes->functions, &start, sizeof start, sizeof *function);
     if (function)
         function->scope = make_scope(SCOPE_FUNCTION, die);
     return start != scopes->wanted_start;
@@ -112,8 +111,7 @@ static bool add_child(void *context, const struct die *die)
     if (entered_bare_block(walk, die, add_child) ||
         (die->tag != DW_TAG_lexical_block && die->tag != DW_TAG_inlined_subroutine))
         return true;
-    struct scope *child =
-        damage_if_null(walk->scopes->image->damage, ARENA_NEW(&walk->scopes->arena, struct scope, 1));
+    struct scope *child = ARENA_NEW(&walk->scopes->arena, struct scope, 1);
     if (!child)
         return false;
     *child = make_scope(die->tag == DW_TAG_lexical_block ? SCOPE_BLOCK : SCOPE_INLINED_CALL, die);
@@ -190,7 +188,7 @@ static bool add_variable(void *context, const struct die *entry)
     if (!die.name || map_get(&walk->instantiated, &die.offset, sizeof die.offset) ||
         (die.is_declaration && !die.has_location))
         return true;
-    struct variable *variable = damage_if_null(scopes->image->damage, ARRAY_PUSH(&walk->variables));
+    struct variable *variable = ARRAY_PUSH(&walk->variables);
     if (!variable)
         return false;
     *variable = (struct variable){.name = die.name,
@@ -237,8 +235,7 @@ size_t scope_variables(struct scopes *scopes, struct scope *scope, const struct 
         if (scope->kind == SCOPE_INLINED_CALL && scope->origin)
             inherit_variables(&walk);
         scope->variables =
-            damage_if_null(scopes->image->damage, arena_copy(&scopes->arena, walk.variables.items,
-                                                             walk.variables.count, sizeof **variables));
+            arena_copy(&scopes->arena, walk.variables.items, walk.variables.count, sizeof **variables);
         scope->variable_count = scope->variables ? walk.variables.count : 0;
         scope->variables_read = true;
         free(walk.variables.items);

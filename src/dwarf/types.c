@@ -130,7 +130,7 @@ const struct type *type_at(struct type_table *table, uint64_t entry)
         return &unknown_type;
     }
     struct die die;
-    struct type *type = damage_if_null(table->image->damage, ARENA_NEW(&table->arena, struct type, 1));
+    struct type *type = ARENA_NEW(&table->arena, struct type, 1);
     if (!type || !die_read(table->reader, entry, &die))
         return &unknown_type;
     // A type is filed only when it is whole, so no chain of targets can form a loop.
@@ -176,7 +176,7 @@ static bool add_member(void *context, const struct die *die)
     if (!is_field && die->tag != DW_TAG_inheritance && die->tag != DW_TAG_enumerator &&
         die->tag != DW_TAG_formal_parameter)
         return true;
-    struct member *member = damage_if_null(list->table->image->damage, ARRAY_PUSH(&list->members));
+    struct member *member = ARRAY_PUSH(&list->members);
     if (!member)
         return false;
     member->name = die->tag == DW_TAG_enumerator ? readable_name(list->table, die->name) : die->name;
@@ -196,8 +196,7 @@ size_t type_members(const struct type *type, const struct member **members)
         die_visit_children(type->table->reader, type->entry, add_member, &list);
         struct type *cache = (struct type *)type;
         cache->members =
-            damage_if_null(type->table->image->damage, arena_copy(&type->table->arena, list.members.items,
-                                                                  list.members.count, sizeof **members));
+            arena_copy(&type->table->arena, list.members.items, list.members.count, sizeof **members);
         cache->member_count = cache->members ? list.members.count : 0;
         free(list.members.items);
     }

@@ -32,7 +32,7 @@ static failure *add_cubins(struct catalog *catalog, struct store *store, const s
             cubin->label = arena_printf(&catalog->arena, "%s (cubin %zu)", holder->label, i + 1);
     }
     free(code.cubins.items);
-    if (catalog->arena.exhausted || (code.cubins.count && !cubin))
+    if (heap_ran_out())
         return fail_memory();
     return catalog->cubins.count > LIMIT_ARCHIVE_ENTRIES
                ? fail(CUDBGCORE_INVALID, "it holds more than %d cubins", LIMIT_ARCHIVE_ENTRIES)
@@ -154,7 +154,7 @@ static failure *check_contents(const struct catalog *catalog)
 
 failure *catalog_open(const char *path, struct unwrapping how, struct catalog **out)
 {
-    struct catalog *catalog = calloc(1, sizeof *catalog);
+    struct catalog *catalog = heap_alloc(1, sizeof *catalog);
     if (!catalog)
         return fail_memory();
     catalog->how = how;
@@ -242,8 +242,7 @@ static void list_functions(struct catalog *catalog, struct catalog_cubin *cubin)
         if (symbol->type != STT_FUNC || !symbol->size || !symbol->section)
             continue;
         const char *name = arena_string(&catalog->arena, symbol->name, strlen(symbol->name));
-        struct catalog_function *function =
-            damage_if_null(catalog->how.damage, name ? ARRAY_PUSH(&catalog->functions) : NULL);
+        struct catalog_function *function = name ? ARRAY_PUSH(&catalog->functions) : NULL;
         if (function)
             *function = (struct catalog_function){name, catalog_key(name), symbol->section->data.size, cubin};
     }

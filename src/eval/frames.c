@@ -17,14 +17,14 @@ static void add_frames(struct frames *frames, const struct place *place)
         frames->items[frames->count++] = (struct frame){.place = place, .site = &place->sites[i]};
 }
 
-static struct frames with_room(struct program *program, struct arena *arena, size_t count)
+static struct frames with_room(struct arena *arena, size_t count)
 {
-    return (struct frames){damage_if_null(program->damage, ARENA_NEW(arena, struct frame, count)), 0, arena};
+    return (struct frames){ARENA_NEW(arena, struct frame, count), 0, arena};
 }
 
 struct frames frames_at_place(struct program *program, const struct place *place)
 {
-    struct frames frames = with_room(program, &program->arena, place->site_count);
+    struct frames frames = with_room(&program->arena, place->site_count);
     add_frames(&frames, place);
     return frames;
 }
@@ -35,7 +35,7 @@ struct frames frames_at_pcs(struct program *program, struct arena *arena, struct
     size_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += program_place(program, vantage, pcs[i], i > 0)->site_count;
-    struct frames frames = with_room(program, arena, total);
+    struct frames frames = with_room(arena, total);
     for (size_t i = 0; i < count; i++) {
         const struct place *place = program_place(program, vantage, pcs[i], i > 0);
         if (frames.count + place->site_count <= total)
@@ -46,7 +46,7 @@ struct frames frames_at_pcs(struct program *program, struct arena *arena, struct
 
 struct frames frames_of_lane(struct program *program, struct arena *arena, const struct lane *lane)
 {
-    uint64_t *pcs = damage_if_null(program->damage, calloc(lane_stack_room(lane), sizeof *pcs));
+    uint64_t *pcs = heap_alloc(lane_stack_room(lane), sizeof *pcs);
     size_t count = pcs ? lane_read_stack(program->core, lane, pcs) : 0;
     struct frames frames = frames_at_pcs(program, arena, grid_vantage(lane->warp->block->grid), pcs, count);
     free(pcs);
@@ -82,8 +82,7 @@ static void read_variables(struct program *program, struct arena *arena, struct 
     for (struct scope *scope = frame->site->scope; scope; scope = enclosing_scope(scope))
         for (size_t i = 0, count = scope_variables(scopes, scope, &variables); i < count; i++, total++)
             arguments += variables[i].is_argument;
-    struct shown_variable *shown =
-        total ? damage_if_null(program->damage, ARENA_NEW(arena, struct shown_variable, total)) : NULL;
+    struct shown_variable *shown = total ? ARENA_NEW(arena, struct shown_variable, total) : NULL;
     if (!shown)
         return;
     struct map seen = {0};
@@ -95,8 +94,7 @@ static void read_variables(struct program *program, struct arena *arena, struct 
             const struct scope *declarer = map_get(&seen, one->name, strlen(one->name));
             one->is_shadowed = declarer && declarer != scope;
             if (!declarer)
-                damage_if_null(program->damage,
-                               map_put(&seen, one->name, strlen(one->name), scope) ? scope : NULL);
+                map_put(&seen, one->name, strlen(one->name), scope) ? scope : NULL;
         }
     map_free(&seen, NULL);
     frame->variables = shown;

@@ -63,7 +63,7 @@ struct launch_calls launch_calls_of(struct program *program, const struct grid *
         const struct api_call_row *call = &search.record->calls.items[i];
         if (!may_be_the_grid(&search, call))
             continue;
-        const struct api_call_row **place = damage_if_null(program->damage, ARRAY_PUSH(&found.list));
+        const struct api_call_row **place = ARRAY_PUSH(&found.list);
         if (!place) {
             found.list.count = 0;
             break;

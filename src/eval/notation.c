@@ -195,7 +195,7 @@ static bool print_character_array(struct printer *printer, struct part part)
 {
     enum { LONGEST = 1 << 16 };
     size_t length = MIN(part.type->count, LONGEST);
-    uint8_t *characters = malloc(length);
+    uint8_t *characters = heap_bytes(length);
     bool readable = characters && read_bytes(printer, part.value, part.offset, length, characters) == KNOWN;
     if (readable) {
         printer->known_reads++;
@@ -373,7 +373,7 @@ bool value_list(struct program *program, const struct machine *machine, const st
     struct text path = {0};
     bool fits =
         list_part(&printer, (struct part){.value = value, .type = type_resolve(value->type)}, &path, 0) &&
-        !path.failed && !text->failed;
+        !heap_ran_out();
     text_free(&path);
     return fits;
 }

@@ -66,8 +66,7 @@ struct binary *program_binary(struct program *program, const struct module *modu
 const struct names *program_names(struct program *program, const char *symbol)
 {
     struct names *names = map_get(&program->names, symbol, strlen(symbol));
-    if (!names && (names = damage_if_null(
-                       program->damage, map_put_new(&program->names, symbol, strlen(symbol), sizeof *names))))
+    if (!names && (names = map_put_new(&program->names, symbol, strlen(symbol), sizeof *names)))
         *names = names_of(&program->arena, symbol);
     return names;
 }
@@ -149,8 +148,7 @@ static void fill_place(struct program *program, struct place *place)
         return;
     struct site sites[LIMIT_INLINE_DEPTH];
     size_t count = find_place_sites(program, place, sites);
-    const struct site *kept =
-        damage_if_null(program->damage, arena_copy(&program->arena, sites, count, sizeof *sites));
+    const struct site *kept = arena_copy(&program->arena, sites, count, sizeof *sites);
     if (kept) {
         place->sites = kept;
         place->site_count = count;
@@ -166,8 +164,7 @@ static const struct place *cached_place(struct program *program, struct vantage 
     struct place *place = map_get(&program->places, key, sizeof key);
     if (place)
         return place;
-    if (!(place =
-              damage_if_null(program->damage, map_put_new(&program->places, key, sizeof key, sizeof *place))))
+    if (!(place = map_put_new(&program->places, key, sizeof key, sizeof *place)))
         return &nowhere;
     *place = (struct place){.pc = pc, .address = pc - is_return_address};
     place->binary = binary ? binary : program_binary_at(program, vantage, place->address);

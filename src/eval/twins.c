@@ -173,8 +173,7 @@ struct twin find_twin(struct program *program, const struct place *place)
 {
     uintptr_t key = (uintptr_t)place->function;
     struct twin *twin = map_get(&program->twins, &key, sizeof key);
-    if (!twin && (twin = damage_if_null(program->damage,
-                                        map_put_new(&program->twins, &key, sizeof key, sizeof *twin))))
+    if (!twin && (twin = map_put_new(&program->twins, &key, sizeof key, sizeof *twin)))
         *twin = search_twin(program, (struct function){place->binary, place->function});
     return twin ? *twin : (struct twin){0};
 }

@@ -203,7 +203,7 @@ failure *journal_read(const char *path, struct span maps, struct host_record *re
                                   ? mmap(NULL, sizeof *journal, PROT_READ, MAP_SHARED, descriptor, 0)
                                   : MAP_FAILED;
     close(descriptor);
-    struct reading reading = {journal, record, calloc(JOURNAL_STACK_WORDS, sizeof(stack_ref))};
+    struct reading reading = {journal, record, heap_alloc(JOURNAL_STACK_WORDS, sizeof(stack_ref))};
     failure *error = NULL;
     if (journal == MAP_FAILED || journal->magic != JOURNAL_MAGIC)
         error = fail(CUDBGCORE_DAMAGED, "the recorder's journal is damaged, or from another release");

@@ -1,5 +1,7 @@
 #include "host/file.h"
 
+#include "base/heap.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -24,10 +26,12 @@ bool host_file_open(const char *path, struct host_file *file)
     if (descriptor < 0)
         return false;
     elf_version(EV_CURRENT);
+    heap_watch();
     file->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     size_t count = 0;
     if (elf_kind(file->elf) == ELF_K_ELF && elf_getphdrnum(file->elf, &count) == 0)
         file->bytes.bytes = (const uint8_t *)elf_rawfile(file->elf, &file->bytes.size);
+    heap_end_watch();
     elf_cntl(file->elf, ELF_C_FDDONE);
     close(descriptor);
     if (!file->bytes.bytes) {

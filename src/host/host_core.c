@@ -234,7 +234,7 @@ failure *host_core_open(const char *path, struct unwrapping how, const struct ho
         error = read_segments(core, &header, damage);
     for (size_t i = 0; !error && i < core->images.count; i++)
         open_image(core, &core->images.items[i], known);
-    return error || !core->record.out_of_memory ? error : fail_memory();
+    return unless_out_of_memory(error);
 }
 
 void host_core_close(struct host_core *core)

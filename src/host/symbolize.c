@@ -82,7 +82,7 @@ void host_symbolize(struct host_record *record)
 {
     struct symbolizer symbolizer = {record};
     symbolizer.modules = ARENA_NEW(&symbolizer.arena, host_queries, record->modules.count + 1);
-    if (!symbolizer.modules || record->out_of_memory) {
+    if (heap_ran_out()) {
         arena_free(&symbolizer.arena);
         return;
     }
@@ -92,7 +92,6 @@ void host_symbolize(struct host_record *record)
         struct host_query *query = module ? ARRAY_PUSH(&symbolizer.modules[frame->module - 1]) : NULL;
         if (query)
             query->address = address_in_file(module, frame);
-        record->out_of_memory |= module && !query;
     }
     for (size_t i = 0; i < record->modules.count; i++)
         search_module(&symbolizer, i);

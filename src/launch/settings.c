@@ -23,7 +23,7 @@ enum { LONGEST_FOLDER = 880 };
 
 bool make_folder(const char *name, mode_t mode)
 {
-    char *part = strdup(name);
+    char *part = heap_checked(strdup(name));
     for (char *slash = part; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = 0;
         mkdir(part, 0777);
@@ -134,7 +134,7 @@ failure *settings_arm_driver(struct settings *settings, const char *folder, bool
     set(settings, "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP", full ? NULL : "1");
     if (goes_on)
         set(settings, HOST_CORE_VARIABLE, "0");
-    return arena->exhausted ? fail_memory() : NULL;
+    return unless_out_of_memory(NULL);
 }
 
 static const char *own_variable(const void *context, const char *name)
@@ -191,7 +191,7 @@ failure *settings_add_recorder(struct settings *settings, const char *folder)
     prepend(settings, "LD_PRELOAD", recorder);
     // A program built with ASan refuses to start behind any preloaded library.
     prepend(settings, "ASAN_OPTIONS", "verify_asan_link_order=0");
-    return settings->arena.exhausted ? fail_memory() : NULL;
+    return unless_out_of_memory(NULL);
 }
 
 void settings_apply(const struct settings *settings)

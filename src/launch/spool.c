@@ -110,6 +110,7 @@ spooled_list spool_list(const struct spool *spool)
 {
     spooled_list files = {0};
     DIR *inbox = opendir(spool->inbox);
+    heap_note(!inbox && errno == ENOMEM);
     if (!inbox)
         return files;
     for (const struct dirent *found; (found = readdir(inbox));)

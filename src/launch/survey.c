@@ -26,7 +26,6 @@ struct reading {
 struct tally {
     const struct survey *survey;
     struct leftovers leftovers;
-    bool has_failed;
 };
 
 static FILE *to_parent;
@@ -50,6 +49,7 @@ static void send_record(const struct reading *reading, const struct report *repo
     if (!error)
         record_fill(&record, report, &arena);
     record_write(&record, to_parent);
+    worker_check_memory();
     fflush(to_parent);
     arena_free(&arena);
     failure_free(error);
@@ -76,7 +76,9 @@ static void send_leftover(enum leftover_kind kind, const char *entry, const char
     json_append(list, json_text(entry));
     json_append(list, json_text(target));
     json_append(list, json_text(problem));
-    fprintf(to_parent, "%s\n", json_object_to_json_string_ext(list, JSON_C_TO_STRING_PLAIN));
+    const char *line = json_spelling(list);
+    worker_check_memory();
+    fprintf(to_parent, "%s\n", line);
     json_object_put(list);
 }
 
@@ -195,7 +197,6 @@ static void keep(void *context, const struct core_record *found)
     struct arena *arena = &survey->triage->arena;
     struct core_record *record = ARRAY_PUSH(&survey->triage->records);
     struct utsname machine;
-    tally->has_failed |= !record;
     if (!record)
         return;
     *record = *found;
@@ -226,7 +227,11 @@ static const char *take_item(json *list, size_t index, struct arena *arena)
 static failure *take_leftover(struct tally *tally, const char *path, const char *line)
 {
     struct arena *arena = &tally->survey->triage->arena;
-    json *list = json_tokener_parse(line);
+    struct json_tokener *tokener = json_tokener_new();
+    if (!tokener)
+        return fail_memory();
+    json *list = json_parse(tokener, line, -1);
+    json_tokener_free(tokener);
     struct leftover *other = list ? ARRAY_PUSH(&tally->leftovers.others) : NULL;
     if (other)
         *other = (struct leftover){
@@ -268,5 +273,5 @@ failure *survey_run(const struct survey *survey)
     clear_progress();
     free(tally.leftovers.others.items);
     free(tally.leftovers.cores.items);
-    return error || !tally.has_failed ? error : fail_memory();
+    return unless_out_of_memory(error);
 }

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { STATUS_NO_MEMORY = ENOMEM };
+
 struct worker {
     pid_t pid; // 0 while the place is free
     size_t task;
@@ -39,10 +41,18 @@ static failure *await(pid_t child, bool has_stalled, double seconds)
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     if (has_stalled || (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM))
         return fail(CUDBGCORE_IO, "the reader stalled on it for %g s; --timeout allows longer", seconds);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NO_MEMORY)
+        return fail_memory();
     if (WIFSIGNALED(status))
         return fail(CUDBGCORE_DAMAGED, "the reader crashed on it (%s)", strsignal(WTERMSIG(status)));
     return status ? fail(CUDBGCORE_DAMAGED, "the reader crashed on it (exit status %d)", WEXITSTATUS(status))
                   : NULL;
+}
+
+void worker_check_memory(void)
+{
+    if (heap_ran_out())
+        _exit(STATUS_NO_MEMORY);
 }
 
 failure *run_isolated(void (*work)(void *context), void *context, double seconds)
@@ -69,10 +79,11 @@ static failure *start(const struct workload *workload, size_t task, struct worke
         return fail_errno("cannot start a worker");
     pid_t child = fork_child();
     if (child == 0) {
-        FILE *lines = fdopen(ends[1], "w");
+        FILE *lines = heap_checked(fdopen(ends[1], "w"));
         if (lines)
             workload->work(workload->context, task, lines);
-        _exit(!lines || fclose(lines) != 0);
+        worker_check_memory();
+        _exit(fclose(lines) != 0);
     }
     failure *error = child < 0 ? fail_errno("cannot start a worker") : NULL;
     close(ends[1]);
@@ -93,7 +104,7 @@ static bool receive(const struct workload *workload, struct worker *worker, int 
     for (const char *at = bytes, *end = bytes + MAX(size, 0); at < end;) {
         const char *stop = memchr(at, '\n', (size_t)(end - at));
         text_append(&worker->unfinished, at, (size_t)((stop ? stop : end) - at));
-        if (stop && worker->unfinished.length)
+        if (stop && worker->unfinished.length && !heap_ran_out())
             workload->take_line(workload->context, worker->task, worker->unfinished.bytes);
         if (stop)
             text_truncate(&worker->unfinished, 0);
@@ -121,11 +132,11 @@ failure *workers_run(const struct workload *workload)
 {
     enum { TICK_MILLISECONDS = 100 };
     size_t places = MAX(MIN(workload->parallel, workload->count), 1), started = 0, ended = 0;
-    struct worker *workers = calloc(places, sizeof *workers);
-    struct pollfd *watched = calloc(places, sizeof *watched);
+    struct worker *workers = heap_alloc(places, sizeof *workers);
+    struct pollfd *watched = heap_alloc(places, sizeof *watched);
     failure *error = workers && watched ? NULL : fail_memory();
     signal(SIGCHLD, SIG_DFL);
-    while (workers && watched && !error && ended < workload->count) {
+    while (workers && watched && !error && !heap_ran_out() && ended < workload->count) {
         for (size_t i = 0; i < places; i++) {
             watched[i].fd = workers[i].pid ? watched[i].fd : -1;
             if (!error && !workers[i].pid && started < workload->count &&
@@ -151,7 +162,12 @@ failure *workers_run(const struct workload *workload)
             error = fail_errno("cannot wait for the workers");
         progress_tell(workload->progress, "files", ended, workload->count);
     }
+    for (size_t i = 0; workers && watched && i < places; i++)
+        if (workers[i].pid) {
+            kill(workers[i].pid, SIGKILL);
+            retire(workload, &workers[i], &watched[i], false);
+        }
     free(workers);
     free(watched);
-    return error;
+    return unless_out_of_memory(error);
 }

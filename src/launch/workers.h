@@ -23,4 +23,7 @@ failure *workers_run(const struct workload *workload);
 // Runs one function in a child, for at most so long. Fails with the reason when it did not return.
 failure *run_isolated(void (*work)(void *context), void *context, double seconds);
 
+// In either kind of child: ends it if memory has run out there, and then it has run out in the parent too.
+void worker_check_memory(void);
+
 #endif

@@ -27,12 +27,14 @@ struct excerpts {
 static struct excerpt *excerpt_of(struct excerpts *excerpts, const void *owner)
 {
     struct excerpt *excerpt = map_get(&excerpts->by_owner, (const void *)&owner, sizeof owner);
+    if (heap_ran_out())
+        return NULL;
     if (!excerpt &&
         (excerpt = map_put_new(&excerpts->by_owner, (const void *)&owner, sizeof owner, sizeof *excerpt))) {
         *excerpt = (struct excerpt){json_object_array_length(excerpts->list), json_record()};
         json_append(excerpts->list, excerpt->items);
     }
-    return excerpt;
+    return heap_ran_out() ? NULL : excerpt;
 }
 
 static json *add_source(struct core_page *page, struct excerpts *files, struct site site)
@@ -41,16 +43,15 @@ static json *add_source(struct core_page *page, struct excerpts *files, struct s
     struct excerpt *excerpt = line.text ? excerpt_of(files, site.file) : NULL;
     if (!excerpt)
         return NULL;
-    json_object_object_add(excerpt->items, "mark", json_text(source_mark(line.match)));
+    json_set_copy(excerpt->items, "mark", json_text(source_mark(line.match)));
     uint32_t last = site.line + LINES_AROUND;
     for (site.line -= MIN(site.line - 1, (uint32_t)LINES_AROUND); site.line <= last; site.line++) {
         char key[16];
         snprintf(key, sizeof key, "%" PRIu32, site.line);
         if (!json_object_object_get(excerpt->items, key) &&
             (line = sources_line(&page->output->sources, &site)).text)
-            json_object_object_add(
-                excerpt->items, key,
-                json_object_new_string_len(line.text, (int)MIN(line.length, (size_t)LONGEST_LINE)));
+            json_set_copy(excerpt->items, key,
+                          json_text_part(line.text, (int)MIN(line.length, (size_t)LONGEST_LINE)));
     }
     return json_count(excerpt->number);
 }
@@ -91,8 +92,7 @@ static json *add_instructions(struct core_page *page, struct excerpts *functions
             text_add(&text, excerpt->texts[i]);
         else if (instruction_at(&code, function->address + i * INSTRUCTION_SIZE, &instruction))
             instruction_describe(&text, &instruction, function->address);
-        json_object_object_add(excerpt->items, text_string(&key),
-                               json_text(text.length ? text.bytes : "not decoded"));
+        json_set_copy(excerpt->items, text_string(&key), json_text(text.length ? text.bytes : "not decoded"));
         text_free(&key);
         text_free(&text);
     }

@@ -33,10 +33,10 @@ static json *report_as_text(struct core_page *page)
     char *bytes = NULL;
     size_t length;
     struct page earlier = page->output->page;
-    page->output->page = (struct page){open_memstream(&bytes, &length)};
+    page->output->page = (struct page){heap_checked(open_memstream(&bytes, &length))};
     if (page->output->page.stream) {
         inspect_text(page->output, &page->report, false);
-        fclose(page->output->page.stream);
+        close_memory_stream(page->output->page.stream, &bytes);
     }
     page->output->page = earlier;
     json *text = json_text(bytes);

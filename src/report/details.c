@@ -45,8 +45,8 @@ static void name_variables(struct detailing *detailing, const struct frame *fram
         json_set(record, "shadowed", json_flag(frame->variables[i].is_shadowed));
         json_append(list, record);
     }
-    detailing->names_size += strlen(json_object_to_json_string_ext(list, JSON_C_TO_STRING_PLAIN));
-    json_object_object_add(detailing->names, number, list);
+    detailing->names_size += strlen(json_spelling(list));
+    json_set_copy(detailing->names, number, list);
 }
 
 static json *variables_record(struct detailing *detailing, const struct lane *lane)
@@ -57,10 +57,10 @@ static json *variables_record(struct detailing *detailing, const struct lane *la
     frames.count = MIN(frames.count, (size_t)DETAILED_FRAMES);
     frames_read_variables(program, lane, frames, 0, frames.count);
     json *numbers = page_frame_numbers(detailing->page, frames), *list = json_list();
-    for (size_t i = 0; i < frames.count; i++) {
+    for (size_t i = 0; numbers && i < frames.count; i++) {
         const struct frame *frame = &frames.items[i];
         json *values = json_list();
-        name_variables(detailing, frame, json_object_to_json_string(json_object_array_get_idx(numbers, i)));
+        name_variables(detailing, frame, json_spelling(json_object_array_get_idx(numbers, i)));
         for (size_t j = 0; j < frame->variable_count; j++)
             json_append(values, value_record(frame->variables[j].value, frame->variables[j].state,
                                              frame->variables[j].is_uncertain));

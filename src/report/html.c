@@ -42,10 +42,15 @@ void html_begin(struct html *html, FILE *stream)
     add(html, report_body);
 }
 
+void close_memory_stream(FILE *stream, char *const *bytes)
+{
+    heap_note(ferror(stream));
+    heap_note(fclose(stream) != 0 || !*bytes);
+}
+
 void html_begin_document(struct html *html, struct output *output)
 {
-    FILE *stream = open_memstream(&html->bytes, &html->length);
-    html->failed |= !stream;
+    FILE *stream = heap_checked(open_memstream(&html->bytes, &html->length));
     html->output = output;
     html->earlier = output->document;
     html->was_json = output->is_json;
@@ -62,7 +67,8 @@ void html_end_document(struct html *html, size_t core, const char *name)
 {
     struct output *output = html->output;
     document_end(&output->document);
-    html->failed |= output->document.stream == html->stream || fclose(output->document.stream) != 0;
+    if (output->document.stream != html->stream)
+        close_memory_stream(output->document.stream, &html->bytes);
     html->size +=
         (size_t)fprintf(html->stream, "<script type=\"application/json\" id=\"data-%zu-%s\">", core, name);
     add_json(html, html->bytes ? html->bytes : "");
@@ -79,7 +85,5 @@ failure *html_end(struct html *html)
     add(html, "<script>\n'use strict';\n");
     add(html, report_script);
     add(html, "</script>\n</body>\n</html>\n");
-    return html->failed                                        ? fail_memory()
-           : fflush(html->stream) != 0 || ferror(html->stream) ? fail_errno("cannot write the page")
-                                                               : NULL;
+    return fflush(html->stream) != 0 || ferror(html->stream) ? fail_errno("cannot write the page") : NULL;
 }

@@ -6,8 +6,7 @@
 
 struct html {
     FILE *stream;
-    size_t size; // so far
-    bool failed;
+    size_t size;           // so far
     struct output *output; // its document is the one being written, when there is one
     struct document earlier;
     bool was_json;
@@ -23,5 +22,8 @@ size_t html_size(struct html *html);
 // `core` numbers the cores of the page.
 void html_end_document(struct html *html, size_t core, const char *name);
 failure *html_end(struct html *html);
+
+// For one from open_memstream, which fills in `*bytes`.
+void close_memory_stream(FILE *stream, char *const *bytes);
 
 #endif

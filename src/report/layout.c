@@ -32,7 +32,7 @@ static json *threads_record(struct core *core, const struct warp *warp)
         return json_count(base);
     json *list = json_list();
     for (unsigned i = 0; i < count; i++)
-        json_object_array_put_idx(list, lanes[i].row.id, json_xyz(lanes[i].row.thread));
+        json_set_item(list, lanes[i].row.id, json_xyz(lanes[i].row.thread));
     return list;
 }
 

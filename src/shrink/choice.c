@@ -18,7 +18,7 @@ static bool keep(struct choice *choice, const void *part)
 {
     if (!part || is_kept(choice, part))
         return false;
-    choice->out_of_memory |= !map_put(&choice->kept, (const void *)&part, sizeof part, choice);
+    map_put(&choice->kept, (const void *)&part, sizeof part, choice);
     return true;
 }
 
@@ -102,10 +102,9 @@ static uint64_t lone_warp_cost(const struct choice *choice, const struct warp *w
 static void keep_frames(struct choice *choice, const struct lane *lane)
 {
     struct program *program = choice->program;
-    uint64_t *pcs = calloc(lane_stack_room(lane), sizeof *pcs);
+    uint64_t *pcs = heap_alloc(lane_stack_room(lane), sizeof *pcs);
     for (size_t i = 0, depth = pcs ? lane_read_stack(program->core, lane, pcs) : 0; i < depth; i++)
         keep_code(choice, program_place(program, grid_vantage(lane->warp->block->grid), pcs[i], i > 0));
-    choice->out_of_memory |= !pcs;
     free(pcs);
 }
 
@@ -157,10 +156,7 @@ static void keep_key_warp(struct choice *choice, const struct warp *warp, warp_l
     if (!warp || is_kept(choice, warp))
         return;
     keep_warp(choice, warp);
-    const struct warp **slot = ARRAY_PUSH(keys);
-    if (slot)
-        *slot = warp;
-    choice->out_of_memory |= !slot;
+    ARRAY_ADD(keys, warp);
 }
 
 static void keep_faults(struct choice *choice, const struct faults *faults, warp_list *keys)

@@ -11,7 +11,6 @@ struct choice {
     // exception is kept.
     struct map kept;
     uint64_t size; // at most what they take in a file, without the images
-    bool out_of_memory;
 
     uint64_t verdict_size; // how much of that the verdict needs
     bool splits_clusters;

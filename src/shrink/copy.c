@@ -12,7 +12,6 @@ struct copier {
     struct text *words;
     // The core's lists are in the order of their parents, so each is walked once.
     size_t next_context, next_module, next_grid, next_sm, next_block;
-    bool out_of_memory;
 };
 
 // The table is begun with its first row.
@@ -21,7 +20,6 @@ static struct parent_row add_row(struct copier *copier, struct open_table **tabl
 {
     if (!*table)
         *table = writer_table(copier->writer, kind, parent);
-    copier->out_of_memory |= !*table;
     return *table ? table_add_row(*table, row, parent, label) : (struct parent_row){0};
 }
 
@@ -40,11 +38,10 @@ static uint64_t copy_extent(struct copier *copier, enum section_kind kind, const
 {
     if (extent.presence != PRESENT)
         return 0;
-    void *bytes = malloc(extent.size + 1);
+    void *bytes = heap_bytes(extent.size + 1);
     bool is_read = bytes && store_read(copier->core->store, extent.offset, extent.size, bytes);
     if (is_read)
         add_section(copier, kind, parent, address, bytes, extent.size);
-    copier->out_of_memory |= !bytes;
     free(bytes);
     return is_read ? extent.size : 0;
 }
@@ -69,7 +66,7 @@ static void copy_image(struct copier *copier, const struct module *module, const
             (struct span){store_pin(copier->core->store, module->relocated.offset, module->relocated.size),
                           module->relocated.size};
         uint64_t left_out = bytes.bytes ? thin_image(binary, bytes, copier->choice, &thin) : 0;
-        copier->out_of_memory |= thin.failed || !bytes.bytes;
+
         bytes = thin.length ? text_span(&thin) : bytes;
         summary->images++;
         summary->image_bytes += bytes.size;
@@ -132,10 +129,9 @@ static void copy_grids(struct copier *copier, const struct device *device, const
 // Returns how many calls could be read.
 static uint32_t copy_calls(struct copier *copier, const struct lane *lane, const struct parent_row *parent)
 {
-    uint64_t *pcs = calloc(lane_stack_room(lane), sizeof *pcs);
-    struct call_row *calls = calloc(lane_stack_room(lane), sizeof *calls);
+    uint64_t *pcs = heap_alloc(lane_stack_room(lane), sizeof *pcs);
+    struct call_row *calls = heap_alloc(lane_stack_room(lane), sizeof *calls);
     uint32_t depth = pcs && calls ? (uint32_t)lane_read_stack(copier->core, lane, pcs) - 1 : 0;
-    copier->out_of_memory |= !pcs || !calls;
     for (uint32_t level = 0; level < depth; level++) {
         uint64_t pc = pcs[1 + level];
         const struct place *place =
@@ -152,7 +148,6 @@ static void copy_lanes(struct copier *copier, const struct lane *lanes, unsigned
                        const struct parent_row *parent)
 {
     struct open_table *table = writer_table(copier->writer, SECTION_LANES, parent);
-    copier->out_of_memory |= !table;
     for (unsigned i = 0; table && i < count; i++) {
         struct parent_row self = child_row(parent, table->section, i, "ln");
         uint64_t address;
@@ -268,5 +263,5 @@ failure *copy_choice(const struct choice *choice, struct cudbgcore_writer *write
     add_section(&copier, SECTION_METADATA, NULL, 0, &metadata, sizeof metadata);
     for (size_t i = 0; i < core->devices.count; i++)
         copy_device(&copier, &core->devices.items[i]);
-    return copier.out_of_memory || words->failed ? fail_memory() : writer_status(writer);
+    return writer_status(writer);
 }

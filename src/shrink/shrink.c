@@ -23,15 +23,11 @@ struct shrinking {
     region_list regions; // the original's memory
     region_list windows; // what is kept of it
     struct text words;
-    bool out_of_memory;
 };
 
-static void add_region(struct shrinking *shrinking, region_list *list, uint64_t address, uint64_t size)
+static void add_region(region_list *list, uint64_t address, uint64_t size)
 {
-    struct region *region = ARRAY_PUSH(list);
-    if (region)
-        *region = (struct region){address, size};
-    shrinking->out_of_memory |= !region;
+    ARRAY_ADD(list, ((struct region){address, size}));
 }
 
 static void trace_read(void *context, uint64_t address, uint64_t size)
@@ -39,7 +35,7 @@ static void trace_read(void *context, uint64_t address, uint64_t size)
     struct shrinking *shrinking = context;
     for (const struct region *region; size && (region = region_holding(&shrinking->regions, address));) {
         uint64_t part = MIN(size, region->size - (address - region->address));
-        add_region(shrinking, &shrinking->windows, address, part);
+        add_region(&shrinking->windows, address, part);
         address += part;
         size -= part;
     }
@@ -51,7 +47,7 @@ static failure *choose(struct shrinking *shrinking)
     struct core *core = shrinking->core;
     struct choice *choice = &shrinking->choice;
     for (size_t i = 0; choice->with_memory && i < core->ranges.count; i++)
-        add_region(shrinking, &shrinking->regions, core->ranges.items[i].address, core->ranges.items[i].size);
+        add_region(&shrinking->regions, core->ranges.items[i].address, core->ranges.items[i].size);
     regions_tidy(&shrinking->regions);
     uint64_t budget = shrinking->plan->budget - MARGIN;
     core->read_observer = (struct read_observer){trace_read, shrinking};
@@ -83,7 +79,7 @@ static void add_pointed_windows(struct shrinking *shrinking)
     uint64_t budget = shrinking->plan->budget;
     region_list more = windows_choose(&shrinking->regions, &pointers, budget - MIN(used, budget));
     for (size_t i = 0; i < more.count; i++)
-        add_region(shrinking, &shrinking->windows, more.items[i].address, more.items[i].size);
+        add_region(&shrinking->windows, more.items[i].address, more.items[i].size);
     free(more.items);
     pointers_free(&pointers);
 }
@@ -109,7 +105,7 @@ static failure *copy_memory(struct shrinking *shrinking)
     if (shrinking->plan->more_memory)
         add_pointed_windows(shrinking);
     windows_join(&shrinking->regions, &shrinking->windows);
-    void *buffer = malloc(COPY_SIZE);
+    void *buffer = heap_bytes(COPY_SIZE);
     failure *error = buffer ? NULL : fail_memory();
     for (size_t i = 0; !error && i < shrinking->windows.count; i++)
         error = copy_window(shrinking, shrinking->windows.items[i], buffer);
@@ -128,7 +124,6 @@ static void add_gap(struct shrinking *shrinking, const char *what, const char *w
             gap = &shrinking->coverage.gaps.items[i];
     if (gap || (gap = ARRAY_PUSH(&shrinking->coverage.gaps)))
         *gap = (struct gap){what, why, gap->count + count};
-    shrinking->out_of_memory |= !gap;
 }
 
 static void list_gaps(struct shrinking *shrinking)
@@ -184,8 +179,7 @@ static failure *shrink(struct shrinking *shrinking)
         (error = copy_memory(shrinking)) || (error = write_notes(shrinking)) ||
         (error = writer_seal(shrinking->writer)))
         return error;
-    if (shrinking->out_of_memory || shrinking->choice.out_of_memory)
-        return fail_memory();
+
     return fail_within(verify_shrunk(fileno(shrinking->writer->stream.file.stream), &shrinking->report),
                        shrinking->plan->no_memory ? "it cannot be shrunk with --no-memory"
                                                   : "it cannot be shrunk, but pack keeps all of it");

@@ -124,7 +124,7 @@ static void write_image(struct thinning *thinning, struct span bytes, Elf64_Shdr
     header.e_shentsize = sizeof *table;
     header.e_phoff = header.e_phnum = 0;
     text_append(file, (const char *)table, count * sizeof *table);
-    if (file->failed || file->length >= bytes.size)
+    if (heap_ran_out() || file->length >= bytes.size)
         text_truncate(file, 0);
     else
         memcpy(file->bytes, &header, sizeof header);
@@ -142,13 +142,12 @@ uint64_t thin_image(struct binary *binary, struct span bytes, const struct choic
     }
     if (unused == 0)
         return earlier;
-    thinning.headers = calloc(2 * image->section_count, sizeof *thinning.headers);
+    thinning.headers = heap_alloc(2 * image->section_count, sizeof *thinning.headers);
     for (size_t i = 0; thinning.headers && i < image->section_count; i++)
         gelf_getshdr(elf_getscn(image->elf, i), &thinning.headers[i]);
     thin_frames(&thinning, binary);
     if (thinning.headers)
         write_image(&thinning, bytes, thinning.headers + image->section_count, thin);
-    thin->failed |= !thinning.headers || thinning.frames.failed;
     free(thinning.headers);
     text_free(&thinning.frames);
     return earlier + (thin->length ? unused : 0);

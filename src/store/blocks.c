@@ -1,5 +1,7 @@
 #include "store/blocks.h"
 
+#include "base/heap.h"
+
 #include "packed.h"
 
 #include <lz4.h>
@@ -36,7 +38,7 @@ bool packed_read_index(struct span tail, uint64_t file_size, struct packed_index
     size_t summed = size - sizeof trailer + offsetof(struct packed_trailer, checksum);
     if (packed_checksum(tail.bytes + tail.size - size, summed) != trailer.checksum)
         return false;
-    uint64_t *offsets = calloc(trailer.block_count + (size_t)1, sizeof *offsets), end = FRAME_HEADER_SIZE;
+    uint64_t *offsets = heap_alloc(trailer.block_count + (size_t)1, sizeof *offsets), end = FRAME_HEADER_SIZE;
     if (!offsets)
         return false;
     struct cursor words = cursor_at(tail, tail.size - size);

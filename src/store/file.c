@@ -63,7 +63,7 @@ failure *file_open(int descriptor, struct input_file **out)
         return error;
     if (status.st_size == 0)
         return fail(CUDBGCORE_NOT_A_CORE, "the file is empty: the dump never started, or the disk was full");
-    struct input_file *file = malloc(sizeof *file);
+    struct input_file *file = heap_bytes(sizeof *file);
     if (!file)
         return fail_memory();
     *file = (struct input_file){fcntl(descriptor, F_DUPFD_CLOEXEC, 0), (uint64_t)status.st_size,

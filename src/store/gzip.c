@@ -25,6 +25,7 @@ static size_t pull_inflated(struct entry *entry, void *buffer, size_t size)
             stream->next_in++, stream->avail_in--;
         inflater->is_between_members &= stream->avail_in == 0;
         int result = inflate(stream, Z_NO_FLUSH);
+        heap_note(result == Z_MEM_ERROR);
         if (result == Z_STREAM_END) {
             inflateReset(stream);
             inflater->is_between_members = true;
@@ -48,7 +49,7 @@ static size_t pull_inflated(struct entry *entry, void *buffer, size_t size)
 
 bool gzip_open(struct entry *inner)
 {
-    struct inflater *inflater = calloc(1, sizeof *inflater);
+    struct inflater *inflater = heap_alloc(1, sizeof *inflater);
     inner->pull = pull_inflated;
     inner->source = inflater;
     return inflater && inflateInit2(&inflater->stream, GZIP_FRAMING + MAX_WBITS) == Z_OK;

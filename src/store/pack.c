@@ -84,13 +84,12 @@ static bool pack_batch(struct packing *packing, struct batch *batch)
 static void *work(void *context)
 {
     struct packing *packing = context;
-    struct batch *batch = malloc(sizeof *batch);
-    if (!batch)
-        packing->error_number = ENOMEM;
+    struct batch *batch = heap_bytes(sizeof *batch);
+
     while (batch && pack_batch(packing, batch))
         ;
     free(batch);
-    return NULL;
+    return heap_ran_out() ? packing : NULL;
 }
 
 static void write_index(struct packing *packing)
@@ -108,7 +107,7 @@ static void write_index(struct packing *packing)
     text_append(index, (const char *)&trailer + summed, sizeof trailer - summed);
     uint32_t end_and_header[] = {0, XXH32_digest(&packing->content), INDEX_FRAME_MAGIC,
                                  (uint32_t)index->length};
-    if (index->failed)
+    if (heap_ran_out())
         packing->error_number = ENOMEM;
     emit(packing, end_and_header, sizeof end_and_header);
     emit(packing, text_string(index), index->length);
@@ -133,8 +132,8 @@ failure *pack_entry(struct entry *entry, FILE *target, const char *target_name, 
     while (count < MIN(wanted, MOST_THREADS) && pthread_create(&helpers[count], NULL, work, &packing) == 0)
         count++;
     work(&packing);
-    while (count)
-        pthread_join(helpers[--count], NULL);
+    for (void *ran_out; count;)
+        heap_note(pthread_join(helpers[--count], &ran_out) == 0 && ran_out);
     write_index(&packing);
     text_free(&packing.index);
     *size = packing.size;

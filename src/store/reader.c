@@ -67,15 +67,16 @@ static void support_archives(struct archive *archive, const struct entry *entry)
 
 struct reader *reader_open(struct entry *entry, bool decompresses)
 {
-    struct reader *reader = malloc(sizeof *reader);
+    struct reader *reader = heap_bytes(sizeof *reader);
     struct archive *archive = reader ? archive_read_new() : NULL;
-    if (!archive) {
+    if (!heap_checked(archive)) {
         free(reader);
         return NULL;
     }
     reader->archive = archive;
     reader->entry = entry;
     reader->decompresses = decompresses;
+    heap_watch();
     if (decompresses)
         support_compression(archive);
     else
@@ -83,6 +84,7 @@ struct reader *reader_open(struct entry *entry, bool decompresses)
     archive_read_set_read_callback(archive, feed);
     archive_read_set_callback_data(archive, reader);
     reader->is_open = archive_read_open1(archive) == ARCHIVE_OK;
+    heap_end_watch();
     return reader;
 }
 
@@ -106,7 +108,9 @@ static void next_block(struct reader *reader, struct entry *member)
     const void *bytes = NULL;
     size_t size = 0;
     la_int64_t offset = 0;
+    heap_watch();
     int result = archive_read_data_block(reader->archive, &bytes, &size, &offset);
+    heap_end_watch();
     bool is_usable = result != ARCHIVE_FATAL && (bytes || !size);
     reader->block = (struct span){bytes, is_usable ? size : 0};
     reader->hole = is_usable && offset > (la_int64_t)member->pulled ? (uint64_t)offset - member->pulled : 0;
@@ -138,7 +142,9 @@ struct archive_entry *reader_next(struct reader *reader, struct entry *whole, st
     // After a damaged header it can look for the next, as long as it gets on.
     for (la_int64_t before = -1, at;
          reader->is_open && (at = archive_filter_bytes(reader->archive, 0)) != before; before = at) {
+        heap_watch();
         result = archive_read_next_header(reader->archive, &header);
+        heap_end_watch();
         if (result != ARCHIVE_RETRY && result != ARCHIVE_FAILED)
             break;
         entry_break(whole, archive_error_string(reader->archive));

@@ -54,6 +54,7 @@ static failure *search_tree(const char *path, bool is_named, struct search_resul
         fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
     failure *error = walk ? NULL : fail_errno("%s: cannot search it", path);
     for (FTSENT *entry; !error && (entry = fts_read(walk));) {
+        heap_note(entry->fts_errno == ENOMEM);
         bool is_top = is_named && entry->fts_level == 0;
         result->has_folder |= entry->fts_info == FTS_D;
         if (entry->fts_info == FTS_D && !is_new(result, entry->fts_statp)) {
@@ -66,6 +67,8 @@ static failure *search_tree(const char *path, bool is_named, struct search_resul
             error = add_file(result, entry->fts_path, is_top);
         }
     }
+    // At its end, fts_read leaves errno 0.
+    heap_end_watch();
     if (walk)
         fts_close(walk);
     return error;

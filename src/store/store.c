@@ -58,12 +58,6 @@ static const uint8_t *view_mapping(struct store *store, uint64_t offset, uint64_
     return store->file->mapping + offset;
 }
 
-static void *allocate(struct store *store, uint64_t size)
-{
-    void *room = malloc(size + 1);
-    return store->damage ? damage_if_null(store->damage, room) : room;
-}
-
 static bool read_file(struct store *store, uint64_t offset, uint64_t size, void *buffer)
 {
     if (!store->loss)
@@ -81,7 +75,7 @@ static struct span view_file(struct store *store, uint64_t offset, uint64_t size
     if (store->file->mapping)
         return (struct span){view_mapping(store, offset, size), size};
     free(store->fetched);
-    store->fetched = allocate(store, size);
+    store->fetched = heap_bytes(size + 1);
     return store->fetched && read_file(store, offset, size, store->fetched)
                ? (struct span){store->fetched, size}
                : (struct span){0};
@@ -99,7 +93,7 @@ static bool read_index(struct store *store)
 
 failure *store_open_descriptor(int descriptor, struct store **out)
 {
-    struct store *store = calloc(1, sizeof *store);
+    struct store *store = heap_alloc(1, sizeof *store);
     if (!store)
         return fail_memory();
     failure *error = file_open(descriptor, &store->file);
@@ -131,7 +125,7 @@ failure *store_open(const char *path, struct store **out)
 
 struct store *store_share(const struct store *store, struct damage *damage)
 {
-    struct store *shared = malloc(sizeof *shared);
+    struct store *shared = heap_bytes(sizeof *shared);
     if (shared)
         *shared = (struct store){store->file, store->in_place, store->size, store->block_size, store->index,
                                  true,        damage};
@@ -197,7 +191,7 @@ static void load_block(struct store *store, uint64_t number, struct cached_block
 {
     uint64_t first = number * store->block_size, size = MIN(store->size - first, store->block_size);
     block->number = number + 1;
-    block->bytes = block->bytes ? block->bytes : allocate(store, store->block_size);
+    block->bytes = block->bytes ? block->bytes : heap_bytes(store->block_size + 1);
     block->is_sound =
         block->bytes && (store_is_packed(store) ? unpack_block(store, number, block->bytes, size)
                                                 : read_file(store, first, size, block->bytes));
@@ -243,7 +237,7 @@ bool store_read(struct store *store, uint64_t offset, uint64_t size, void *buffe
 
 static void *copy_out(struct store *store, uint64_t offset, uint64_t size)
 {
-    void *copy = allocate(store, size);
+    void *copy = heap_bytes(size + 1);
     if (copy && store_read(store, offset, size, copy))
         return copy;
     free(copy);

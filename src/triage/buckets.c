@@ -164,7 +164,7 @@ failure *triage_conclude(struct triage *triage)
     ARRAY_SORT(&triage->buckets, compare_buckets);
     write_headline(triage);
     triage_find_suspects(triage);
-    return triage->arena.exhausted ? fail_memory() : NULL;
+    return unless_out_of_memory(NULL);
 }
 
 void triage_free(struct triage *triage)

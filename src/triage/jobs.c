@@ -129,7 +129,7 @@ static bool gather_jobs(struct triage *triage, struct dump *dumps, size_t count)
 
 bool triage_find_jobs(struct triage *triage)
 {
-    struct dump *dumps = calloc(triage->records.count + 1, sizeof *dumps);
+    struct dump *dumps = heap_alloc(triage->records.count + 1, sizeof *dumps);
     size_t count = 0;
     for (size_t i = 0; dumps && i < triage->records.count; i++)
         if (!triage->records.items[i].is_unsearched)

@@ -29,7 +29,7 @@ bool triage_knows(const struct triage *triage, const char *signature)
     if (!triage->has_known)
         return false;
     struct text key = key_of(signature);
-    bool found = !key.failed && map_get(&triage->known, text_string(&key), key.length);
+    bool found = map_get(&triage->known, text_string(&key), key.length);
     text_free(&key);
     return found;
 }

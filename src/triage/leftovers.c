@@ -65,7 +65,7 @@ static void learn(struct judge *judge)
         if (!other->entry)
             continue;
         set_name(key, other->path, other->entry);
-        if (other->kind != LEFT_HOST_FILE && !key->failed)
+        if (other->kind != LEFT_HOST_FILE && !heap_ran_out())
             text_truncate(key, (size_t)(strrchr(key->bytes, '/') - key->bytes));
         enter(&judge->harmless, key, true, other);
     }
@@ -137,12 +137,9 @@ failure *leftovers_judge(const struct leftovers *leftovers, struct arena *arena,
         learn(&judge);
     for (size_t i = 0; i < leftovers->others.count; i++)
         weigh(&judge, &leftovers->others.items[i]);
-    bool has_failed = judge.key.failed || arena->exhausted;
     struct map *maps[] = {&judge.cores, &judge.harmless, &judge.places, &judge.shapes};
-    for (size_t i = 0; i < COUNT_OF(maps); i++) {
-        has_failed |= maps[i]->arena.exhausted;
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i], NULL);
-    }
     text_free(&judge.key);
-    return has_failed ? fail_memory() : NULL;
+    return unless_out_of_memory(NULL);
 }

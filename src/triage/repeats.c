@@ -184,7 +184,7 @@ static bool drop_renamed_copies(struct sighting *all, size_t count)
                         record->signature.exact);
             bool is_met = map_get(&originals, text_string(&key), key.length);
             one->is_dropped |= copies && is_met;
-            ok = !key.failed && (copies || is_met || map_put(&originals, key.bytes, key.length, one));
+            ok = !heap_ran_out() && (copies || is_met || map_put(&originals, key.bytes, key.length, one));
         }
     text_free(&key);
     map_free(&originals, NULL);
@@ -198,7 +198,7 @@ bool triage_drop_repeats(struct triage *triage)
     struct sighting *all = ARENA_NEW(&arena, struct sighting, count + 1);
     for (size_t i = 0; all && i < count; i++)
         all[i] = sighting_of(&triage->records.items[i], &arena);
-    bool ok = all && !arena.exhausted;
+    bool ok = all && !heap_ran_out();
     if (ok) {
         drop_by_origin(all, count);
         ok = drop_renamed_copies(all, count);

@@ -23,7 +23,6 @@ void triage_accuse(struct triage *triage, size_t job, const struct core_record *
     struct suspect *suspect = record && reason ? ARRAY_PUSH(&triage->suspects) : NULL;
     if (suspect)
         *suspect = (struct suspect){record, kind, reason, job};
-    triage->arena.exhausted |= !suspect;
 }
 
 static const char *in_job(const struct inquiry *inquiry, const char *reason)
@@ -219,7 +218,6 @@ static void find_peers(struct inquiry *inquiry)
     for (size_t i = 0; i < members->count; i++) {
         const struct core_record *record = members->items[i];
         struct peer *peer = record->problem ? NULL : ARRAY_PUSH(&inquiry->peers);
-        inquiry->triage->arena.exhausted |= !peer && !record->problem;
         if (!peer)
             continue;
         *peer = (struct peer){record, record->signature.loose, record->has_exited_warps};

@@ -173,7 +173,7 @@ void show_buffer_statistics(struct output *output, const struct buffer *buffer)
         document_add(&output->document, "maximum", NULL);
     }
     if (output->is_json) {
-        document_add(&output->document, "mean", statistics.finite ? json_object_new_double(mean) : NULL);
+        document_add(&output->document, "mean", statistics.finite ? json_real(mean) : NULL);
     } else if (statistics.finite) {
         page_label(&output->page, "Mean");
         put(&output->page, "%.9g", mean);

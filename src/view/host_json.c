@@ -5,7 +5,7 @@
 
 static json *known_number(int32_t number)
 {
-    return number < 0 ? NULL : json_object_new_int(number);
+    return number < 0 ? NULL : json_integer(number);
 }
 
 static json *known_address(uint64_t address)
@@ -176,7 +176,7 @@ json *host_threads_record(struct output *output)
         const struct host_thread *thread = &host->threads.items[i];
         json *record = json_record();
         json_set(record, "thread", json_count(thread->id));
-        json_set(record, "signal", thread->signal ? json_object_new_int(thread->signal) : NULL);
+        json_set(record, "signal", thread->signal ? json_integer(thread->signal) : NULL);
         set_trace(record, host_trace(output->program, &host->record, thread->stack, 0));
         json_append(list, record);
     }

@@ -23,7 +23,7 @@ static json *lane_record(const struct access *access, const struct lane_access *
     json_set(record, "lane", json_count(one->lane.row.id));
     json_set(record, "address", known ? json_address(address->value) : NULL);
     json_set(record, "past_end",
-             address->flaws & FLAW_PAST_END ? json_object_new_int64(address_past_end(address)) : NULL);
+             address->flaws & FLAW_PAST_END ? json_integer(address_past_end(address)) : NULL);
     json_set(record, "space", known ? json_text(space_name(address->resolved.space)) : NULL);
     json_set(record, "cluster_rank", address->is_remote ? json_count(address->rank) : NULL);
     for (size_t i = 0; i < COUNT_OF(flaw_names); i++)
@@ -50,7 +50,7 @@ static json *access_record(struct program *program, const struct fault *fault)
     if (access->has_pattern) {
         pattern = json_record();
         json_set(pattern, "base", json_address(access->base));
-        json_set(pattern, "stride", json_object_new_int64(access->stride));
+        json_set(pattern, "stride", json_integer(access->stride));
     }
     json_set(record, "pattern", pattern);
     for (size_t i = 0; i < fault->findings.count; i++) {

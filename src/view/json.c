@@ -4,14 +4,30 @@
 
 enum { SCHEMA_VERSION = 1, REPLACEMENT_CHARACTER = 0xfffd };
 
-// json-c passes invalid UTF-8 through, and the controls from DEL up.
-static void write_value(FILE *stream, json *value)
+const char *json_spelling(json *value)
 {
-    size_t length;
-    const char *text = json_object_to_json_string_length(
-        value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE, &length);
+    heap_watch();
+    const char *text =
+        json_object_to_json_string_ext(value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+    heap_end_watch();
+    heap_note(!text);
+    return text ? text : "";
+}
+
+json *json_parse(struct json_tokener *tokener, const char *text, int length)
+{
+    heap_watch();
+    json *value = json_tokener_parse_ex(tokener, text, length);
+    heap_end_watch();
+    return value;
+}
+
+// json-c passes invalid UTF-8 through, and the controls from DEL up.
+static void write_text(FILE *stream, const char *text)
+{
+    size_t length = strlen(text);
     size_t written = 0;
-    for (size_t at = 0; text && at < length;) {
+    for (size_t at = 0; at < length;) {
         if (text[at] >= ' ' && text[at] <= '~') {
             at++;
             continue;
@@ -25,9 +41,7 @@ static void write_value(FILE *stream, json *value)
         }
         at += MAX(size, 1);
     }
-    if (text)
-        fwrite(text + written, 1, length - written, stream);
-    json_object_put(value);
+    fwrite(text + written, 1, length - written, stream);
 }
 
 static void end_member(struct document *document)
@@ -41,13 +55,19 @@ static void end_member(struct document *document)
 
 void document_add(struct document *document, const char *name, json *value)
 {
-    end_member(document);
-    fprintf(document->stream, ",\"%s\":", name);
-    write_value(document->stream, value);
+    const char *text = json_spelling(value);
+    if (!heap_ran_out()) {
+        end_member(document);
+        fprintf(document->stream, ",\"%s\":", name);
+        write_text(document->stream, text);
+    }
+    json_object_put(value);
 }
 
 void document_begin_list(struct document *document, const char *name)
 {
+    if (heap_ran_out())
+        return;
     end_member(document);
     fprintf(document->stream, ",\"%s\":[", name);
     document->in_list = true;
@@ -55,27 +75,55 @@ void document_begin_list(struct document *document, const char *name)
 
 void document_add_item(struct document *document, json *item)
 {
-    if (document->list_has_items)
-        fputc(',', document->stream);
-    document->list_has_items = true;
-    write_value(document->stream, item);
+    const char *text = json_spelling(item);
+    if (!heap_ran_out()) {
+        if (document->list_has_items)
+            fputc(',', document->stream);
+        document->list_has_items = true;
+        write_text(document->stream, text);
+    }
+    json_object_put(item);
 }
 
 void document_end(struct document *document)
 {
     end_member(document);
+    if (heap_ran_out())
+        fputs(",\"error\":{\"code\":\"no_memory\",\"message\":\"out of memory\"}", document->stream);
     fputs("}\n", document->stream);
+}
+
+static void drop_unless(bool is_added, json *value)
+{
+    heap_note(!is_added);
+    if (!is_added)
+        json_object_put(value);
 }
 
 void json_set(json *object, const char *name, json *value)
 {
-    json_object_object_add_ex(object, name, value,
-                              JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT);
+    unsigned how = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT;
+    drop_unless(object && json_object_object_add_ex(object, name, value, how) == 0, value);
+}
+
+void json_set_copy(json *object, const char *name, json *value)
+{
+    drop_unless(object && json_object_object_add(object, name, value) == 0, value);
+}
+
+void json_append(json *list, json *value)
+{
+    drop_unless(list && json_object_array_add(list, value) == 0, value);
+}
+
+void json_set_item(json *list, size_t index, json *value)
+{
+    drop_unless(list && json_object_array_put_idx(list, index, value) == 0, value);
 }
 
 json *json_text(const char *text)
 {
-    return text ? json_object_new_string(text) : NULL;
+    return text ? heap_checked(json_object_new_string(text)) : NULL;
 }
 
 const char *json_text_at(json *object, const char *name)

@@ -2,7 +2,7 @@
 #ifndef VIEW_JSON_H
 #define VIEW_JSON_H
 
-#include "base/util.h"
+#include "base/heap.h"
 
 #include <json-c/json.h>
 #include <stdio.h>
@@ -15,7 +15,8 @@ struct document {
     bool begun, in_list, list_has_items;
 };
 
-// These consume their values. The first one begins the document.
+// These consume their values. The first one begins the document. Once memory has run out, nothing is
+// added, and the document ends with the error no_memory.
 void document_add(struct document *document, const char *name, json *value);
 void document_begin_list(struct document *document, const char *name);
 void document_add_item(struct document *document, json *item);
@@ -23,6 +24,12 @@ void document_end(struct document *document);
 
 // `name` is a literal.
 void json_set(json *object, const char *name, json *value);
+void json_set_copy(json *object, const char *name, json *value);
+void json_append(json *list, json *value);
+void json_set_item(json *list, size_t index, json *value);
+// Borrowed from the value.
+const char *json_spelling(json *value);
+json *json_parse(struct json_tokener *tokener, const char *text, int length);
 json *json_text(const char *text);
 // The string that a member holds, or NULL.
 const char *json_text_at(json *object, const char *name);
@@ -31,10 +38,13 @@ json *json_address(uint64_t address);
 json *json_hex(const uint8_t *bytes, size_t size);
 json *json_xyz(const uint32_t index[3]);
 
-#define json_record json_object_new_object
-#define json_list json_object_new_array
-#define json_append json_object_array_add
-#define json_flag json_object_new_boolean
-#define json_count json_object_new_uint64
+#define JSON_NEW(kind, ...) ((json *)heap_checked(json_object_new_##kind(__VA_ARGS__)))
+#define json_record() JSON_NEW(object, )
+#define json_list() JSON_NEW(array, )
+#define json_flag(flag) JSON_NEW(boolean, flag)
+#define json_count(count) JSON_NEW(uint64, count)
+#define json_integer(number) JSON_NEW(int64, number)
+#define json_real(number) JSON_NEW(double, number)
+#define json_text_part(text, length) JSON_NEW(string_len, text, length)
 
 #endif

@@ -35,6 +35,12 @@ bool character_is_unsafe(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+// What would follow a failed allocation may be wrong. Standard error still has to tell of it.
+static bool is_muted(const struct page *page)
+{
+    return pages_are_muted || (heap_ran_out() && page->stream != stderr);
+}
+
 // Returns how many bytes it took.
 static size_t put_character(struct page *page, const char *bytes, size_t length)
 {
@@ -54,7 +60,7 @@ static size_t put_character(struct page *page, const char *bytes, size_t length)
 void put_clipped(struct page *page, const char *bytes, size_t length, size_t width)
 {
     static const char mark[] = "...";
-    size_t start = page->column, at = pages_are_muted ? length : 0;
+    size_t start = page->column, at = is_muted(page) ? length : 0;
     while (at < length && (page->column - start + strlen(mark) < width || length - at <= strlen(mark)))
         at += put_character(page, bytes + at, length - at);
     if (at < length)
@@ -64,6 +70,16 @@ void put_clipped(struct page *page, const char *bytes, size_t length, size_t wid
 static void put_formatted(struct page *page, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 static void put_formatted(struct page *page, const char *format, va_list arguments)
 {
+    // A short text needs no memory, so that the lack of it can be told.
+    char small[256];
+    va_list again;
+    va_copy(again, arguments);
+    size_t length = (size_t)vsnprintf(small, sizeof small, format, again);
+    va_end(again);
+    if (length < sizeof small) {
+        put_clipped(page, small, length, SIZE_MAX);
+        return;
+    }
     struct text text = {0};
     text_vprintf(&text, format, arguments);
     put_clipped(page, text_string(&text), text.length, SIZE_MAX);
@@ -81,7 +97,7 @@ void put(struct page *page, const char *format, ...)
 void put_styled(struct page *page, enum style style, const char *format, ...)
 {
     static const char *const codes[] = {"0", "1;31", "1", "33", "32", "2"};
-    bool styled = page->colour && !pages_are_muted && style != STYLE_PLAIN;
+    bool styled = page->colour && !is_muted(page) && style != STYLE_PLAIN;
     if (styled)
         fprintf(page->stream, "\033[%sm", codes[style]);
     va_list arguments;
@@ -115,13 +131,13 @@ void put_wrapped(struct page *page, size_t indent, const char *format, ...)
 
 void page_pad(struct page *page, size_t column)
 {
-    for (; page->column < column && !pages_are_muted; page->column++)
+    for (; page->column < column && !is_muted(page); page->column++)
         putc_unlocked(' ', page->stream);
 }
 
 void page_break(struct page *page)
 {
-    if (!pages_are_muted)
+    if (!is_muted(page))
         putc_unlocked('\n', page->stream);
     page->column = 0;
 }
@@ -136,14 +152,12 @@ void page_label(struct page *page, const char *label)
 void complain(const char *format, ...)
 {
     struct page page = page_on(stderr);
-    struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
     clear_progress();
     fflush(stdout);
-    put(&page, "cudbg-core: %s", text_string(&message));
+    put(&page, "cudbg-core: ");
+    va_list arguments;
+    va_start(arguments, format);
+    put_formatted(&page, format, arguments);
+    va_end(arguments);
     page_break(&page);
-    text_free(&message);
 }

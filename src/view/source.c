@@ -17,7 +17,7 @@ uint32_t show_source(struct output *output, struct site from, uint64_t count, ui
     }
     for (; shown < count && (line = sources_line(&output->sources, &from)).text; shown++, from.line++) {
         if (output->is_json) {
-            document_add_item(&output->document, json_object_new_string_len(line.text, (int)line.length));
+            document_add_item(&output->document, json_text_part(line.text, (int)line.length));
             continue;
         }
         put_styled(&output->page, STYLE_FAINT, "%s%6" PRIu32 " | ", from.line == marked_line ? "=>" : "  ",

@@ -146,6 +146,8 @@ static const struct {
 
 void record_write(const struct core_record *record, FILE *stream)
 {
+    if (heap_ran_out())
+        return;
     struct document document = {stream};
     document_add(&document, "record_version", json_count(RECORD_VERSION));
     document_add(&document, "member", member_record(record));
@@ -263,7 +265,7 @@ failure *record_parse(const char *line, struct arena *arena, struct core_record 
     if (!tokener)
         return fail_memory();
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    json *object = json_tokener_parse_ex(tokener, line, -1);
+    json *object = json_parse(tokener, line, -1);
     failure *error = object ? read_record(object, arena, record)
                             : fail(CUDBGCORE_DAMAGED, "it is not one whole JSON object (%s)",
                                    json_tokener_error_desc(json_tokener_get_error(tokener)));

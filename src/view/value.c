@@ -38,7 +38,7 @@ static void show_member(struct output *output, const struct type *whole, const s
         json *record = json_record();
         json_set(record, "name", json_text(member->name));
         json_set(record, "type", is_enumerator ? NULL : type_record(member->type));
-        json_set(record, is_enumerator ? "value" : "offset", json_object_new_int64((int64_t)member->offset));
+        json_set(record, is_enumerator ? "value" : "offset", json_integer((int64_t)member->offset));
         document_add_item(&output->document, record);
         return;
     }

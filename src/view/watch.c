@@ -82,7 +82,7 @@ static json *pattern_record(const struct watch *watch)
     add_formula(&text, watch);
     json_set(record, "formula", json_text(text_string(&text)));
     for (int axis = 0; axis < AXES; axis++)
-        json_append(slopes, json_object_new_double((double)pattern->slopes[axis]));
+        json_append(slopes, json_real((double)pattern->slopes[axis]));
     for (size_t i = 0; i < MIN(pattern->breakers.count, (size_t)LISTED); i++) {
         json *breaker = sample_record(watch, pattern->breakers.items[i]);
         set_expected(&text, watch, &watch->samples.items[pattern->breakers.items[i]]);

@@ -139,7 +139,7 @@ static failure *take_over_sections(struct elf_stream *stream, struct store *stor
 
 failure *stream_append(struct elf_stream *stream, const char *path)
 {
-    stream->file.path = strdup(path);
+    stream->file.path = heap_checked(strdup(path));
     if (!stream->file.path)
         return fail_memory();
     stream->file.stream = fopen(path, "r+e");

@@ -19,6 +19,7 @@ struct written_module {
 failure *cudbgcore_writer_add_metadata(struct cudbgcore_writer *writer,
                                        const struct cudbgcore_metadata *metadata)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_accept(writer, metadata, sizeof *metadata);
     if (error)
         return error;
@@ -67,11 +68,12 @@ static bool add_sms(struct cudbgcore_writer *writer, struct written_device *devi
         if (!sm->blocks)
             return false;
     }
-    return !device->sm_table->rows.failed;
+    return !heap_ran_out();
 }
 
 failure *cudbgcore_writer_add_device(struct cudbgcore_writer *writer, const struct cudbgcore_device *device)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_accept(writer, device, sizeof *device);
     if (error || (error = check_device(device)))
         return error;
@@ -110,6 +112,7 @@ failure *cudbgcore_writer_add_device(struct cudbgcore_writer *writer, const stru
 failure *cudbgcore_writer_add_context(struct cudbgcore_writer *writer,
                                       const struct cudbgcore_context *context)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_accept(writer, context, sizeof *context);
     if (error)
         return error;
@@ -140,13 +143,14 @@ void writer_set_windows(struct cudbgcore_writer *writer, const struct context_ro
         map_get(&writer->contexts, &source->handle, sizeof source->handle);
     const struct text *rows = context ? &writer->devices.items[context->device].contexts->rows : NULL;
     size_t first = offsetof(struct context_row, shared_window), end = offsetof(struct context_row, device);
-    if (rows && !rows->failed)
+    if (rows && !writer->ran_out)
         memcpy(rows->bytes + context->self.row * sizeof *source + first, (const char *)source + first,
                end - first);
 }
 
 failure *cudbgcore_writer_add_module(struct cudbgcore_writer *writer, const struct cudbgcore_module *module)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_accept(writer, module, sizeof *module);
     if (error)
         return error;
@@ -198,6 +202,7 @@ static failure *check_grid(const struct cudbgcore_writer *writer, const struct c
 
 failure *cudbgcore_writer_add_grid(struct cudbgcore_writer *writer, const struct cudbgcore_grid *grid)
 {
+    HEAP_SCOPE(&writer->ran_out);
     _Static_assert(sizeof(struct cudbgcore_bank) == sizeof(struct bank_row),
                    "banks are written as they come");
     failure *error = writer_accept(writer, grid, sizeof *grid);

@@ -1,6 +1,6 @@
 #include "writer/notes.h"
 
-#include "base/text.h"
+#include "writer/writer.h"
 
 static void add_table(struct text *note, enum table_kind kind, const void *rows, size_t row_size,
                       size_t count)
@@ -19,7 +19,7 @@ failure *writer_add_host_record(struct cudbgcore_writer *writer, const struct ho
 #define ADD_TABLE(kind, member, type) \
     add_table(&note, kind, record->member.items, sizeof(type), record->member.count);
     HOST_TABLES(ADD_TABLE)
-    failure *error = note.failed || record->out_of_memory
+    failure *error = heap_ran_out()
                          ? fail_memory()
                          : cudbgcore_writer_add_note(writer, NOTE_OWNER, NOTE_HOST, note.bytes, note.length);
     text_free(&note);
@@ -28,6 +28,7 @@ failure *writer_add_host_record(struct cudbgcore_writer *writer, const struct ho
 
 failure *writer_add_coverage(struct cudbgcore_writer *writer, const struct coverage *coverage)
 {
+    HEAP_SCOPE(&writer->ran_out);
     struct text note = {0};
     struct coverage_header header = {
         COVERAGE_NOTE_VERSION,          coverage->origin,           coverage->flags,
@@ -44,9 +45,9 @@ failure *writer_add_coverage(struct cudbgcore_writer *writer, const struct cover
         struct coverage_range row = {range->address, range->size, range->managed};
         text_append(&note, (const char *)&row, sizeof row);
     }
-    failure *error =
-        note.failed ? fail_memory()
-                    : cudbgcore_writer_add_note(writer, NOTE_OWNER, NOTE_COVERAGE, note.bytes, note.length);
+    failure *error = heap_ran_out() ? fail_memory()
+                                    : cudbgcore_writer_add_note(writer, NOTE_OWNER, NOTE_COVERAGE, note.bytes,
+                                                                note.length);
     text_free(&note);
     return error;
 }

@@ -24,6 +24,7 @@ static failure *check_free(const struct cudbgcore_writer *writer, struct written
 failure *cudbgcore_writer_add_memory(struct cudbgcore_writer *writer, enum cudbgcore_memory_kind kind,
                                      uint64_t address, const void *bytes, uint64_t size)
 {
+    HEAP_SCOPE(&writer->ran_out);
     if (kind != CUDBGCORE_GLOBAL_MEMORY && kind != CUDBGCORE_MANAGED_MEMORY)
         return REFUSE("there is no kind of memory %d", (int)kind);
     struct written_range range = {address, size,
@@ -31,7 +32,7 @@ failure *cudbgcore_writer_add_memory(struct cudbgcore_writer *writer, enum cudbg
     failure *error = writer_ready(writer);
     if (error || (error = check_free(writer, range)))
         return error;
-    struct written_range *kept = malloc(sizeof *kept);
+    struct written_range *kept = heap_bytes(sizeof *kept);
     if (kept)
         *kept = range;
     if (!kept || !tsearch(kept, &writer->range_tree, compare_ranges)) {
@@ -48,6 +49,7 @@ failure *cudbgcore_writer_add_memory(struct cudbgcore_writer *writer, enum cudbg
 
 failure *cudbgcore_writer_extend_memory(struct cudbgcore_writer *writer, const void *bytes, uint64_t size)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_ready(writer);
     if (error)
         return error;

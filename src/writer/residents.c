@@ -31,6 +31,7 @@ static bool inside(const uint32_t index[3], const uint32_t dim[3])
 failure *cudbgcore_writer_add_sm_exception(struct cudbgcore_writer *writer,
                                            const struct cudbgcore_sm_exception *exception)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_accept(writer, exception, sizeof *exception);
     if (error || (error = check_sm(writer, exception->device, exception->sm)))
         return error;
@@ -54,6 +55,7 @@ failure *cudbgcore_writer_add_sm_exception(struct cudbgcore_writer *writer,
 
 failure *cudbgcore_writer_add_block(struct cudbgcore_writer *writer, const struct cudbgcore_block *block)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_accept(writer, block, sizeof *block);
     if (error || (error = check_sm(writer, block->device, block->sm)))
         return error;
@@ -149,7 +151,7 @@ static void write_predicates(struct cudbgcore_writer *writer, enum section_kind 
 static failure *write_lane(struct cudbgcore_writer *writer, const struct parent_row *self,
                            const struct cudbgcore_warp *warp, const struct cudbgcore_lane *lane)
 {
-    struct call_row *calls = calloc(lane->call_depth + 1, sizeof *calls);
+    struct call_row *calls = heap_alloc(lane->call_depth + 1, sizeof *calls);
     if (!calls)
         return fail_memory();
     for (uint32_t level = 0; level < lane->call_depth; level++)
@@ -197,6 +199,7 @@ static failure *write_lanes(struct cudbgcore_writer *writer, const struct parent
 
 failure *cudbgcore_writer_add_warp(struct cudbgcore_writer *writer, const struct cudbgcore_warp *warp)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_accept(writer, warp, sizeof *warp);
     if (error)
         return error;

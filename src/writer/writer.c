@@ -36,12 +36,15 @@ static failure *open_writer(const char *path, bool appending, struct cudbgcore_w
 {
     if (!path || !out)
         return REFUSE("a writer needs a path and a place for its handle");
-    struct cudbgcore_writer *writer = calloc(1, sizeof *writer);
+    bool ran_out = false;
+    HEAP_SCOPE(&ran_out);
+    struct cudbgcore_writer *writer = heap_alloc(1, sizeof *writer);
     if (!writer)
         return fail_memory();
     writer->appending = appending;
     text_append(&writer->strings, "", 1);
     failure *error = appending ? stream_append(&writer->stream, path) : stream_create(&writer->stream, path);
+    error = unless_out_of_memory(error);
     if (error)
         cudbgcore_writer_destroy(writer);
     else
@@ -63,7 +66,7 @@ failure *writer_status(const struct cudbgcore_writer *writer)
 {
     if (writer->finished)
         return REFUSE("the core is already finished");
-    return writer->arena.exhausted || writer->strings.failed ? fail_memory() : stream_status(&writer->stream);
+    return writer->ran_out || heap_ran_out() ? fail_memory() : stream_status(&writer->stream);
 }
 
 failure *writer_ready(const struct cudbgcore_writer *writer)
@@ -136,6 +139,7 @@ struct parent_row table_add_row(struct open_table *table, const void *row, const
 failure *cudbgcore_writer_add_note(struct cudbgcore_writer *writer, const char *owner, uint32_t type,
                                    const void *bytes, size_t size)
 {
+    HEAP_SCOPE(&writer->ran_out);
     enum { NOTE_ALIGN = 4, LONGEST_OWNER = 63 };
     if (!owner || !*owner || strlen(owner) > LONGEST_OWNER)
         return REFUSE("a note's owner must be 1 to %d bytes long", LONGEST_OWNER);
@@ -176,8 +180,7 @@ static failure *write_tables(struct cudbgcore_writer *writer)
         return REFUSE("a core needs at least one device");
     for (size_t i = 0; i < writer->tables.count; i++) {
         struct open_table *table = writer->tables.items[i];
-        if (table->rows.failed)
-            return fail_memory();
+
         table->header.sh_offset = writer->stream.end;
         table->header.sh_size = table->rows.length;
         stream_write(&writer->stream, table->rows.bytes, table->rows.length);
@@ -201,6 +204,7 @@ failure *writer_seal(struct cudbgcore_writer *writer)
 
 failure *cudbgcore_writer_finish(struct cudbgcore_writer *writer)
 {
+    HEAP_SCOPE(&writer->ran_out);
     failure *error = writer_seal(writer);
     return error ? error : stream_commit(&writer->stream);
 }

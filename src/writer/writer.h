@@ -42,6 +42,7 @@ struct written_range {
 struct cudbgcore_writer {
     struct elf_stream stream;
     bool appending, finished, has_metadata;
+    bool ran_out; // of memory: for HEAP_SCOPE
     struct arena arena;
     struct text strings;
     ARRAY(struct open_table *) tables;

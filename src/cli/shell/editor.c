@@ -21,7 +21,7 @@ static void offer(const char *typed, const char *name, size_t length)
             return;
     char **slot =
         length && length >= strlen(typed) && starts_with(name, typed) ? ARRAY_PUSH(&candidates) : NULL;
-    if (slot && !(*slot = strndup(name, length)))
+    if (slot && !(*slot = heap_checked(strndup(name, length))))
         candidates.count--;
 }
 

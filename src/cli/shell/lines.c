@@ -41,8 +41,8 @@ failure *shell_perform(struct shell *shell, const struct command *command, const
     free(list.items);
     options_free(&request->options);
     request->options = (struct options){0};
-    failure *error =
-        kept ? command_read(request, command, (int)list.count, kept, TAKES_OPENING) : fail_memory();
+    failure *error = !heap_ran_out() ? command_read(request, command, (int)list.count, kept, TAKES_OPENING)
+                                     : fail_memory();
     request->output.is_json |= shell->is_json;
     if (request->options.help) {
         failure_free(error);
@@ -103,6 +103,11 @@ static failure *dispatch(struct shell *shell, const char *line)
 
 bool shell_run_line(struct shell *shell, const char *line)
 {
+    shell->has_ended |= heap_ran_out();
+    if (heap_ran_out())
+        return false;
+    bool ran_out = false;
+    HEAP_SCOPE(&ran_out); // so that it is told once
     struct request *request = shell->request;
     const char *plain = with_plain_spaces(&request->scratch, line);
     line = skip_spaces(plain ? plain : line);
@@ -119,6 +124,8 @@ bool shell_run_line(struct shell *shell, const char *line)
     if (!error)
         error = line ? dispatch(shell, line) : fail_memory();
     bool succeeded = request_conclude(request, error, EXIT_NO_ANSWER) != EXIT_NO_ANSWER;
+    // What has been read of the core so far is kept between commands, and may now lack something.
+    shell->has_ended |= heap_ran_out();
     request_reset(request);
     fflush(stdout);
     shell->has_failed |= !succeeded;
@@ -129,7 +136,7 @@ failure *shell_run_script(struct shell *shell, const char *path, bool stops_at_f
 {
     if (shell->script_depth == DEEPEST_SCRIPT)
         return fail(CUDBGCORE_INVALID, "%s: scripts are nested too deeply", path);
-    char *name = strdup(path); // the commands in it clear the scratch arena
+    char *name = heap_checked(strdup(path)); // the commands in it clear the scratch arena
     if (!name)
         return fail_memory();
     struct text_file file;

@@ -1,0 +1,92 @@
+// Preloaded, it fails allocations. They are numbered from 1, across threads and forked children.
+//   SCARCE_FIRST, SCARCE_LAST   the ones to fail
+//   SCARCE_LOG                  a file that gets a line for each: its number, and a hash of its callers
+// It passes the rest on to the next allocator, which may be a sanitizer's.
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { DEPTH = 7 };
+
+static atomic_ulong *count;
+static unsigned long first, last;
+static int log_file = -1;
+
+static unsigned long setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? strtoul(value, NULL, 10) : 0;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    first = setting("SCARCE_FIRST");
+    last = setting("SCARCE_LAST");
+    const char *path = getenv("SCARCE_LOG");
+    if (path) {
+        log_file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+        backtrace(&(void *){NULL}, 1); // the first one allocates
+    }
+    count = mmap(NULL, sizeof *count, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
+static void log_callers(unsigned long number)
+{
+    void *callers[DEPTH];
+    uint64_t hash = 0;
+    for (int i = backtrace(callers, DEPTH); i--;)
+        hash = hash * 1000003 + (uintptr_t)callers[i];
+    char line[64];
+    if (write(log_file, line, (size_t)snprintf(line, sizeof line, "%lu %lx\n", number, hash)) < 0)
+        abort();
+}
+
+static bool fails(void)
+{
+    static _Thread_local bool is_logging __attribute__((tls_model("initial-exec")));
+    if (!count || is_logging)
+        return false;
+    unsigned long number = ++*count;
+    is_logging = true;
+    if (log_file >= 0)
+        log_callers(number);
+    is_logging = false;
+    if (number < first || number > last)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+#define PASS_ON(name, ...)              \
+    static __typeof__(name) *next;      \
+    if (!next)                          \
+        next = dlsym(RTLD_NEXT, #name); \
+    return fails() ? NULL : next(__VA_ARGS__)
+
+void *malloc(size_t size)
+{
+    PASS_ON(malloc, size);
+}
+
+void *calloc(size_t nmemb, size_t size)
+{
+    PASS_ON(calloc, nmemb, size);
+}
+
+void *realloc(void *ptr, size_t size)
+{
+    PASS_ON(realloc, ptr, size);
+}
+
+void *reallocarray(void *ptr, size_t nmemb, size_t size)
+{
+    PASS_ON(reallocarray, ptr, nmemb, size);
+}
