@@ -144,13 +144,27 @@ struct reader {
 
 enum { OPCODE_BITS = 9, FORM_BITS = 3 };
 
-// By the low bits of an instruction, which hold its opcode and form. NULL when it is unknown.
-const struct opcode *opcode_find(unsigned low_bits, unsigned sm);
+// One that we do not know has FAMILY_UNKNOWN, and no name.
+const struct opcode *opcode_find(unsigned code, unsigned form, unsigned sm);
 
-// These are the steps of instruction_at, in order.
+// Where control goes after an instruction, which is all that building a graph needs of it.
+struct steering {
+    uint64_t target;
+    bool has_target, falls_through;
+};
+
+// The steps of instruction_at, in order. The offset must be that of an instruction.
+struct reader reader_at(const struct code *code, uint64_t offset);
+struct steering decode_steering(const struct reader *reader, uint64_t address);
 void decode_accesses(struct reader *reader, struct instruction *instruction);
 void decode_destinations(struct reader *reader, struct instruction *instruction);
 void decode_sources(const struct reader *reader, struct instruction *instruction);
+
+static inline bool is_jump(enum family family)
+{
+    return family == FAMILY_BRANCH || family == FAMILY_INDIRECT_BRANCH || family == FAMILY_RETURN ||
+           family == FAMILY_EXIT;
+}
 
 static inline bool sm_is_within(unsigned sm, unsigned first, unsigned last)
 {

@@ -3,7 +3,13 @@
 #include "sass/encoding.h"
 #include "sass/loops.h"
 
-enum { MARK_LEADER = 1, MARK_ENTRY = 2, MARK_REJOINED = 4, MARK_JUMP = 8 };
+// An instruction that leaves the straight way, or names another.
+struct jump {
+    uint32_t source, target;
+    enum family family;
+    bool falls_through;
+};
+typedef ARRAY(struct jump) jumps;
 
 uint32_t graph_number(const struct graph *graph, uint64_t address)
 {
@@ -26,89 +32,76 @@ struct basic_block *graph_block(const struct graph *graph, uint32_t number)
     return block;
 }
 
-static uint32_t block_at(const struct graph *graph, uint64_t address)
+// Shipped functions are huge, so each kind of instruction that does not steer is looked up only once.
+static bool find_jumps(struct graph *graph, jumps *list)
 {
-    uint32_t number = graph_number(graph, address);
-    return number == NOWHERE ? NOWHERE : (uint32_t)(graph_block(graph, number) - graph->blocks.items);
-}
-
-static bool is_jump(enum family family)
-{
-    return family == FAMILY_BRANCH || family == FAMILY_INDIRECT_BRANCH || family == FAMILY_RETURN ||
-           family == FAMILY_EXIT;
-}
-
-static void mark_targets(struct graph *graph, uint32_t number)
-{
-    struct instruction instruction;
-    graph_decode(graph, number, &instruction);
-    enum family family = instruction.family;
-    uint32_t target = instruction.has_target ? graph_number(graph, instruction.target) : NOWHERE;
-    graph->has_unknown_jumps |= family == FAMILY_UNKNOWN || family == FAMILY_INDIRECT_BRANCH;
-    if (is_jump(family)) {
-        graph->marks[number] |= MARK_JUMP;
-        graph->marks[number + 1] |= MARK_LEADER;
-    }
-    if (target != NOWHERE)
-        graph->marks[target] |= MARK_LEADER | (family == FAMILY_CALL      ? MARK_ENTRY
-                                               : family == FAMILY_CONTROL ? MARK_REJOINED
-                                                                          : 0);
-}
-
-// Shipped functions have up to a million instructions, so only those that steer are decoded.
-static void mark_leaders(struct graph *graph)
-{
-    enum { UNSEEN, STEERS, PASSES };
-    uint8_t kinds[1 << (OPCODE_BITS + FORM_BITS)] = {UNSEEN};
-    graph->marks[0] = MARK_LEADER | MARK_ENTRY;
+    bool passes[1 << (OPCODE_BITS + FORM_BITS)] = {false};
     for (uint32_t i = 0; i < graph->instruction_count; i++) {
-        unsigned low_bits =
-            load_unsigned(graph->code.bytes.bytes + (size_t)i * INSTRUCTION_SIZE, 2) % COUNT_OF(kinds);
-        if (kinds[low_bits] == UNSEEN) {
-            const struct opcode *opcode = opcode_find(low_bits, graph->code.sm);
-            kinds[low_bits] =
-                !opcode || is_jump(opcode->family) || opcode->flags & RELATIVE_TARGET ? STEERS : PASSES;
-        }
-        if (kinds[low_bits] == STEERS)
-            mark_targets(graph, i);
+        uint64_t offset = (uint64_t)i * INSTRUCTION_SIZE;
+        size_t kind = load_unsigned(graph->code.bytes.bytes + offset, 2) % COUNT_OF(passes);
+        if (passes[kind])
+            continue;
+        struct reader reader = reader_at(&graph->code, offset);
+        struct steering steering = decode_steering(&reader, graph->code.address + offset);
+        enum family family = reader.opcode->family;
+        graph->has_unknown_jumps |= family == FAMILY_UNKNOWN || family == FAMILY_INDIRECT_BRANCH;
+        if ((passes[kind] = !is_jump(family) && !steering.has_target))
+            continue;
+        if (!ARRAY_PUSH(list))
+            return false;
+        list->items[list->count - 1] =
+            (struct jump){i, steering.has_target ? graph_number(graph, steering.target) : NOWHERE, family,
+                          steering.falls_through};
     }
+    return true;
 }
 
-static bool find_blocks(struct graph *graph)
+static bool find_blocks(struct graph *graph, const jumps *list)
 {
-    for (uint32_t first = 0, end; first < graph->instruction_count; first = end) {
-        for (end = first + 1; end < graph->instruction_count && !(graph->marks[end] & MARK_LEADER);)
-            end++;
+    uint8_t *begins = graph->marks;
+    uint32_t count = graph->instruction_count;
+    for (size_t i = 0; i < list->count; i++) {
+        begins[list->items[i].source + 1] |= is_jump(list->items[i].family);
+        if (list->items[i].target != NOWHERE)
+            begins[list->items[i].target] = true;
+    }
+    begins[count] = true;
+    for (uint32_t first = 0, end; first < count; first = end) {
+        end = (uint32_t)((uint8_t *)memchr(begins + first + 1, true, count - first) - begins);
         struct basic_block *block = ARRAY_PUSH(&graph->blocks);
         if (!block)
             return false;
         *block = (struct basic_block){
             .first = first,
             .end = end,
-            .successors = {end < graph->instruction_count ? (uint32_t)graph->blocks.count : NOWHERE, NOWHERE},
+            .successors = {end < count ? (uint32_t)graph->blocks.count : NOWHERE, NOWHERE},
             .loop = NOWHERE,
             .next_in_nest = NOWHERE,
-            .is_entry = graph->marks[first] & MARK_ENTRY,
-            .is_rejoined = graph->marks[first] & MARK_REJOINED,
+            .is_entry = first == 0,
             .poll = NOWHERE,
         };
     }
+    memset(begins, 0, count + 1);
     return true;
 }
 
-static void find_successors(struct graph *graph)
+static void find_successors(struct graph *graph, const jumps *list)
 {
-    for (size_t i = 0; i < graph->blocks.count; i++) {
-        struct basic_block *block = &graph->blocks.items[i];
-        if (!(graph->marks[block->end - 1] & MARK_JUMP))
-            continue;
-        struct instruction jump;
-        graph_decode(graph, block->end - 1, &jump);
-        if (!jump.falls_through)
+    struct basic_block *block = graph->blocks.items;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct jump *jump = &list->items[i];
+        while (block->end <= jump->source)
+            block++;
+        if (!jump->falls_through)
             block->successors[0] = NOWHERE;
-        if (jump.has_target)
-            block->successors[1] = block_at(graph, jump.target);
-        block->jumps_anywhere = jump.family == FAMILY_INDIRECT_BRANCH;
+        block->jumps_anywhere = jump->family == FAMILY_INDIRECT_BRANCH;
+        if (jump->target == NOWHERE)
+            continue;
+        struct basic_block *target = graph_block(graph, jump->target);
+        target->is_entry |= jump->family == FAMILY_CALL;
+        target->is_rejoined |= jump->family == FAMILY_CONTROL;
+        if (jump->family == FAMILY_BRANCH)
+            block->successors[1] = (uint32_t)(target - graph->blocks.items);
     }
 }
 
@@ -137,14 +130,13 @@ static bool fill(struct graph *graph)
     graph->marks = calloc(count + 1, sizeof *graph->marks);
     graph->found = malloc(room * sizeof *graph->found);
     graph->pending = malloc(room * sizeof *graph->pending);
-    if (!graph->marks || !graph->found || !graph->pending)
-        return false;
-    mark_leaders(graph);
-    if (!find_blocks(graph))
-        return false;
-    find_successors(graph);
-    memset(graph->marks, 0, count + 1);
-    return find_predecessors(graph) && loops_find(graph);
+    jumps list = {0};
+    bool ok = graph->marks && graph->found && graph->pending && find_jumps(graph, &list) &&
+              find_blocks(graph, &list);
+    if (ok)
+        find_successors(graph, &list);
+    free(list.items);
+    return ok && find_predecessors(graph) && loops_find(graph);
 }
 
 struct graph *graph_build(const struct code *code)
@@ -176,15 +168,15 @@ void graph_free(struct graph *graph)
 
 bool graph_may_jump_to(const struct graph *graph, uint64_t address)
 {
-    uint32_t number = graph_number(graph, address), index = block_at(graph, address);
-    if (graph->has_unknown_jumps || number == NOWHERE || graph->blocks.items[index].first != number)
+    uint32_t number = graph_number(graph, address);
+    const struct basic_block *block = number == NOWHERE ? NULL : graph_block(graph, number);
+    if (graph->has_unknown_jumps || !block || block->first != number)
         return graph->has_unknown_jumps;
-    const struct basic_block *block = &graph->blocks.items[index];
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
         const struct basic_block *source =
             &graph->blocks.items[graph->predecessors[block->first_predecessor + i]];
         // Compilers put a branch to itself after the last instruction.
-        if (source->successors[1] == index && source->end - 1 != number)
+        if (source->successors[1] == block - graph->blocks.items && source->end - 1 != number)
             return true;
     }
     return block->is_entry || block->is_rejoined;

@@ -5,28 +5,33 @@ bool sm_is_decoded(unsigned sm)
     return sm >= 75 && sm <= 121;
 }
 
-static uint64_t relative_target(const struct reader *reader, const struct instruction *instruction)
+static uint64_t relative_target(const struct reader *reader, uint64_t address)
 {
     uint64_t words;
-    if (instruction->family == FAMILY_CONTROL)
+    if (reader->opcode->family == FAMILY_CONTROL)
         words = (uint64_t)sign_extend(peek(reader, 34, 30), 30);
     else if (reader->sm < 90)
         words = (uint64_t)sign_extend(peek(reader, 34, 48), 48);
     else
         words = (uint64_t)sign_extend(peek(reader, 34, 48), 48) << 8 | peek(reader, 16, 8);
-    return instruction->address + INSTRUCTION_SIZE + words * 4;
+    return address + INSTRUCTION_SIZE + words * 4;
 }
 
-static bool falls_through(const struct reader *reader, const struct instruction *instruction)
+static bool falls_through(const struct reader *reader)
 {
     enum { FORM_PLAIN = 4 };
-    enum family family = instruction->family;
-    if (family != FAMILY_BRANCH && family != FAMILY_INDIRECT_BRANCH && family != FAMILY_EXIT &&
-        family != FAMILY_RETURN)
-        return true;
+    enum family family = reader->opcode->family;
     // Besides its guard, a jump has a second predicate, and may depend on whether the warp has diverged.
-    return !always_holds(instruction->guard) || peek(reader, FIELD_PREDICATE, 4) != TRUE_PREDICATE ||
+    return !is_jump(family) || peek(reader, FIELD_GUARD, 4) != TRUE_PREDICATE ||
+           peek(reader, FIELD_PREDICATE, 4) != TRUE_PREDICATE ||
            (family == FAMILY_BRANCH && (reader->form != FORM_PLAIN || peek(reader, 32, 2)));
+}
+
+struct steering decode_steering(const struct reader *reader, uint64_t address)
+{
+    bool has_target = reader->opcode->flags & RELATIVE_TARGET;
+    return (struct steering){has_target ? relative_target(reader, address) : 0, has_target,
+                             falls_through(reader)};
 }
 
 static bool waits(const struct reader *reader)
@@ -44,30 +49,36 @@ static bool waits(const struct reader *reader)
     }
 }
 
+struct reader reader_at(const struct code *code, uint64_t offset)
+{
+    struct reader reader = {.sm = code->sm};
+    memcpy(&reader.word, code->bytes.bytes + offset, INSTRUCTION_SIZE);
+    unsigned number = (unsigned)take(&reader, 0, OPCODE_BITS);
+    reader.form = (unsigned)take(&reader, OPCODE_BITS, FORM_BITS);
+    reader.opcode = opcode_find(number, reader.form, code->sm);
+    return reader;
+}
+
 bool instruction_at(const struct code *code, uint64_t address, struct instruction *instruction)
 {
-    static const struct opcode unknown = {.family = FAMILY_UNKNOWN};
     uint64_t offset = address - code->address;
     if (!sm_is_decoded(code->sm) || offset % INSTRUCTION_SIZE ||
         !range_fits(offset, INSTRUCTION_SIZE, code->bytes.size))
         return false;
-    struct reader reader = {.sm = code->sm};
-    memcpy(&reader.word, code->bytes.bytes + offset, INSTRUCTION_SIZE);
-    const struct opcode *opcode = opcode_find((unsigned)take(&reader, 0, OPCODE_BITS + FORM_BITS), code->sm);
-    reader.opcode = opcode = opcode ? opcode : &unknown;
-    reader.form = (unsigned)peek(&reader, OPCODE_BITS, FORM_BITS);
+    struct reader reader = reader_at(code, offset);
+    const struct opcode *opcode = reader.opcode;
+    struct steering steering = decode_steering(&reader, address);
     *instruction = (struct instruction){
         .address = address,
         .bits = {peek(&reader, 0, 64), peek(&reader, 64, 64)},
         .name = opcode->name,
         .family = opcode->family,
         .guard = take_condition(&reader, FIELD_GUARD, opcode->flags & UNIFORM_SOURCES),
-        .has_target = opcode->flags & RELATIVE_TARGET,
+        .target = steering.target,
+        .has_target = steering.has_target,
+        .falls_through = steering.falls_through,
         .waits = waits(&reader),
     };
-    instruction->falls_through = falls_through(&reader, instruction);
-    if (instruction->has_target)
-        instruction->target = relative_target(&reader, instruction);
     decode_accesses(&reader, instruction);
     decode_destinations(&reader, instruction);
     decode_sources(&reader, instruction);

@@ -294,11 +294,11 @@ static const struct opcode opcodes[] = {
     {0x1f3, "QGMMA", FAMILY_TENSOR, RESULT_GROUP_MATRIX, 0, 90, 90},
 };
 
-const struct opcode *opcode_find(unsigned low_bits, unsigned sm)
+const struct opcode *opcode_find(unsigned code, unsigned form, unsigned sm)
 {
-    unsigned code = low_bits % (1U << OPCODE_BITS);
-    if (code == low_bits) // no instruction has form 0
-        return NULL;
+    static const struct opcode unknown = {.family = FAMILY_UNKNOWN};
+    if (form == 0)
+        return &unknown;
     size_t first = 0;
     for (size_t end = COUNT_OF(opcodes); first < end;) {
         size_t middle = (first + end) / 2;
@@ -310,5 +310,5 @@ const struct opcode *opcode_find(unsigned low_bits, unsigned sm)
     for (size_t i = first; i < COUNT_OF(opcodes) && opcodes[i].code == code; i++)
         if (sm_is_within(sm, opcodes[i].first_sm, opcodes[i].last_sm))
             return &opcodes[i];
-    return NULL;
+    return &unknown;
 }
