@@ -10,6 +10,7 @@ struct inquiry {
     struct program *program;
     const struct lane *lane;
     const struct place *error;
+    struct graph *graph;
     struct instruction instruction;
     uint32_t exception;
 };
@@ -30,10 +31,21 @@ static void set_confidence(const struct inquiry *inquiry, struct access *access,
 
 static struct passage passage_to_stop(const struct inquiry *inquiry, const struct slot_set *slots)
 {
-    const struct place *error = inquiry->error;
-    struct graph *graph = binary_graph(error->binary, error->function);
-    return graph ? passage_between(graph, error->pc, inquiry->lane->row.pc, slots)
-                 : (struct passage){.outcome = PASSAGE_NO_PATH};
+    return passage_between(inquiry->graph, inquiry->error->pc, inquiry->lane->row.pc, slots);
+}
+
+// A core does not say how often the warp passed the place where it stopped.
+static void doubt_further_rounds(const struct inquiry *inquiry, struct access *access,
+                                 const struct slot_set *slots)
+{
+    struct passage round = passage_around(inquiry->graph, inquiry->lane->row.pc, slots);
+    if (round.outcome == PASSAGE_WRITTEN || round.outcome == PASSAGE_WRITTEN_BY_FIRST)
+        set_confidence(inquiry, access, CONFIDENCE_LIKELY,
+                       "unless the warp went round its loop again, which writes %s",
+                       slot_name(round.slot).text);
+    else if (round.outcome != PASSAGE_UNTOUCHED)
+        set_confidence(inquiry, access, CONFIDENCE_LIKELY,
+                       "unless the warp went round its loop again, and we cannot tell what that writes");
 }
 
 static void judge_confidence(const struct inquiry *inquiry, struct access *access)
@@ -69,14 +81,22 @@ static void judge_confidence(const struct inquiry *inquiry, struct access *acces
                        "we cannot tell what ran between the fault and where the warp stopped");
         break;
     }
+    if (access->confidence != CONFIDENCE_STALE)
+        doubt_further_rounds(inquiry, access, &slots);
 }
 
-// False when the predicate has changed since, and says nothing about the fault.
-static bool still_valid(const struct inquiry *inquiry, struct condition condition)
+// Whether a predicate still says which lanes ran the instruction.
+static enum confidence predicate_confidence(const struct inquiry *inquiry, struct condition condition)
 {
     struct slot_set slots = {0};
     slots_add(&slots, condition.slot, 1);
-    return condition_is_constant(condition) || passage_to_stop(inquiry, &slots).outcome == PASSAGE_UNTOUCHED;
+    if (condition_is_constant(condition))
+        return CONFIDENCE_CERTAIN;
+    if (passage_to_stop(inquiry, &slots).outcome != PASSAGE_UNTOUCHED)
+        return CONFIDENCE_STALE;
+    return passage_around(inquiry->graph, inquiry->lane->row.pc, &slots).outcome == PASSAGE_UNTOUCHED
+               ? CONFIDENCE_CERTAIN
+               : CONFIDENCE_LIKELY;
 }
 
 static bool add_term(const struct machine *machine, unsigned slot, bool is_pair, uint64_t scale,
@@ -106,7 +126,8 @@ static bool compute_address(const struct machine *machine, const struct memory_o
 static void gather_lanes(const struct inquiry *inquiry, struct access *access)
 {
     struct condition conditions[] = {inquiry->instruction.guard, access->operand.condition};
-    bool valid[] = {still_valid(inquiry, conditions[0]), still_valid(inquiry, conditions[1])};
+    enum confidence trust[] = {predicate_confidence(inquiry, conditions[0]),
+                               predicate_confidence(inquiry, conditions[1])};
     struct core *core = inquiry->program->core;
     struct lane lanes[WARP_LANES];
     for (unsigned i = 0, count = warp_read_lanes(core, inquiry->lane->warp, lanes); i < count; i++) {
@@ -117,10 +138,9 @@ static void gather_lanes(const struct inquiry *inquiry, struct access *access)
         struct machine machine = {core, lane};
         for (size_t j = 0; j < COUNT_OF(conditions); j++) {
             struct word predicate = machine_slot(&machine, conditions[j].slot);
-            if (valid[j] && predicate.state == KNOWN)
+            if (trust[j] != CONFIDENCE_STALE && predicate.state == KNOWN)
                 takes_part &= (predicate.value != 0) != conditions[j].negated;
-            else
-                access->lanes_uncertain = true;
+            access->lanes_uncertain |= trust[j] != CONFIDENCE_CERTAIN || predicate.state != KNOWN;
         }
         if (!takes_part)
             continue;
@@ -212,10 +232,12 @@ struct access *access_find(struct program *program, const struct lane *lane, con
 {
     struct inquiry inquiry = {program, lane, error, .exception = code};
     struct code function = place_code(error);
-    unsigned count =
-        instruction_at(&function, error->pc, &inquiry.instruction) ? inquiry.instruction.access_count : 0;
-    struct access *sides =
-        count ? damage_if_null(program->damage, ARENA_NEW(&program->arena, struct access, count)) : NULL;
+    if (!instruction_at(&function, error->pc, &inquiry.instruction) ||
+        inquiry.instruction.access_count == 0 ||
+        !(inquiry.graph = binary_graph(error->binary, error->function)))
+        return NULL;
+    unsigned count = inquiry.instruction.access_count;
+    struct access *sides = damage_if_null(program->damage, ARENA_NEW(&program->arena, struct access, count));
     for (unsigned i = 0; sides && i < count; i++) {
         sides[i].operand = inquiry.instruction.accesses[i];
         examine(&inquiry, &sides[i]);

@@ -2,14 +2,8 @@
 
 #include "sass/paths.h"
 
-struct passage passage_between(struct graph *graph, uint64_t from, uint64_t to, const struct slot_set *slots)
+static struct passage judge(const struct graph *graph, struct paths paths, const struct slot_set *slots)
 {
-    struct route route = {graph_number(graph, from), graph_number(graph, to), .limit = MOST_SEARCHED};
-    if (route.from == NOWHERE)
-        return (struct passage){.outcome = PASSAGE_NO_PATH};
-    struct paths paths = from == to ? (struct paths){&route.from, 1} : paths_between(graph, &route);
-    if (paths.gave_up || paths.count == 0)
-        return (struct passage){.outcome = PASSAGE_NO_PATH};
     struct passage passage = {.outcome = PASSAGE_UNTOUCHED};
     for (size_t i = 0; i < paths.count; i++) {
         struct instruction instruction;
@@ -26,4 +20,24 @@ struct passage passage_between(struct graph *graph, uint64_t from, uint64_t to, 
         passage = (struct passage){PASSAGE_WRITTEN_BY_FIRST, instruction, slot};
     }
     return passage;
+}
+
+struct passage passage_between(struct graph *graph, uint64_t from, uint64_t to, const struct slot_set *slots)
+{
+    struct route route = {graph_number(graph, from), graph_number(graph, to), .limit = MOST_SEARCHED};
+    if (route.from == NOWHERE)
+        return (struct passage){.outcome = PASSAGE_NO_PATH};
+    struct paths paths = from == to ? (struct paths){&route.from, 1} : paths_between(graph, &route);
+    if (paths.gave_up || paths.count == 0)
+        return (struct passage){.outcome = PASSAGE_NO_PATH};
+    return judge(graph, paths, slots);
+}
+
+struct passage passage_around(struct graph *graph, uint64_t address, const struct slot_set *slots)
+{
+    uint32_t number = graph_number(graph, address);
+    if (number == NOWHERE || (graph_block(graph, number)->loop == NOWHERE && !graph->has_unknown_jumps))
+        return (struct passage){.outcome = PASSAGE_UNTOUCHED};
+    struct paths paths = paths_between(graph, &(struct route){number, number, .limit = MOST_SEARCHED});
+    return paths.gave_up ? (struct passage){.outcome = PASSAGE_NO_PATH} : judge(graph, paths, slots);
 }

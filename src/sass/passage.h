@@ -18,5 +18,8 @@ struct passage {
 
 // Looks at every path from `from`, which counts as run, to its first arrival at `to`, which does not.
 struct passage passage_between(struct graph *graph, uint64_t from, uint64_t to, const struct slot_set *slots);
+// The same for every way from an instruction round to itself: a warp that stands there may have taken one.
+// The outcome is PASSAGE_UNTOUCHED if there is none, and PASSAGE_NO_PATH if there is too much to search.
+struct passage passage_around(struct graph *graph, uint64_t address, const struct slot_set *slots);
 
 #endif

@@ -2,7 +2,7 @@
 import pytest
 
 from support import snippets
-from support.command import answer, text
+from support.command import answer, first_fault, text
 from support.snippets import Snippet
 
 NO_NVDISASM = {"PATH": ""}
@@ -40,3 +40,27 @@ def test_operands_in_json(tmp_path):
 def test_a_bit_of_unknown_meaning_hides_the_inputs_but_not_the_writes(tmp_path):
     line, decoded = listed(tmp_path, ADD | 1 << 100)
     assert (line, decoded["sources"], decoded["may_write"]) == ("IADD3 -> R22, P1", None, ["R22", "P1"])
+
+
+def access_in_loop(folder, access, *rest):
+    """The warp stops just after the access, in a loop that then runs the rest."""
+    snippet = Snippet(access, snippets.NOP, *rest, snippets.if_p0(snippets.branch(-3 - len(rest))), snippets.EXIT)
+    for lane in snippet.add_fault(lambda lane: 0x1000 + 4 * lane).lanes:
+        lane.predicates = lane.id % 2
+    return first_fault(snippet.save(folder))["access"]
+
+
+@pytest.mark.parametrize("later, confidence, reason", [
+    (snippets.move_to(9), "certain", "not written since the fault"),
+    (snippets.move_to(4), "likely", "unless the warp went round its loop again, which writes R4"),
+    (snippets.CALL, "likely", "unless the warp went round its loop again, and we cannot tell what that writes"),
+])
+def test_a_warp_may_have_gone_round_its_loop_again(tmp_path, later, confidence, reason):
+    access = access_in_loop(tmp_path, snippets.STORE, later)
+    assert (access["confidence"], access["reason"], access["lanes"][1]["address"]) == (confidence, reason, "0x1004")
+
+
+@pytest.mark.parametrize("later, is_uncertain", [(snippets.NOP, False), (snippets.SET_P0, True)])
+def test_so_may_the_guard_be_that_of_a_later_round(tmp_path, later, is_uncertain):
+    access = access_in_loop(tmp_path, snippets.if_p0(snippets.STORE), later)
+    assert (access["lanes_uncertain"], len(access["lanes"])) == (is_uncertain, 16)

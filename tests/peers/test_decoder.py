@@ -64,8 +64,14 @@ def test_no_changed_bit_gives_wrong_operands(arch, cubins, tmp_path, figures):
         figures["changed instructions against nvdisasm"] += Counter(typed=count)
 
 
-def windows(image, sections, chance):
-    """For each access, a stretch of straight code after it: (error PC, stop PC, whether its address is written)."""
+def may_loop(code, labels, offset):
+    """Whether some branch leads back over the offset."""
+    return any(i.name.startswith("BRX") or
+               i.name.startswith("BRA") and labels[i.operands[-1][2:-1]][1] <= offset <= i.offset for i, _, _ in code)
+
+
+def windows(image, sections, labels, chance):
+    """For each access, a stretch of straight code after it: (error PC, stop PC, what becomes of its address)."""
     for section, code in sections.items():
         base = image.by_name[section].address
         for start, (instruction, _, _) in enumerate(code):
@@ -78,27 +84,29 @@ def windows(image, sections, chance):
                 end += 1
             stop = chance.randint(start + 1, end)
             if registers:
+                written = any(registers & writes for _, writes, _ in code[start:stop])
                 yield (base + instruction.offset, base + code[stop][0].offset,
-                       any(registers & writes for _, writes, _ in code[start:stop]))
+                       "written" if written else "in a loop" if may_loop(code, labels, stop * 16) else "free")
 
 
 def test_certain_means_not_written(cubins, tmp_path, figures):
     tally, chance = Counter(), random.Random(1)
     for path, sections in cubins.items():
-        image = toolkit.load(path)
-        cases = [case for _ in range(3) for case in windows(image, sections, chance)]
+        image, (_, labels) = toolkit.load(path), toolkit.disassemble(path)
+        cases = [case for _ in range(3) for case in windows(image, sections, labels, chance)]
         # A grid each, since threads of one kernel with one error PC would be one fault.
         grids = [model.Grid(image, number, [model.Block((0, 0, 0), [model.Warp(number % 64, [
             model.Lane(0, (0, 0, 0), stop, [0] * 255, exception=14)], error_pc=error)], number // 64)], number + 1)
             for number, (error, stop, _) in enumerate(cases)]
         core = write_core(model.Core([model.Device(grids, sms=len(cases) // 64 + 1)]), tmp_path / "core")
         faults = sorted(answer("inspect", core)["faults"], key=lambda fault: fault["focus"]["grid"])
-        for (_, _, written), fault in zip(cases, faults, strict=True):
-            tally["written" if written else "free", fault["access"]["confidence"]] += 1
+        for (_, _, truth), fault in zip(cases, faults, strict=True):
+            tally[truth, fault["access"]["confidence"]] += 1
     figures["windows after an access"] += Counter({f"{a}: {b}": n for (a, b), n in tally.items()})
     free = sum(count for (truth, _), count in tally.items() if truth == "free")
     assert tally["written", "certain"] == 0 and tally["written", "stale"] > 300
     assert tally["free", "certain"] >= 0.95 * free > 500
+    assert tally["in a loop", "stale"] == 0 and tally["in a loop", "likely"] > 100
 
 
 def test_disasm_prints_nvdisasms_text():
