@@ -237,7 +237,7 @@ struct access *access_find(struct program *program, const struct lane *lane, con
         !(inquiry.graph = binary_graph(error->binary, error->function)))
         return NULL;
     unsigned count = inquiry.instruction.access_count;
-    struct access *sides = damage_if_null(program->damage, ARENA_NEW(&program->arena, struct access, count));
+    struct access *sides = ARENA_NEW(&program->arena, struct access, count);
     for (unsigned i = 0; sides && i < count; i++) {
         sides[i].operand = inquiry.instruction.accesses[i];
         examine(&inquiry, &sides[i]);

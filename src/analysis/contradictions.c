@@ -10,8 +10,7 @@ static bool is_new(struct audit *audit, const void *item)
 {
     if (map_get(&audit->seen, (const void *)&item, sizeof item))
         return false;
-    return damage_if_null(audit->program->damage,
-                          map_put(&audit->seen, (const void *)&item, sizeof item, audit) ? audit : NULL);
+    return map_put(&audit->seen, (const void *)&item, sizeof item, audit);
 }
 
 // The function at a PC, without the cost of its lines.

@@ -21,7 +21,6 @@ static void add_part(struct text *text, const char *separator, const char *words
         text_append(text, part[i] >= ' ' && part[i] <= '~' ? &part[i] : "?", 1);
     if (stable.length > LONGEST_PART)
         text_printf(text, "...%08" PRIx32, (uint32_t)XXH3_64bits(part, stable.length));
-    text->failed |= stable.failed;
     text_free(&stable);
 }
 

@@ -3,7 +3,7 @@
 failure *binary_open(struct span bytes, const char *label, bool place, struct damage *damage,
                      struct binary **out)
 {
-    struct binary *binary = calloc(1, sizeof *binary);
+    struct binary *binary = heap_alloc(1, sizeof *binary);
     if (!binary)
         return fail_memory();
     failure *error = image_open(bytes, label, damage, &binary->image);
@@ -80,7 +80,7 @@ struct graph *binary_graph(struct binary *binary, const struct symbol *function)
     if (graph && map_put(&binary->graphs, &key, sizeof key, graph))
         return graph;
     graph_free(graph);
-    return damage_if_null(binary->image->damage, NULL);
+    return NULL;
 }
 
 const struct globals *binary_globals(struct binary *binary)

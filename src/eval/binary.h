@@ -41,7 +41,7 @@ struct line_table *binary_lines(struct binary *binary);
 struct cfi *binary_cfi(struct binary *binary);
 struct register_map *binary_registers(struct binary *binary);
 struct scopes *binary_scopes(struct binary *binary);
-// Of the section that holds the function. NULL when memory runs out, which goes to the damage log.
+// Of the section that holds the function. NULL when memory runs out.
 struct graph *binary_graph(struct binary *binary, const struct symbol *function);
 // Empty without debug information.
 const struct globals *binary_globals(struct binary *binary);

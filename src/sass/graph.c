@@ -1,5 +1,6 @@
 #include "sass/graph.h"
 
+#include "base/heap.h"
 #include "sass/encoding.h"
 #include "sass/loops.h"
 
@@ -109,7 +110,7 @@ static bool find_predecessors(struct graph *graph)
 {
     struct basic_block *blocks = graph->blocks.items;
     size_t edges = graph->blocks.count * 2;
-    if (!(graph->predecessors = calloc(edges + 1, sizeof *graph->predecessors)))
+    if (!(graph->predecessors = heap_alloc(edges + 1, sizeof *graph->predecessors)))
         return false;
     for (size_t i = 0; i < edges; i++)
         if (blocks[i / 2].successors[i % 2] != NOWHERE)
@@ -127,9 +128,9 @@ static bool find_predecessors(struct graph *graph)
 static bool fill(struct graph *graph)
 {
     size_t count = graph->instruction_count, room = MIN(count, MOST_SEARCHED) + 1;
-    graph->marks = calloc(count + 1, sizeof *graph->marks);
-    graph->found = malloc(room * sizeof *graph->found);
-    graph->pending = malloc(room * sizeof *graph->pending);
+    graph->marks = heap_alloc(count + 1, sizeof *graph->marks);
+    graph->found = heap_bytes(room * sizeof *graph->found);
+    graph->pending = heap_bytes(room * sizeof *graph->pending);
     jumps list = {0};
     bool ok = graph->marks && graph->found && graph->pending && find_jumps(graph, &list) &&
               find_blocks(graph, &list);
@@ -143,7 +144,7 @@ struct graph *graph_build(const struct code *code)
 {
     // Edges are counted in 32 bits. No memory would hold the graph of 32 GiB of code.
     size_t count = sm_is_decoded(code->sm) ? code->bytes.size / INSTRUCTION_SIZE : 0;
-    struct graph *graph = count < INT32_MAX ? malloc(sizeof *graph) : NULL;
+    struct graph *graph = count < INT32_MAX ? heap_bytes(sizeof *graph) : heap_checked(NULL);
     if (!graph)
         return NULL;
     *graph = (struct graph){.code = *code, .instruction_count = (uint32_t)count};

@@ -1,5 +1,7 @@
 #include "sass/loops.h"
 
+#include "base/heap.h"
+
 // A block's place in a depth-first search. Its descendants are numbered from `number` to `last`.
 struct visit {
     uint32_t number, last; // from 1
@@ -93,8 +95,9 @@ static void link_nests(struct graph *graph)
 bool loops_find(struct graph *graph)
 {
     size_t count = graph->blocks.count;
-    struct search search = {graph, calloc(count + 1, sizeof *search.visits),
-                            calloc(count + 1, sizeof *search.order), calloc(count + 1, sizeof *search.stack)};
+    struct search search = {graph, heap_alloc(count + 1, sizeof *search.visits),
+                            heap_alloc(count + 1, sizeof *search.order),
+                            heap_alloc(count + 1, sizeof *search.stack)};
     bool ok = search.visits && search.order && search.stack;
     for (uint32_t i = 0; ok && i < count; i++)
         search_from(&search, i);

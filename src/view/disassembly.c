@@ -87,7 +87,7 @@ static json *instruction_record(const struct disassembly *disassembly, size_t nu
         add_decoded(decoded, instruction);
         json_set(decoded, "target",
                  instruction->has_target
-                     ? json_object_new_int64((int64_t)(instruction->target - disassembly->function->address))
+                     ? json_integer((int64_t)(instruction->target - disassembly->function->address))
                      : NULL);
     }
     json_set(record, "decoded", decoded);
