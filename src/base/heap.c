@@ -41,6 +41,14 @@ void heap_end_watch(void)
     heap_note(errno == ENOMEM);
 }
 
+bool heap_has_room(size_t size)
+{
+    enum { MARGIN = 64 << 10 };
+    void *volatile room = heap_bytes(size + MARGIN); // or the compiler drops it
+    free(room);
+    return !heap_ran_out();
+}
+
 struct heap_scope heap_enter(bool *flag)
 {
     struct heap_scope scope = {scope_flag};

@@ -21,6 +21,9 @@ void *heap_checked(void *allocation);
 // These two go around their calls.
 void heap_watch(void);
 void heap_end_watch(void);
+// Before a call that does not survive a failed allocation: whether there is room for `size` bytes, and a
+// margin. If not, memory has run out.
+bool heap_has_room(size_t size);
 
 // Until the end of the block, the thread's flag is the one at `flag`. A public function begins with this,
 // so that one handle's failure is no other's.

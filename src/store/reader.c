@@ -83,7 +83,8 @@ struct reader *reader_open(struct entry *entry, bool decompresses)
         support_archives(archive, entry);
     archive_read_set_read_callback(archive, feed);
     archive_read_set_callback_data(archive, reader);
-    reader->is_open = archive_read_open1(archive) == ARCHIVE_OK;
+    // It aborts if there is no memory to word an error, and an unknown format is one.
+    reader->is_open = heap_has_room(0) && archive_read_open1(archive) == ARCHIVE_OK;
     heap_end_watch();
     return reader;
 }

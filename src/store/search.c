@@ -50,6 +50,8 @@ static bool is_wanted(struct search_result *result, const FTSENT *entry, bool is
 // Follows the path itself, and adds the links below it to the list.
 static failure *search_tree(const char *path, bool is_named, struct search_result *result, path_list *links)
 {
+    if (!heap_has_room(0))
+        return fail_memory();
     FTS *walk =
         fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
     failure *error = walk ? NULL : fail_errno("%s: cannot search it", path);

@@ -16,10 +16,10 @@ const char *json_spelling(json *value)
 
 json *json_parse(struct json_tokener *tokener, const char *text, int length)
 {
-    heap_watch();
-    json *value = json_tokener_parse_ex(tokener, text, length);
-    heap_end_watch();
-    return value;
+    // When json-c's parser runs out, it drops members or crashes.
+    enum { BYTES_PER_CHARACTER = 32 };
+    return heap_has_room(BYTES_PER_CHARACTER * strlen(text)) ? json_tokener_parse_ex(tokener, text, length)
+                                                             : NULL;
 }
 
 // json-c passes invalid UTF-8 through, and the controls from DEL up.

@@ -78,6 +78,7 @@ def flaw_of(outcome, clean, is_json):
     ("bt", "packed.gz"),
     ("shrink", LINES, "-o", "small.core"),
     ("pack", LINES, "-o", "packed.lz4"),
+    ("triage", STAGED / "trap-bare.core", ROOT / "README", "-j1", "--json"),
     ("shell", LINES),
 ], ids=lambda arguments: " ".join(os.path.basename(word) for word in arguments[:2]))
 def test_a_command_answers_in_full_or_says_no_memory(trials, tmp_path, arguments):

@@ -19,6 +19,7 @@ enum { DEPTH = 7 };
 static atomic_ulong *count;
 static unsigned long first, last;
 static int log_file = -1;
+static _Thread_local bool is_paused __attribute__((tls_model("initial-exec")));
 
 static unsigned long setting(const char *name)
 {
@@ -51,14 +52,13 @@ static void log_callers(unsigned long number)
 
 static bool fails(void)
 {
-    static _Thread_local bool is_logging __attribute__((tls_model("initial-exec")));
-    if (!count || is_logging)
+    if (!count || is_paused)
         return false;
     unsigned long number = ++*count;
-    is_logging = true;
+    is_paused = true;
     if (log_file >= 0)
         log_callers(number);
-    is_logging = false;
+    is_paused = false;
     if (number < first || number > last)
         return false;
     errno = ENOMEM;
@@ -90,3 +90,19 @@ void *reallocarray(void *ptr, size_t nmemb, size_t size)
 {
     PASS_ON(reallocarray, ptr, nmemb, size);
 }
+
+// These do not survive a failure, so heap_has_room comes before them and fails in their place.
+#define SPARE(type, name, parameters, ...)                \
+    type name parameters;                                 \
+    type name parameters                                  \
+    {                                                     \
+        is_paused = true;                                 \
+        __typeof__(name) *next = dlsym(RTLD_NEXT, #name); \
+        type result = next(__VA_ARGS__);                  \
+        is_paused = false;                                \
+        return result;                                    \
+    }
+
+SPARE(void *, json_tokener_parse_ex, (void *tokener, const char *text, int length), tokener, text, length)
+SPARE(void *, fts64_open, (void *paths, int options, void *compare), paths, options, compare)
+SPARE(int, archive_read_open1, (void *archive), archive)
