@@ -16,6 +16,4 @@ void damage_note(struct damage *damage, const char *format, ...) PRINTF_LIKE(2, 
 // Consumes `error`, and returns whether there was one.
 bool damage_absorb(struct damage *damage, failure *error);
 
-#define damage_if_null(damage, allocation) ((void)(damage), heap_checked(allocation))
-
 #endif

@@ -10,7 +10,6 @@
 struct text {
     char *bytes;
     size_t length, capacity;
-    bool failed;
 };
 
 void text_append(struct text *text, const char *bytes, size_t length);

@@ -68,7 +68,8 @@ static void support_archives(struct archive *archive, const struct entry *entry)
 struct reader *reader_open(struct entry *entry, bool decompresses)
 {
     struct reader *reader = heap_bytes(sizeof *reader);
-    struct archive *archive = reader ? archive_read_new() : NULL;
+    // libarchive aborts if there is no memory to word an error, and an unknown format is one.
+    struct archive *archive = reader && heap_has_room(0) ? archive_read_new() : NULL;
     if (!heap_checked(archive)) {
         free(reader);
         return NULL;
@@ -83,8 +84,7 @@ struct reader *reader_open(struct entry *entry, bool decompresses)
         support_archives(archive, entry);
     archive_read_set_read_callback(archive, feed);
     archive_read_set_callback_data(archive, reader);
-    // It aborts if there is no memory to word an error, and an unknown format is one.
-    reader->is_open = heap_has_room(0) && archive_read_open1(archive) == ARCHIVE_OK;
+    reader->is_open = archive_read_open1(archive) == ARCHIVE_OK;
     heap_end_watch();
     return reader;
 }

@@ -23,7 +23,8 @@ static const char *extract(struct pattern *pattern, const char *name, struct are
     regmatch_t parts[3];
     heap_watch();
     pattern->is_compiled =
-        pattern->is_compiled || regcomp(&pattern->compiled, pattern->text, REG_EXTENDED | REG_ICASE) == 0;
+        pattern->is_compiled ||
+        (heap_has_room(0) && regcomp(&pattern->compiled, pattern->text, REG_EXTENDED | REG_ICASE) == 0);
     bool matches = pattern->is_compiled && regexec(&pattern->compiled, name, COUNT_OF(parts), parts, 0) == 0;
     heap_end_watch();
     return matches ? arena_string(arena, name + parts[2].rm_so, (size_t)(parts[2].rm_eo - parts[2].rm_so))

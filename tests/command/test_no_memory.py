@@ -84,7 +84,9 @@ def flaw_of(outcome, clean, is_json):
 def test_a_command_answers_in_full_or_says_no_memory(trials, tmp_path, arguments):
     (tmp_path / "packed.gz").write_bytes(gzip.compress(LINES.read_bytes()))
     words = [tmp_path / word if word == "packed.gz" else word for word in arguments]
-    clean, outcomes = trials(PROGRAM, *words, typed=b"bt\nprint threadIdx.x + 1\nbt\n")
+    # libarchive aborts if a lack of memory begins, and lasts, after we have made sure of room for it.
+    meets_libarchive = words[0] in ("bt", "triage")
+    clean, outcomes = trials(PROGRAM, *words, typed=b"bt\nprint threadIdx.x + 1\nbt\n", may_last=not meets_libarchive)
     flaws = {span: flaw_of(outcome, clean, "--json" in words) for span, outcome in outcomes if outcome != clean}
     assert len(flaws) > 5
     assert not any(flaws.values()), "\n".join(f"{span}: {flaw}" for span, flaw in flaws.items() if flaw)
