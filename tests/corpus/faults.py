@@ -75,10 +75,9 @@ def run_on(code, base, error_pc, distance):
 
 
 def may_loop(code, base, pc):
-    """Whether something at or after the PC may jump back to it, or before it."""
-    return any(at >= pc and (one.name.startswith(("BRX", "JMX")) or
-                             one.name.startswith("BRA") and base + int(one.operands[-1], 16) <= pc)
-               for at, one in code.items())
+    """Whether some branch may lead back over the PC."""
+    return any(one.name.startswith(("BRX", "JMX")) or
+               one.name.startswith("BRA") and base + int(one.operands[-1], 16) <= pc <= at for at, one in code.items())
 
 
 def aim(expression, state, address):
