@@ -83,8 +83,8 @@ struct reader *reader_open(struct entry *entry, bool decompresses)
     else
         support_archives(archive, entry);
     archive_read_set_read_callback(archive, feed);
-    archive_read_set_callback_data(archive, reader);
-    reader->is_open = archive_read_open1(archive) == ARCHIVE_OK;
+    reader->is_open = archive_read_set_callback_data(archive, reader) == ARCHIVE_OK &&
+                      archive_read_open1(archive) == ARCHIVE_OK;
     heap_end_watch();
     return reader;
 }
