@@ -138,7 +138,7 @@ static void put_access(struct page *page, const struct fault *fault, bool full)
     put_other_lanes(page, access, as_pattern, full);
     if (access->lanes_uncertain) {
         page_label(page, "");
-        put(page, "its guard predicate is lost, so some of these lanes may have skipped it");
+        put(page, "its guard predicate may have changed, so some of these lanes may have skipped it");
         page_break(page);
     }
 }

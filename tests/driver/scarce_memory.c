@@ -107,3 +107,5 @@ SPARE(void *, json_tokener_parse_ex, (void *tokener, const char *text, int lengt
 SPARE(void *, fts64_open, (void *paths, int options, void *compare), paths, options, compare)
 SPARE(int, archive_read_open1, (void *archive), archive)
 SPARE(int, regcomp, (void *compiled, const char *pattern, int flags), compiled, pattern, flags)
+// Nor does ASan, when it starts a thread.
+SPARE(int, pthread_getattr_np, (pthread_t th, pthread_attr_t *attr), th, attr)
