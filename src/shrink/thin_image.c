@@ -12,8 +12,8 @@ struct thinning {
     const struct image *image;
     const struct choice *choice;
     Elf64_Shdr *headers;
-    size_t frames_index; // of the section that `frames` replaces; 0 for none
-    struct text frames;
+    size_t frames_index, names_index; // of the sections that these two replace; 0 for none
+    struct text frames, names;
 };
 
 static bool is_unused_code(const struct thinning *thinning, const struct image_section *section)
@@ -76,6 +76,27 @@ static void thin_frames(struct thinning *thinning, struct binary *binary)
         thinning->frames_index = (size_t)(section - binary->image->sections);
 }
 
+// Each function has several sections, and each repeats its name: megabytes, in a template library.
+static void thin_section_names(struct thinning *thinning)
+{
+    const struct image *image = thinning->image;
+    size_t index, size = 1;
+    if (elf_getshdrstrndx(image->elf, &index) != 0 || index >= image->section_count)
+        return;
+    for (size_t i = 1; i < image->section_count; i++) {
+        size += fate_of(thinning, &image->sections[i]) == REMOVED ? 0 : strlen(image->sections[i].name) + 1;
+        if (size >= image->sections[index].data.size || image->sections[i].link == index)
+            return;
+    }
+    thinning->names_index = index;
+    text_append(&thinning->names, "", 1);
+    for (size_t i = 1; i < image->section_count; i++)
+        if (fate_of(thinning, &image->sections[i]) != REMOVED) {
+            thinning->headers[i].sh_name = (uint32_t)thinning->names.length;
+            text_append(&thinning->names, image->sections[i].name, strlen(image->sections[i].name) + 1);
+        }
+}
+
 static void align(struct text *file, uint64_t alignment)
 {
     static const char zeros[WIDEST_ALIGNMENT];
@@ -86,7 +107,9 @@ static void align(struct text *file, uint64_t alignment)
 static void write_section(struct thinning *thinning, size_t index, Elf64_Shdr *header, struct text *file)
 {
     const struct image_section *section = &thinning->image->sections[index];
-    struct span data = index == thinning->frames_index ? text_span(&thinning->frames) : section->data;
+    struct span data = index == thinning->frames_index  ? text_span(&thinning->frames)
+                       : index == thinning->names_index ? text_span(&thinning->names)
+                                                        : section->data;
     *header = thinning->headers[index];
     switch (fate_of(thinning, section)) {
     case REMOVED:
@@ -146,8 +169,11 @@ uint64_t thin_image(struct binary *binary, struct span bytes, const struct choic
     for (size_t i = 0; thinning.headers && i < image->section_count; i++)
         gelf_getshdr(elf_getscn(image->elf, i), &thinning.headers[i]);
     thin_frames(&thinning, binary);
-    if (thinning.headers)
+    if (thinning.headers) {
+        thin_section_names(&thinning);
         write_image(&thinning, bytes, thinning.headers + image->section_count, thin);
+    }
+    text_free(&thinning.names);
     free(thinning.headers);
     text_free(&thinning.frames);
     return earlier + (thin->length ? unused : 0);
