@@ -5,11 +5,11 @@
 // Makes room for `more` bytes and the terminator.
 static bool reserve(struct text *text, size_t more)
 {
-
     if (more < text->capacity - text->length)
         return true;
     size_t capacity = 2 * (text->length + more) + 64;
-    char *bytes = heap_checked(realloc(text->bytes, capacity));
+    char *bytes = realloc(text->bytes, capacity);
+    heap_note(!bytes);
     if (!bytes)
         return false;
     text->bytes = bytes;

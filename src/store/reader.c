@@ -70,7 +70,8 @@ struct reader *reader_open(struct entry *entry, bool decompresses)
     struct reader *reader = heap_bytes(sizeof *reader);
     // libarchive aborts if there is no memory to word an error, and an unknown format is one.
     struct archive *archive = reader && heap_has_room(0) ? archive_read_new() : NULL;
-    if (!heap_checked(archive)) {
+    heap_note(!archive);
+    if (!archive) {
         free(reader);
         return NULL;
     }
