@@ -94,7 +94,7 @@ static void read_variables(struct program *program, struct arena *arena, struct 
             const struct scope *declarer = map_get(&seen, one->name, strlen(one->name));
             one->is_shadowed = declarer && declarer != scope;
             if (!declarer)
-                map_put(&seen, one->name, strlen(one->name), scope) ? scope : NULL;
+                map_put(&seen, one->name, strlen(one->name), scope);
         }
     map_free(&seen, NULL);
     frame->variables = shown;
