@@ -1,10 +1,12 @@
 #include "analysis/signature.h"
 
 #include "analysis/faults.h"
+#include "base/phrase.h"
 #include "core/exception.h"
 #include "cubin/label.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -41,15 +43,18 @@ static uint64_t hash_code(const struct place *place)
     return hash;
 }
 
-static void add_exception(struct text *text, uint32_t code)
+// "illegal-address"
+static struct phrase exception_word(uint32_t code)
 {
+    struct phrase word = {""};
     const char *name = exception_info(code)->name;
-    if (exception_info(code) == exception_info(0)) {
-        text_printf(text, "exception-%" PRIu32, code);
-        return;
-    }
-    for (name += starts_with(name, "Warp ") ? strlen("Warp ") : 0; *name; name++)
-        text_printf(text, "%c", *name == ' ' ? '-' : tolower((unsigned char)*name));
+    name += starts_with(name, "Warp ") ? strlen("Warp ") : 0;
+    if (exception_info(code) == exception_info(0))
+        snprintf(word.text, sizeof word.text, "exception-%" PRIu32, code);
+    else
+        for (size_t i = 0; name[i]; i++)
+            word.text[i] = (char)(name[i] == ' ' ? '-' : tolower((unsigned char)name[i]));
+    return word;
 }
 
 static uint32_t usual_code(uint32_t code)
@@ -60,20 +65,17 @@ static uint32_t usual_code(uint32_t code)
 // The code that a signature begins with, by its name or by its number; 0 for none.
 static uint32_t code_named(const char *word, size_t length)
 {
-    uint32_t found = 0;
-    struct text name = {0}, number = {0};
-    for (uint32_t code = 1; code < EXCEPTION_LIMIT && !found; code++) {
-        text_truncate(&name, 0);
-        text_truncate(&number, 0);
-        add_exception(&name, code);
-        text_printf(&number, "exception-%" PRIu32, code);
-        if ((name.length == length && starts_with(word, text_string(&name))) ||
-            (number.length == length && starts_with(word, text_string(&number))))
-            found = code;
+    char *end = NULL;
+    unsigned long number =
+        starts_with(word, "exception-") ? strtoul(word + strlen("exception-"), &end, 10) : 0;
+    if (end)
+        return end == word + length && number < EXCEPTION_LIMIT ? (uint32_t)number : 0;
+    for (uint32_t code = 1; code < EXCEPTION_LIMIT; code++) {
+        struct phrase name = exception_word(code);
+        if (strlen(name.text) == length && starts_with(word, name.text))
+            return code;
     }
-    text_free(&name);
-    text_free(&number);
-    return found;
+    return 0;
 }
 
 void add_normal_signature(struct text *text, const char *signature)
@@ -81,7 +83,7 @@ void add_normal_signature(struct text *text, const char *signature)
     size_t length = strcspn(signature, " |");
     uint32_t code = memchr(signature, '-', length) ? code_named(signature, length) : 0;
     if (code)
-        add_exception(text, usual_code(code));
+        text_add(text, exception_word(usual_code(code)).text);
     add_stable_words(text, signature + (code ? length : 0));
 }
 
@@ -98,7 +100,7 @@ struct signature fault_signature(struct program *program, const struct fault *fa
     const struct place *place = fault->site ? fault->site : fault->error;
     struct text loose = {0}, exact = {0};
     if (fault->kind == VERDICT_FAULT)
-        add_exception(&loose, usual_code(fault->code));
+        text_add(&loose, exception_word(usual_code(fault->code)).text);
     else
         text_add(&loose, verdict_name(fault->kind));
     add_part(&loose, " | ",

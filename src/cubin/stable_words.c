@@ -9,7 +9,7 @@
 static size_t length_without_serial(const char *name)
 {
     size_t length = strlen(name);
-    if (fnmatch("triton_*_fused_*[a-zA-Z]*_[0-9]*", name, 0) != 0)
+    if (!starts_with(name, "triton_") || fnmatch("triton_*_fused_*[a-zA-Z]*_[0-9]*", name, 0) != 0)
         return length;
     for (const char *last; (last = memrchr(name, '_', length)) && isdigit((unsigned char)last[1]);)
         length = (size_t)(last - name);
