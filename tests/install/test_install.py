@@ -55,7 +55,7 @@ def test_the_help_files(prefix):
     assert "_cudbg_core" in shell("source /usr/share/bash-completion/bash_completion; _completion_loader cudbg-core; "
                                   "complete -p cudbg-core", prefix, XDG_DATA_DIRS=str(prefix / "share"))
     docs = prefix / "share/doc/cudbg-core"
-    assert all((docs / link).exists() for link in re.findall(r"\]\((docs/.*?)\)", (docs / "README").read_text()))
+    assert all((docs / link).exists() for link in re.findall(r"\]\((docs/[^#)]*)", (docs / "README").read_text()))
 
 
 def test_the_library(prefix):
