@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir)/format -I$(srcdir)/include \
-	-DRECORDER_FOLDER='"$(pkglibdir)"' -DWEB_FOLDER='"$(srcdir)/src/report/web"' $(COLLECTOR_FLAGS)
+	-DRECORDER_FOLDER='"$(pkglibdir)"' -DWEB_FOLDER='"$(srcdir)/src/page/web"' $(COLLECTOR_FLAGS)
 AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(WERROR)
 
@@ -46,7 +46,7 @@ uninstall-local:
 	rm -rf '$(DESTDIR)$(completiondir)/cudbg-core' '$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)/format'
 
 # The assembler takes these in, which the compiler's list of dependencies does not show.
-src/report/html.$(OBJEXT): $(web_files)
+src/page/html.$(OBJEXT): $(web_files)
 
 if COLLECTOR
 cudbg_core_SOURCES += $(collector_files)

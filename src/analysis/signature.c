@@ -1,6 +1,6 @@
 #include "analysis/signature.h"
 
-#include "analysis/faults.h"
+#include "analysis/fault/faults.h"
 #include "base/phrase.h"
 #include "core/exception.h"
 #include "cubin/label.h"

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SIGNATURE_H
 #define ANALYSIS_SIGNATURE_H
 
-#include "analysis/groups.h"
+#include "analysis/hang/groups.h"
 
 enum { SIGNATURE_VERSION = 2 };
 

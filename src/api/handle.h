@@ -2,7 +2,7 @@
 #ifndef API_HANDLE_H
 #define API_HANDLE_H
 
-#include "analysis/census.h"
+#include "analysis/threads/census.h"
 #include "eval/frames.h"
 
 struct cudbgcore {

@@ -1,5 +1,5 @@
 // Opening a core, and walking its threads, frames and variables.
-#include "analysis/selection.h"
+#include "analysis/threads/selection.h"
 #include "api/handle.h"
 #include "core/exception.h"
 #include "store/unwrap.h"

@@ -1,5 +1,5 @@
 // The six questions of the Debugger API's DWARF utilities.
-#include "analysis/lookup.h"
+#include "analysis/code/lookup.h"
 #include "api/handle.h"
 #include "core/notes.h"
 #include "eval/missing_code.h"

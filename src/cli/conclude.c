@@ -1,7 +1,7 @@
 // How every answer ends.
 #include "cli/command.h"
 #include "store/file.h"
-#include "view/records.h"
+#include "json/records.h"
 
 static void print_warnings(const struct damage *log, size_t first)
 {
@@ -11,14 +11,14 @@ static void print_warnings(const struct damage *log, size_t first)
 
 static void put_quote(const failure *error)
 {
-    struct page page = page_on(stderr);
-    put(&page, "    %.*s", (int)error->mark, error->quote);
-    size_t column = page.column;
-    put(&page, "%s", error->quote + error->mark);
-    page_break(&page);
-    page_pad(&page, column);
-    put_styled(&page, STYLE_ALARM, "^");
-    page_break(&page);
+    struct screen screen = screen_on(stderr);
+    put(&screen, "    %.*s", (int)error->mark, error->quote);
+    size_t column = screen.column;
+    put(&screen, "%s", error->quote + error->mark);
+    screen_break(&screen);
+    screen_pad(&screen, column);
+    put_styled(&screen, STYLE_ALARM, "^");
+    screen_break(&screen);
 }
 
 static void add_failure(struct document *document, const failure *error, bool is_usage)

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "eval/missing_code.h"
 #include "launch/nvdisasm.h"
-#include "view/disassembly.h"
+#include "view/code/disassembly.h"
 
 // The error PC and the stop PC are shown together when they are no more instructions apart than this.
 enum { DEFAULT_CONTEXT = 8, WIDEST_SPAN = 256 };

@@ -2,10 +2,10 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "eval/notation.h"
-#include "view/buffer.h"
 #include "view/coverage.h"
-#include "view/value.h"
-#include "view/watch.h"
+#include "view/memory/buffer.h"
+#include "view/watch/value.h"
+#include "view/watch/watch.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -93,7 +93,7 @@ static failure *run_watch(struct request *request)
         error = fail(CUDBGCORE_NOT_FOUND, "no %s has those coordinates",
                      core_has_all_threads(request->core) ? "live thread" : "thread that this core kept");
     if (!error && request->options.csv) {
-        show_watch_rows(&request->output.page, &watch);
+        show_watch_rows(&request->output.screen, &watch);
         warn_of_missing_threads(request);
     } else if (!error) {
         show_watch(&request->output, request->expression, &watch, request->options.all);

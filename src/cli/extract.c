@@ -71,8 +71,8 @@ static void warn_of_left_out_code(struct request *request, const struct extracti
 static void show(struct output *output, const struct extraction *one)
 {
     if (!output->is_json) {
-        put(&output->page, "%s", one->path);
-        page_break(&output->page);
+        put(&output->screen, "%s", one->path);
+        screen_break(&output->screen);
         return;
     }
     json *record = json_record();

@@ -2,8 +2,8 @@
 
 #include "base/processors.h"
 #include "cli/text_file.h"
-#include "launch/survey.h"
-#include "view/triage.h"
+#include "launch/read_many.h"
+#include "view/triage/triage.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -148,15 +148,15 @@ failure *gather(struct request *request, struct gathering *gathering)
     size_t files = gathering->found.files.count;
     if (!error && gathering->takes_records)
         error = merge(request, gathering);
-    struct survey survey = {&gathering->found,
-                            triage,
-                            options->jobs.present ? options->jobs.value : processor_count(),
-                            options->timeout > 0 ? options->timeout : USUAL_PATIENCE,
-                            options->max_unpacked,
-                            options->host,
-                            options->jsonl ? stdout : NULL,
-                            gathering->takes_records};
-    if (error || (error = survey_run(&survey)) || (error = check_found(request, gathering, files)))
+    struct file_batch batch = {&gathering->found,
+                               triage,
+                               options->jobs.present ? options->jobs.value : processor_count(),
+                               options->timeout > 0 ? options->timeout : USUAL_PATIENCE,
+                               options->max_unpacked,
+                               options->host,
+                               options->jsonl ? stdout : NULL,
+                               gathering->takes_records};
+    if (error || (error = read_many(&batch)) || (error = check_found(request, gathering, files)))
         return error;
     if (!(error = triage_conclude(triage)) && triage->repeated)
         damage_note(&request->program.notices, "left out %s",

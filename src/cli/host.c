@@ -1,5 +1,5 @@
 // The commands that read our notes.
-#include "view/host.h"
+#include "view/host/host.h"
 
 #include "cli/command.h"
 #include "core/notes.h"

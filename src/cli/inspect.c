@@ -4,16 +4,16 @@
 
 static failure *run(struct request *request)
 {
-    struct report report = {0};
+    struct diagnosis diagnosis = {0};
     request_unwind_host(request);
-    failure *error = report_make(&request->program, &report);
+    failure *error = diagnose(&request->program, &diagnosis);
     if (!error && request->output.is_json)
-        inspect_json(&request->output, &report);
+        inspect_json(&request->output, &diagnosis);
     else if (!error)
-        inspect_text(&request->output, &report, request->options.full);
-    if (request->options.fail_on && report.faults.list.count)
+        inspect_text(&request->output, &diagnosis, request->options.full);
+    if (request->options.fail_on && diagnosis.faults.list.count)
         request->status = EXIT_CONDITION;
-    report_free(&report);
+    diagnosis_free(&diagnosis);
     return error;
 }
 

@@ -108,7 +108,7 @@ int main(int count, char **words)
     mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, 0);
-    request.output = (struct output){.page = page_on(stdout), .document.stream = stdout};
+    request.output = (struct output){.screen = screen_on(stdout), .document.stream = stdout};
     int status = dispatch(&request, count, words);
     request_close(&request);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_USAGE) {

@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "analysis/selection.h"
+#include "analysis/threads/selection.h"
 #include "cli/typed.h"
 #include "collector/policy.h"
 

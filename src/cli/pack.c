@@ -107,11 +107,12 @@ static failure *convert(struct request *request, bool packs)
         document_add(&output->document, "plain_size", json_count(conversion.plain_size));
         return NULL;
     }
-    put(&output->page, "%s: %s", path, size_phrase(conversion.size).text);
+    put(&output->screen, "%s: %s", path, size_phrase(conversion.size).text);
     if (packs)
-        put(&output->page, ", %.1f%% of %s", 100.0 * (double)conversion.size / (double)conversion.plain_size,
+        put(&output->screen, ", %.1f%% of %s",
+            100.0 * (double)conversion.size / (double)conversion.plain_size,
             size_phrase(conversion.plain_size).text);
-    page_break(&output->page);
+    screen_break(&output->screen);
     return NULL;
 }
 

@@ -1,9 +1,9 @@
 #include "cli/destination.h"
 #include "cli/gather.h"
 #include "launch/nvdisasm.h"
-#include "report/core.h"
+#include "page/core.h"
 #include "view/progress.h"
-#include "view/triage.h"
+#include "view/triage/triage.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -138,17 +138,17 @@ static void show_result(struct output *output, const char *path, size_t size, co
         document_add(&output->document, "size", json_count(size));
         document_begin_list(&output->document, "left_out");
     } else {
-        put(&output->page, "%s: %s. It may hold source lines, the program's data and its command line.", path,
-            size_phrase(size).text);
-        page_break(&output->page);
+        put(&output->screen, "%s: %s. It may hold source lines, the program's data and its command line.",
+            path, size_phrase(size).text);
+        screen_break(&output->screen);
     }
     for (size_t i = 0; i < left_out->count; i++) {
         if (output->is_json) {
             document_add_item(&output->document, json_text(left_out->items[i]));
             continue;
         }
-        put_wrapped(&output->page, 2, "%s", left_out->items[i] ? left_out->items[i] : "");
-        page_break(&output->page);
+        put_wrapped(&output->screen, 2, "%s", left_out->items[i] ? left_out->items[i] : "");
+        screen_break(&output->screen);
     }
 }
 

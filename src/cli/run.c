@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #ifdef HAVE_COLLECTOR
-#include "attend/attendant.h"
+#include "collector_process/lifecycle.h"
 #endif
 
 enum { SMALLEST_CORE = 256 << 10 };
@@ -14,10 +14,10 @@ enum { SMALLEST_CORE = 256 << 10 };
 static bool shows_fault(const struct arrival *arrival)
 {
     static struct request request;
-    struct report report = {0};
+    struct diagnosis diagnosis = {0};
     const char *path = arena_printf(&request.scratch, "%s%s", arrival->path, arrival_suffix(arrival));
-    return path && !request_open(&request, path, false) && !report_make(&request.program, &report) &&
-           report.faults.list.count;
+    return path && !request_open(&request, path, false) && !diagnose(&request.program, &diagnosis) &&
+           diagnosis.faults.list.count;
 }
 
 static void prepare(const struct job_plan *plan, const struct arrival *arrival,
@@ -52,11 +52,11 @@ static void announce(const struct job_plan *plan, const struct arrival *arrival)
     if (!stream)
         return;
     setvbuf(stream, buffer, _IOFBF, sizeof buffer);
-    request.output = (struct output){options->json, page_on(stream), {stream}};
-    struct report report = {0};
+    request.output = (struct output){options->json, screen_on(stream), {stream}};
+    struct diagnosis diagnosis = {0};
     failure *error = request_open(&request, arrival->path, false);
-    if (!error && !(error = report_make(&request.program, &report)))
-        show_verdict(&request.output, &report, arrival->path);
+    if (!error && !(error = diagnose(&request.program, &diagnosis)))
+        show_verdict(&request.output, &diagnosis, arrival->path);
     request_conclude(&request, error, EXIT_NO_ANSWER);
     fflush(stream);
 }
@@ -100,7 +100,7 @@ static failure *arm_collector(const struct options *options, const char *spool, 
                                            : 60,
         .with_driver_core = options->collector == COLLECTOR_BOTH,
     };
-    collectors->attend = attend;
+    collectors->collect_from = collect_from;
     collectors->context = &duty;
     settings_arm_collector(settings, collectors->name);
     failure *error = engine_load(&duty.engine);

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "view/source.h"
+#include "view/code/source.h"
 
 static failure *run(struct request *request)
 {

@@ -1,8 +1,8 @@
 // The commands about one thread.
-#include "view/thread.h"
+#include "view/threads/thread.h"
 
 #include "cli/command.h"
-#include "view/host.h"
+#include "view/host/host.h"
 
 #define DEFAULT_THREAD \
     "\nThe default thread is the one most to blame for a fault, or else the first live one."

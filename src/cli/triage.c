@@ -1,4 +1,4 @@
-#include "view/triage.h"
+#include "view/triage/triage.h"
 
 #include "cli/gather.h"
 
@@ -29,7 +29,7 @@ static failure *run(struct request *request)
     if (!error && options->json)
         triage_json(&request->output.document, triage);
     else if (!error && !options->jsonl)
-        triage_text(&request->output.page, triage, options->markdown, options->full);
+        triage_text(&request->output.screen, triage, options->markdown, options->full);
     request->status = condition_holds(options, triage) ? EXIT_CONDITION : 0;
     gathering_free(&gathering);
     return error;

@@ -25,9 +25,9 @@ static void show_target(struct output *output, const struct target *target)
         json_set(record, "problem", json_text(target->problem));
         document_add_item(&output->document, record);
     } else if (target->core || !target->problem) {
-        put(&output->page, "%d: %s", target->pid,
+        put(&output->screen, "%d: %s", target->pid,
             target->core ? target->core : "sent to the command in CUDA_COREDUMP_FILE");
-        page_break(&output->page);
+        screen_break(&output->screen);
     }
 }
 

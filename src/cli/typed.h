@@ -2,7 +2,7 @@
 #ifndef CLI_TYPED_H
 #define CLI_TYPED_H
 
-#include "analysis/lookup.h"
+#include "analysis/code/lookup.h"
 
 const char *skip_spaces(const char *text);
 // A copy in which no-break spaces, as pasted from a web page, are spaces. NULL without memory.

@@ -102,8 +102,8 @@ struct known_grid *collect_grid(struct collection *collection, const struct sigh
 void collect_idle_code(struct collection *collection);
 void collect_windows(struct collection *collection);
 
-// survey.c: finds the warps, and collects at once those that are at fault.
-void survey_warps(struct collection *collection);
+// find_warps.c: finds the warps, and collects at once those that are at fault.
+void find_warps(struct collection *collection);
 
 // warps.c
 void collect_warp(struct collection *collection, struct sighting *warp);

@@ -85,7 +85,7 @@ failure *collection_run(struct collection *collection)
 {
     pthread_mutex_lock(&collection->busy);
     collect_devices(collection);
-    survey_warps(collection);
+    find_warps(collection);
     collect_host_aliases(collection);
     uint64_t reserve = 0;
     for (size_t i = 0; i < collection->warps.count; i++)

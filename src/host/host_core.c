@@ -175,7 +175,7 @@ static failure *read_segments(struct host_core *core, const Elf64_Ehdr *header, 
 }
 
 // Reads the image's own headers, from the core where it has them. The build id is taken only from there.
-static uint64_t survey_image(struct host_core *core, struct host_image *image, char build_id[BUILD_ID_TEXT])
+static uint64_t examine_image(struct host_core *core, struct host_image *image, char build_id[BUILD_ID_TEXT])
 {
     Elf64_Ehdr header;
     Elf64_Phdr parts[MOST_IMAGE_HEADERS] = {0};
@@ -202,7 +202,7 @@ static void open_image(struct host_core *core, struct host_image *image, const s
 {
     char dumped_id[BUILD_ID_TEXT] = "";
     host_file_open(image->path, &image->file);
-    uint64_t bias = survey_image(core, image, dumped_id);
+    uint64_t bias = examine_image(core, image, dumped_id);
     const char *build_id = dumped_id[0] ? dumped_id : NULL;
     for (size_t i = 0; known && !build_id && i < known->modules.count; i++)
         if (known->modules.items[i].start == image->start)

@@ -2,7 +2,7 @@
 
 #include "handshake.h"
 #include "launch/settings.h"
-#include "view/page.h"
+#include "view/screen.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -47,7 +47,7 @@ static void start(struct collectors *collectors, struct assignment assignment)
     if (pid == 0) {
         close(collectors->listener);
         prctl(PR_SET_NAME, COLLECTOR_NAME);
-        collectors->attend(&assignment, collectors->context);
+        collectors->collect_from(&assignment, collectors->context);
         _exit(EXIT_SUCCESS);
     }
     if (pid < 0)

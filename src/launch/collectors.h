@@ -15,7 +15,7 @@ struct assignment {
 struct collectors {
     int listener; // -1 without collectors
     char name[64];
-    void (*attend)(const struct assignment *assignment, const void *context);
+    void (*collect_from)(const struct assignment *assignment, const void *context);
     const void *context;
     ARRAY(struct collector {
         pid_t pid;
@@ -24,7 +24,7 @@ struct collectors {
     list;
 };
 
-// `attend` and `context` must be set. Close them whatever the result.
+// `collect_from` and `context` must be set. Close them whatever the result.
 failure *collectors_listen(struct collectors *collectors);
 void collectors_close(struct collectors *collectors);
 // Starts one for each process that is waiting.

@@ -2,7 +2,7 @@
 
 #include "core/container.h"
 #include "store/unwrap.h"
-#include "view/page.h"
+#include "view/screen.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #include "launch/hold.h"
 #include "launch/obstacles.h"
 #include "launch/relay.h"
-#include "view/page.h"
+#include "view/screen.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #include "launch/dump.h"
 #include "launch/obstacles.h"
 #include "launch/settings.h"
-#include "view/page.h"
+#include "view/screen.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
 #include "journal.h"
 #include "launch/processes.h"
 #include "launchers.h"
-#include "view/page.h"
+#include "view/screen.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -67,7 +67,7 @@ static bool is_known(const struct journal *journal, const struct host_module_row
     return false;
 }
 
-struct survey {
+struct scan {
     struct recording *recording;
     unsigned long long loads;
 };
@@ -75,10 +75,10 @@ struct survey {
 static int add_module(struct dl_phdr_info *module, size_t size, void *context)
 {
     (void)size;
-    struct survey *survey = context;
-    struct journal *journal = survey->recording->journal;
-    survey->loads = module->dlpi_adds;
-    if (survey->loads == LOAD(&survey->recording->stacks->loads_seen))
+    struct scan *scan = context;
+    struct journal *journal = scan->recording->journal;
+    scan->loads = module->dlpi_adds;
+    if (scan->loads == LOAD(&scan->recording->stacks->loads_seen))
         return 1;
     struct host_module_row row = {.start = UINT64_MAX, .bias = module->dlpi_addr};
     char build_id[2 * LONGEST_BUILD_ID + 1] = "";
@@ -122,9 +122,9 @@ static stack_ref find_stack(struct recording *recording, void *const *pcs, struc
 static stack_ref add_stack(struct recording *recording, void *const *pcs, struct journal_stack header)
 {
     struct journal *journal = recording->journal;
-    struct survey survey = {recording};
-    dl_iterate_phdr(add_module, &survey);
-    STORE(&recording->stacks->loads_seen, survey.loads);
+    struct scan scan = {recording};
+    dl_iterate_phdr(add_module, &scan);
+    STORE(&recording->stacks->loads_seen, scan.loads);
     recording_lock();
     size_t slot;
     stack_ref stack = find_stack(recording, pcs, header, &slot), at = journal->stack_word_count;

@@ -192,37 +192,37 @@ static void keep_other_groups(struct choice *choice, const groups *list, uint64_
     }
 }
 
-static void count_left_out(struct choice *choice, const struct report *report)
+static void count_left_out(struct choice *choice, const struct diagnosis *diagnosis)
 {
-    for (size_t i = 0; i < report->census.cohorts.count; i++) {
-        const struct cohort *cohort = &report->census.cohorts.items[i];
-        if (report->faults.cohort_faulted[i] && !is_kept(choice, cohort->first.warp))
+    for (size_t i = 0; i < diagnosis->census.cohorts.count; i++) {
+        const struct cohort *cohort = &diagnosis->census.cohorts.items[i];
+        if (diagnosis->faults.cohort_faulted[i] && !is_kept(choice, cohort->first.warp))
             choice->faulting_threads_left_out += cohort_size(cohort);
     }
-    for (size_t i = 0; !report->faults.list.count && i < report->groups.count; i++)
-        choice->groups_left_out += !is_kept(choice, report->groups.items[i]->first.warp);
+    for (size_t i = 0; !diagnosis->faults.list.count && i < diagnosis->groups.count; i++)
+        choice->groups_left_out += !is_kept(choice, diagnosis->groups.items[i]->first.warp);
 }
 
-void choose_threads(struct choice *choice, const struct report *report, uint64_t budget)
+void choose_threads(struct choice *choice, const struct diagnosis *diagnosis, uint64_t budget)
 {
     const struct core *core = choice->program->core;
     warp_list keys = {0};
     choice->size =
         core->devices.count * (UINT64_C(8) * SECTION_COST) + core->sms.count * sizeof(struct sm_row);
-    keep_faults(choice, &report->faults, &keys);
-    if (!report->faults.list.count)
-        keep_hang(choice, &report->groups, &keys);
+    keep_faults(choice, &diagnosis->faults, &keys);
+    if (!diagnosis->faults.list.count)
+        keep_hang(choice, &diagnosis->groups, &keys);
     choice->verdict_size = choice->size;
-    if (!report->faults.list.count)
-        keep_other_groups(choice, &report->groups, budget, &keys);
+    if (!diagnosis->faults.list.count)
+        keep_other_groups(choice, &diagnosis->groups, budget, &keys);
     for (size_t i = 0; i < keys.count; i++)
         choice->splits_clusters |= !keep_cluster(choice, keys.items[i]->block, budget);
     bool has_room = !choice->splits_clusters;
-    for (size_t i = 0; has_room && i < report->census.cohorts.count; i++) {
-        const struct warp *warp = report->census.cohorts.items[i].first.warp;
-        if (report->faults.cohort_faulted[i] && !is_kept(choice, warp))
+    for (size_t i = 0; has_room && i < diagnosis->census.cohorts.count; i++) {
+        const struct warp *warp = diagnosis->census.cohorts.items[i].first.warp;
+        if (diagnosis->faults.cohort_faulted[i] && !is_kept(choice, warp))
             has_room = keep_cluster(choice, warp->block, budget);
     }
-    count_left_out(choice, report);
+    count_left_out(choice, diagnosis);
     free(keys.items);
 }

@@ -2,7 +2,7 @@
 #ifndef SHRINK_CHOICE_H
 #define SHRINK_CHOICE_H
 
-#include "analysis/report.h"
+#include "analysis/diagnosis.h"
 
 struct choice {
     struct program *program;
@@ -19,7 +19,7 @@ struct choice {
 
 // Whatever the budget, that is enough for the same faults, or the same hang. Give the program and
 // `with_memory`, and free `kept` afterwards.
-void choose_threads(struct choice *choice, const struct report *report, uint64_t budget);
+void choose_threads(struct choice *choice, const struct diagnosis *diagnosis, uint64_t budget);
 bool is_kept(const struct choice *choice, const void *part);
 // A lane's local memory from its stack pointer up. `address` gets that of the first byte.
 struct extent kept_stack(const struct choice *choice, const struct lane *lane, uint64_t *address);

@@ -17,7 +17,7 @@ struct shrinking {
     const struct shrink_plan *plan;
     struct cudbgcore_writer *writer;
     struct shrink_summary *summary;
-    struct report report;
+    struct diagnosis diagnosis;
     struct choice choice;
     struct coverage coverage;
     region_list regions; // the original's memory
@@ -51,9 +51,9 @@ static failure *choose(struct shrinking *shrinking)
     regions_tidy(&shrinking->regions);
     uint64_t budget = shrinking->plan->budget - MARGIN;
     core->read_observer = (struct read_observer){trace_read, shrinking};
-    failure *error = report_make(choice->program, &shrinking->report);
+    failure *error = diagnose(choice->program, &shrinking->diagnosis);
     if (!error)
-        choose_threads(choice, &shrinking->report,
+        choose_threads(choice, &shrinking->diagnosis,
                        shrinking->plan->more_memory && shrinking->regions.count ? budget / 4 * 3 : budget);
     for (size_t i = 0; i < core->grids.count; i++)
         if (is_kept(choice, core->grids.items[i]))
@@ -156,10 +156,10 @@ static failure *write_notes(struct shrinking *shrinking)
     struct shrink_summary *summary = shrinking->summary;
     struct coverage *coverage = &shrinking->coverage;
     summary->has_host_notes = core_host_record(core) && !shrinking->plan->no_notes;
-    summary->original_threads = MAX(core->coverage.original_threads, shrinking->report.census.threads);
+    summary->original_threads = MAX(core->coverage.original_threads, shrinking->diagnosis.census.threads);
     *coverage = (struct coverage){ORIGIN_SHRUNK, core->coverage.flags | COVERS_SOME_MEMORY,
                                   summary->original_threads};
-    coverage->flags |= (summary->threads < shrinking->report.census.threads ? COVERS_SOME_BLOCKS : 0) |
+    coverage->flags |= (summary->threads < shrinking->diagnosis.census.threads ? COVERS_SOME_BLOCKS : 0) |
                        (shrinking->choice.splits_clusters ? COVERS_SOME_WARPS : 0) |
                        (core->threads_lost ? COVERAGE_LOST_THREADS : 0);
     // Where the memory was says what is wrong with an address, even without its bytes.
@@ -180,7 +180,7 @@ static failure *shrink(struct shrinking *shrinking)
         (error = writer_seal(shrinking->writer)))
         return error;
 
-    return fail_within(verify_shrunk(fileno(shrinking->writer->stream.file.stream), &shrinking->report),
+    return fail_within(verify_shrunk(fileno(shrinking->writer->stream.file.stream), &shrinking->diagnosis),
                        shrinking->plan->no_memory ? "it cannot be shrunk with --no-memory"
                                                   : "it cannot be shrunk, but pack keeps all of it");
 }
@@ -194,7 +194,7 @@ failure *shrink_core(struct program *program, const struct shrink_plan *plan, st
     struct shrinking shrinking = {program->core, plan, writer, summary,
                                   .choice = {program, !plan->no_memory}};
     failure *error = shrink(&shrinking);
-    report_free(&shrinking.report);
+    diagnosis_free(&shrinking.diagnosis);
     map_free(&shrinking.choice.kept, NULL);
     text_free(&shrinking.words);
     free(shrinking.coverage.gaps.items);

@@ -6,12 +6,13 @@ static failure *differs(const char *what, const char *after, const char *before)
                 before ? before : "none");
 }
 
-static const char *fault_signature_at(const struct report *report, size_t number)
+static const char *fault_signature_at(const struct diagnosis *diagnosis, size_t number)
 {
-    return number < report->faults.list.count ? report->faults.list.items[number]->signature.exact : NULL;
+    return number < diagnosis->faults.list.count ? diagnosis->faults.list.items[number]->signature.exact
+                                                 : NULL;
 }
 
-static failure *compare_reports(const struct report *before, const struct report *after)
+static failure *compare_reports(const struct diagnosis *before, const struct diagnosis *after)
 {
     const struct damage *old = before->program->damage, *new = after->program->damage;
     if (!old->count != !new->count)
@@ -30,23 +31,23 @@ static failure *compare_reports(const struct report *before, const struct report
     return NULL;
 }
 
-failure *verify_shrunk(int descriptor, const struct report *original)
+failure *verify_shrunk(int descriptor, const struct diagnosis *original)
 {
     struct damage damage = {0};
     struct store *store = NULL;
     struct core *core = NULL;
     struct program program = {0};
-    struct report report = {0};
+    struct diagnosis diagnosis = {0};
     failure *error = store_open_descriptor(descriptor, &store);
     if (!error)
         error = core_open(store, &damage, NULL, &core);
     if (!error)
         error = program_from_core(&program, core);
     if (!error)
-        error = report_make(&program, &report);
+        error = diagnose(&program, &diagnosis);
     if (!error)
-        error = compare_reports(original, &report);
-    report_free(&report);
+        error = compare_reports(original, &diagnosis);
+    diagnosis_free(&diagnosis);
     program_free(&program);
     core_close(core);
     store_close(store);

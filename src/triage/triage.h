@@ -2,7 +2,7 @@
 #ifndef TRIAGE_TRIAGE_H
 #define TRIAGE_TRIAGE_H
 
-#include "analysis/faults.h"
+#include "analysis/fault/faults.h"
 
 enum rank_source { RANK_UNKNOWN, RANK_FROM_NOTES, RANK_FROM_NAME };
 

@@ -40,11 +40,11 @@ json *core_coverage_record(const struct core *core)
     return record;
 }
 
-static void put_caution(struct page *page, struct text *text)
+static void put_caution(struct screen *screen, struct text *text)
 {
     if (text->length) {
-        put_styled(page, STYLE_STRONG, "%s", text_string(text));
-        page_break(page);
+        put_styled(screen, STYLE_STRONG, "%s", text_string(text));
+        screen_break(screen);
     }
     text_free(text);
 }
@@ -59,12 +59,12 @@ void show_coverage(struct output *output)
     }
     if (!core_has_all_threads(core))
         add_missing_threads(&threads, core);
-    put_caution(&output->page, &threads);
+    put_caution(&output->screen, &threads);
     for (size_t i = 0; i < core->coverage.gaps.count && !grids.length; i++)
         if (same_text(core->coverage.gaps.items[i].what, GAP_GRIDS))
             text_printf(&grids, "This core lacks %s that the original had.",
                         counted(core->coverage.gaps.items[i].count, "grid").text);
-    put_caution(&output->page, &grids);
+    put_caution(&output->screen, &grids);
 }
 
 void show_image_coverage(struct output *output)
@@ -77,5 +77,5 @@ void show_image_coverage(struct output *output)
         text_add(
             &text,
             "This shrunk core has only the images, and the code of the functions, that its threads use.");
-    put_caution(&output->page, &text);
+    put_caution(&output->screen, &text);
 }

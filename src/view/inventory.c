@@ -1,10 +1,10 @@
 // Devices, kernels and modules.
 #include "eval/arguments.h"
 #include "eval/missing_code.h"
-#include "view/frame_text.h"
+#include "view/code/frame_text.h"
 #include "view/listings.h"
-#include "view/records.h"
 #include "view/table.h"
+#include "json/records.h"
 
 struct device_use {
     uint64_t sms, warps, threads, grids;

@@ -2,8 +2,8 @@
 #ifndef VIEW_LISTINGS_H
 #define VIEW_LISTINGS_H
 
-#include "analysis/call_tree.h"
-#include "analysis/selection.h"
+#include "analysis/threads/call_tree.h"
+#include "analysis/threads/selection.h"
 #include "view/output.h"
 
 void show_devices(struct output *output);

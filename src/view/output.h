@@ -2,15 +2,15 @@
 #ifndef VIEW_OUTPUT_H
 #define VIEW_OUTPUT_H
 
-#include "analysis/sources.h"
-#include "view/json.h"
-#include "view/page.h"
+#include "analysis/code/sources.h"
+#include "view/screen.h"
+#include "json/document.h"
 
 struct host_core;
 
 struct output {
     bool is_json;
-    struct page page;
+    struct screen screen;
     struct document document;
     struct program *program;
     struct sources sources;

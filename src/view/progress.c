@@ -1,7 +1,7 @@
 #include "view/progress.h"
 
 #include "base/clock.h"
-#include "view/page.h"
+#include "view/screen.h"
 
 #include <unistd.h>
 

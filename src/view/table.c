@@ -8,12 +8,12 @@ void table_flush(struct table *table)
     for (size_t i = 0, start = 0; cell < end; i++, cell += strlen(cell) + 1) {
         size_t column = i % table->column_count, width = table->widths[column];
         if (*cell) {
-            page_pad(table->page, start + (table->headings[column][0] == '>' ? width - strlen(cell) : 0));
-            put_clipped(table->page, cell, strlen(cell), SIZE_MAX);
+            screen_pad(table->screen, start + (table->headings[column][0] == '>' ? width - strlen(cell) : 0));
+            put_clipped(table->screen, cell, strlen(cell), SIZE_MAX);
         }
         start += width + GAP;
         if (column + 1 == table->column_count) {
-            page_break(table->page);
+            screen_break(table->screen);
             start = 0;
         }
     }
@@ -23,7 +23,7 @@ void table_flush(struct table *table)
 
 void begin_listing(struct output *output, const char *name, struct table *table, const char *const *headings)
 {
-    *table = (struct table){.page = &output->page, .headings = headings};
+    *table = (struct table){.screen = &output->screen, .headings = headings};
     if (output->is_json) {
         document_begin_list(&output->document, name);
         return;

@@ -7,7 +7,7 @@
 enum { MOST_COLUMNS = 12 };
 
 struct table {
-    struct page *page;
+    struct screen *screen;
     const char *const *headings;
     size_t column_count, widths[MOST_COLUMNS];
     struct text cells; // terminated strings, row after row

@@ -9,7 +9,7 @@
 #include "sass/passage.h"
 #include "sass/paths.h"
 #include "sass/waits.h"
-#include "view/value.h"
+#include "view/watch/value.h"
 
 void fuzz_symbols(struct span input, const char *detail)
 {

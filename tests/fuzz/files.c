@@ -5,7 +5,7 @@
 #include "packed.h"
 #include "shrink/shrink.h"
 #include "store/blocks.h"
-#include "view/host.h"
+#include "view/host/host.h"
 #include "view/listings.h"
 
 static void shrink(struct subject *subject)
@@ -24,7 +24,7 @@ void fuzz_container(struct span input, const char *detail)
     (void)detail;
     static struct subject subject;
     if (subject_open(&subject, input)) {
-        subject_report(&subject);
+        subject_diagnose(&subject);
         show_devices(&subject.output);
         show_kernels(&subject.output);
         show_modules(&subject.output);
@@ -49,7 +49,7 @@ void fuzz_notes(struct span input, const char *detail)
     if (input.size)
         text_append(&file, (const char *)input.bytes, input.size);
     if (subject_open(&subject, text_span(&file))) {
-        subject_report(&subject);
+        subject_diagnose(&subject);
         show_map(&subject.output, address_map_of(&subject.program), true);
         if (core_recording(subject.core))
             show_history(&subject.output, core_recording(subject.core), true, true);
@@ -90,7 +90,7 @@ void fuzz_packed(struct span input, const char *detail)
         packed_read_index((struct span){bytes, input.size}, input.size, &index);
         free(index.offsets);
         if (subject_open(&subject, (struct span){bytes, input.size}))
-            subject_report(&subject);
+            subject_diagnose(&subject);
         subject_close(&subject);
         mend_checksums(bytes, input.size);
     }

@@ -18,7 +18,7 @@ struct subject {
 bool subject_open(struct subject *subject, struct span bytes);
 void subject_close(struct subject *subject);
 // The report, as text and as JSON.
-void subject_report(struct subject *subject);
+void subject_diagnose(struct subject *subject);
 // The sample in FUZZ_SAMPLES with that name. It is never freed.
 struct span sample(const char *name);
 

@@ -1,7 +1,7 @@
 // The targets that are a file of separate symbols, or a name in one.
 #include "fuzz.h"
 
-#include "analysis/lookup.h"
+#include "analysis/code/lookup.h"
 #include "cubin/file_ids.h"
 #include "eval/catalog.h"
 

@@ -35,8 +35,8 @@ bool subject_open(struct subject *subject, struct span bytes)
 {
     static FILE *nowhere;
     nowhere = nowhere ? nowhere : fopen("/dev/null", "we");
-    *subject =
-        (struct subject){.output = {.page = {nowhere}, .document = {nowhere}, .program = &subject->program}};
+    *subject = (struct subject){
+        .output = {.screen = {nowhere}, .document = {nowhere}, .program = &subject->program}};
     int descriptor = memfd_create("core", MFD_CLOEXEC);
     if (write(descriptor, bytes.bytes, bytes.size) != (ssize_t)bytes.size)
         abort();
@@ -58,16 +58,16 @@ void subject_close(struct subject *subject)
     store_close(subject->store);
 }
 
-void subject_report(struct subject *subject)
+void subject_diagnose(struct subject *subject)
 {
-    struct report report = {0};
-    failure *error = report_make(&subject->program, &report);
+    struct diagnosis diagnosis = {0};
+    failure *error = diagnose(&subject->program, &diagnosis);
     if (!error) {
-        inspect_text(&subject->output, &report, true);
-        inspect_json(&subject->output, &report);
+        inspect_text(&subject->output, &diagnosis, true);
+        inspect_json(&subject->output, &diagnosis);
     }
     failure_free(error);
-    report_free(&report);
+    diagnosis_free(&diagnosis);
 }
 
 struct span sample(const char *name)

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "view/triage.h"
+#include "view/triage/triage.h"
 
 // The input is a demangled name, and a stored signature.
 void fuzz_labels(struct span input, const char *detail)
@@ -33,7 +33,7 @@ void fuzz_records(struct span input, const char *detail)
     }
     failure *error = triage_conclude(&triage);
     if (!error) {
-        triage_text(&(struct page){nowhere}, &triage, false, false);
+        triage_text(&(struct screen){nowhere}, &triage, false, false);
         triage_json(&(struct document){nowhere}, &triage);
     }
     failure_free(error);

@@ -61,4 +61,4 @@ def test_the_collector_compiles_with_the_renaming_of_cuda_13_4(tmp_path):
     (tmp_path / "cudadebugger.h").write_text(re.sub(r"(define CUDBG_API_VERSION_MINOR\s+)\d+", r"\g<1>4", header))
     subprocess.run(["cc", "-fsyntax-only", "-D_GNU_SOURCE", '-DPACKAGE_VERSION=""', f"-I{tmp_path}", *flags,
                     *(f"-I{ROOT / folder}" for folder in ("src", "format", "include")),
-                    *(ROOT / "src/collector").glob("*.c"), *(ROOT / "src/attend").glob("*.c")], check=True)
+                    *(ROOT / "src/collector").glob("*.c"), *(ROOT / "src/collector_process").glob("*.c")], check=True)

@@ -116,13 +116,13 @@ static char **complete(const char *typed, int start, int end)
 static void interrupt(int number)
 {
     (void)number;
-    pages_are_muted = 1;
+    screens_are_muted = 1;
 }
 
 // Ctrl-C gives up the line that is being typed, or the rest of a command's output.
 static bool take_line(struct shell *shell)
 {
-    pages_are_muted = 0;
+    screens_are_muted = 0;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
     char *line = readline("(cudbg-core) ");
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
@@ -130,9 +130,9 @@ static bool take_line(struct shell *shell)
         add_history(line);
         shell_run_line(shell, line);
     }
-    if (!line || pages_are_muted)
+    if (!line || screens_are_muted)
         putchar('\n');
-    bool goes_on = (line || pages_are_muted) && !shell->has_ended;
+    bool goes_on = (line || screens_are_muted) && !shell->has_ended;
     free(line);
     return goes_on;
 }

@@ -1,5 +1,5 @@
 // gdb's x, in terms of mem, print and disasm.
-#include "analysis/buffer.h"
+#include "analysis/memory/buffer.h"
 #include "cli/shell/shell.h"
 #include "eval/notation.h"
 

@@ -1,7 +1,7 @@
 // Switching the thread and the frame.
 #include "cli/shell/shell.h"
-#include "view/host.h"
-#include "view/thread.h"
+#include "view/host/host.h"
+#include "view/threads/thread.h"
 
 #include <ctype.h>
 

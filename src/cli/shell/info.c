@@ -2,7 +2,7 @@
 #include "cli/shell/shell.h"
 #include "view/coverage.h"
 #include "view/listings.h"
-#include "view/thread.h"
+#include "view/threads/thread.h"
 
 enum { INFO_LOCALS, INFO_ARGUMENTS, INFO_REGISTERS, INFO_CUDA, INFO_FRAME };
 const char *const info_topics[] = {"locals", "args", "registers", "cuda", "frame", NULL};

@@ -1,14 +1,14 @@
 // gdb's list.
 #include "cli/shell/shell.h"
-#include "view/source.h"
+#include "view/code/source.h"
 
 #include <ctype.h>
 
-enum { PAGE_LINES = 10 };
+enum { SCREEN_LINES = 10 };
 
 static uint32_t start_around(uint32_t line)
 {
-    return line > PAGE_LINES / 2 ? line - PAGE_LINES / 2 : 1;
+    return line > SCREEN_LINES / 2 ? line - SCREEN_LINES / 2 : 1;
 }
 
 static failure *find_function(struct shell *shell, const char *name, struct site *site)
@@ -38,10 +38,10 @@ failure *verb_list(struct shell *shell, const char *rest)
         from = here;
         shell->first_listed = from.line = start_around(here.line);
     }
-    uint64_t count = PAGE_LINES;
+    uint64_t count = SCREEN_LINES;
     uint32_t numbers[3];
     if (same_text(rest, "-")) {
-        from.line = shell->first_listed > PAGE_LINES ? shell->first_listed - PAGE_LINES : 1;
+        from.line = shell->first_listed > SCREEN_LINES ? shell->first_listed - SCREEN_LINES : 1;
     } else if (parse_xyz(rest, numbers)) {
         from.line = numbers[1] ? MAX(numbers[0], 1) : start_around(numbers[0]);
         count = numbers[1] ? MAX(numbers[1], from.line) - from.line + 1 : count;

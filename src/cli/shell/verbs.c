@@ -1,6 +1,6 @@
 // The commands that only the shell has, and its help.
 #include "cli/shell/shell.h"
-#include "view/value.h"
+#include "view/watch/value.h"
 
 static failure *backtrace(struct shell *shell, const char *rest)
 {
@@ -47,12 +47,12 @@ static failure *echo(struct shell *shell, const char *rest)
         return NULL;
     }
     for (const char *end; (end = strstr(rest, "\\n")); rest = end + 2) {
-        put_clipped(&output->page, rest, (size_t)(end - rest), SIZE_MAX);
-        page_break(&output->page);
+        put_clipped(&output->screen, rest, (size_t)(end - rest), SIZE_MAX);
+        screen_break(&output->screen);
     }
-    put(&output->page, "%s", rest);
-    if (output->page.column)
-        page_break(&output->page);
+    put(&output->screen, "%s", rest);
+    if (output->screen.column)
+        screen_break(&output->screen);
     return NULL;
 }
 

@@ -1,0 +1,14 @@
+// Tells the frames of NVIDIA's header libraries from the user's own.
+#ifndef ANALYSIS_CODE_LIBRARY_H
+#define ANALYSIS_CODE_LIBRARY_H
+
+#include "eval/frames.h"
+
+// CUDA's headers and helpers, CUTLASS, Thrust, CUB, and the driver.
+bool frame_is_library(const struct frame *frame);
+// The same headers, cudart, the stubs of kernels, NVIDIA's libraries and the system's. Any may be NULL.
+bool host_code_is_library(const char *module, const char *file, const struct names *names);
+// The count when all are library frames.
+size_t first_user_frame(struct frames frames);
+
+#endif

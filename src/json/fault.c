@@ -1,0 +1,128 @@
+#include "json/fault.h"
+#include "core/exception.h"
+#include "core/notes.h"
+#include "view/host/host.h"
+#include "words/fault.h"
+#include "json/records.h"
+
+static json *lane_record(const struct access *access, const struct lane_access *one)
+{
+    static const char *const flaw_names[] = {"null",     "misaligned", "past_end",   "wrong_window",
+                                             "unmapped", "peer_gone",  "unallocated"};
+    const struct judged_address *address = &one->address;
+    bool known = access->confidence != CONFIDENCE_STALE;
+    json *record = json_record(), *flaws = json_list();
+    json_set(record, "lane", json_count(one->lane.row.id));
+    json_set(record, "address", known ? json_address(address->value) : NULL);
+    json_set(record, "past_end",
+             address->flaws & FLAW_PAST_END ? json_integer(address_past_end(address)) : NULL);
+    json_set(record, "space", known ? json_text(space_name(address->resolved.space)) : NULL);
+    json_set(record, "cluster_rank", address->is_remote ? json_count(address->rank) : NULL);
+    for (size_t i = 0; i < COUNT_OF(flaw_names); i++)
+        if (address->flaws >> i & 1)
+            json_append(flaws, json_text(flaw_names[i]));
+    json_set(record, "flaws", flaws);
+    return record;
+}
+
+static json *access_record(struct program *program, const struct fault *fault)
+{
+    const struct access *access = fault->access;
+    json *record = json_record(), *lanes = json_list(), *findings = json_list(), *pattern = NULL;
+    json_set(record, "kind", json_text(access_kind_name(access->operand.kind)));
+    json_set(record, "space", json_text(space_name(access->operand.space)));
+    json_set(record, "size", json_count(access->operand.size));
+    json_set(record, "confidence", json_text(confidence_name(access->confidence)));
+    json_set(record, "reason", json_text(access->reason));
+    json_set(record, "expression", json_text(access->expression));
+    for (unsigned i = 0; i < access->lane_count; i++)
+        json_append(lanes, lane_record(access, &access->lanes[i]));
+    json_set(record, "lanes", lanes);
+    json_set(record, "lanes_uncertain", json_flag(access->lanes_uncertain));
+    if (access->has_pattern) {
+        pattern = json_record();
+        json_set(pattern, "base", json_address(access->base));
+        json_set(pattern, "stride", json_integer(access->stride));
+    }
+    json_set(record, "pattern", pattern);
+    for (size_t i = 0; i < fault->findings.count; i++) {
+        json *finding = json_record();
+        json_set(finding, "kind", json_text(fault->findings.items[i].kind));
+        json_set(finding, "text", json_text(fault->findings.items[i].text));
+        json_set(
+            finding, "range",
+            allocation_record(program, core_recording(program->core), fault->findings.items[i].allocation));
+        json_append(findings, finding);
+    }
+    json_set(record, "findings", findings);
+    return record;
+}
+
+static json *assertion_record(const struct assertion *assertion)
+{
+    json *record = json_record();
+    json_set(record, "text", json_text(assertion->text));
+    json_set(record, "file", json_text(assertion->file));
+    json_set(record, "line", assertion->line ? json_count(assertion->line) : NULL);
+    json_set(record, "function", json_text(assertion->function));
+    return record;
+}
+
+static json *instruction_summary(const struct fault *fault)
+{
+    json *record = json_record();
+    json_set(record, "decoded", json_flag(fault->is_decoded));
+    json_set(record, "name", json_text(fault->instruction.name));
+    json_set(record, "family", fault->is_decoded ? json_text(family_name(fault->instruction.family)) : NULL);
+    return record;
+}
+
+static json *explained_exception(const struct fault *fault)
+{
+    json *record = exception_record(fault->code);
+    if (record) {
+        json_set(record, "meaning", json_text(exception_info(fault->code)->meaning));
+        json_set(record, "causes", json_text(exception_info(fault->code)->causes));
+        json_set(record, "driver_text", json_text(fault->sm->exception_text));
+    }
+    return record;
+}
+
+json *fault_record(struct program *program, const struct fault *fault)
+{
+    json *record = json_record(), *peers = json_list();
+    const struct grid *grid = fault->focus.warp ? fault->focus.warp->block->grid : NULL;
+    struct text summary = {0};
+    add_fault_headline(&summary, fault);
+    json_set(record, "kind", json_text(verdict_name(fault->kind)));
+    json_set(record, "summary", json_take_text(&summary));
+    json_set(record, "exception", explained_exception(fault));
+    json_set(record, "error_pc", fault->error ? json_address(fault->error->pc) : NULL);
+    json_set(record, "instruction", fault->error ? instruction_summary(fault) : NULL);
+    json_set(record, "location", frames_record(fault->location));
+    json_set(record, "site", frames_record(fault->site_frames));
+    json_set(record, "kernel", fault->kernel ? json_text(fault->kernel->qualified) : NULL);
+    json_set(record, "label", fault->kernel ? json_text(fault->label.text) : NULL);
+    json_set(record, "configuration", json_text(fault->label.configuration));
+    json_set(record, "signature", signature_record(fault->signature, SIGNATURE_VERSION));
+    json_set(record, "grid_dim", grid ? json_xyz(grid->row.grid_dim) : NULL);
+    json_set(record, "block_dim", grid ? json_xyz(grid->row.block_dim) : NULL);
+    json_set(record, "device", json_count(fault->sm->device->row.id));
+    json_set(record, "sm", json_count(fault->sm->row.id));
+    json_set(record, "threads", json_count(fault->threads));
+    json_set(record, "warps", json_count(fault->warps));
+    json_set(record, "focus", grid ? thread_record(lane_thread(&fault->focus)) : NULL);
+    json_set(record, "frames", frames_record(fault->frames));
+    json_set(record, "arguments", arguments_record(fault->arguments));
+    json_set(record, "assertion", fault->kind == VERDICT_ASSERT ? assertion_record(&fault->assertion) : NULL);
+    json_set(record, "access", fault->access ? access_record(program, fault) : NULL);
+    for (size_t i = 0; i < fault->peer_count; i++) {
+        json *peer = json_record();
+        json_set(peer, "block", json_xyz(fault->peers[i]));
+        json_set(peer, "live", json_flag(fault->peer_is_live));
+        json_append(peers, peer);
+    }
+    json_set(record, "peers", peers);
+    json_set(record, "launch", launch_record(program, grid));
+    return record;
+}

@@ -1,0 +1,122 @@
+// The address map, the recorded calls, and the buffers that were asked for.
+#include "analysis/threads/selection.h"
+#include "eval/scalars.h"
+#include "page/core.h"
+#include "view/host/host.h"
+#include "json/records.h"
+
+enum { RANGES_SHARE = 8, CALLS_SHARE = 16, MOST_ROWS = 300, BUFFERS_SHARE = 45 };
+
+// Outwards from the bad address.
+static void add_ranges(struct core_page *page, struct address_map map)
+{
+    const struct host_record *record = map.record;
+    const struct access *access =
+        page->diagnosis.faults.list.count ? page->diagnosis.faults.list.items[0]->access : NULL;
+    size_t count = record->allocations.count, shown = 0;
+    size_t above = access
+                       ? ARRAY_RANK(&record->allocations, address, access->lanes[access->focus].address.value)
+                       : 0,
+           below = above;
+    document_add(&page->output->document, "source", json_text(map.is_recorded ? "notes" : "dumped"));
+    document_begin_list(&page->output->document, "ranges");
+    for (; shown < MIN(count, (size_t)MOST_ROWS) && (shown < 2 || page_has_room(page, RANGES_SHARE));
+         shown++) {
+        size_t next = below && (above == count || shown % 2 == 0) ? --below : above++;
+        document_add_item(&page->output->document,
+                          allocation_record(page->program, record, &record->allocations.items[next]));
+    }
+    if (shown < count)
+        page_leave_out(page, "The address map has %zu of %s; cudbg-core maps lists all.", shown,
+                       counted(count, "range").text);
+}
+
+void page_add_host(struct core_page *page)
+{
+    struct address_map map = address_map_of(page->program);
+    size_t count = map.record->calls.count, shown = 0;
+    html_begin_document(page->html, page->output);
+    add_ranges(page, map);
+    document_begin_list(&page->output->document, "calls");
+    for (; shown < MIN(count, (size_t)MOST_ROWS) && page_has_room(page, CALLS_SHARE); shown++)
+        document_add_item(
+            &page->output->document,
+            api_call_record(page->program, map.record, &map.record->calls.items[count - 1 - shown]));
+    html_end_document(page->html, page->number, "host");
+    if (shown < count)
+        page_leave_out(page, "The latest %zu of %s are here; cudbg-core history lists all.", shown,
+                       counted(count, "recorded call").text);
+}
+
+static bool add_stretch(void *list, const struct buffer *buffer, const struct stretch *stretch)
+{
+    if (!stretch->bytes)
+        return true;
+    json *record = json_record();
+    json_set(record, "first", json_count(stretch->first));
+    json_set(record, "bytes", json_hex(stretch->bytes, stretch->count * element_size(buffer)));
+    json_append(list, record);
+    return true;
+}
+
+static json *buffer_record(const struct buffer *buffer, const struct buffer_request *request)
+{
+    static const char *const specials[] = {"ieee", "nan", "none"};
+    const struct float_format *format = buffer->type ? float_format_of(buffer->type) : NULL;
+    json *record = json_record(), *stretches = json_list();
+    json_set(record, "name", json_text(request->expression));
+    json_set(record, "space", json_text(space_name(buffer->address.space)));
+    json_set(record, "address", json_address(buffer->address.offset));
+    json_set(record, "type", type_record(buffer->type));
+    json_set(record, "count", json_count(buffer->count));
+    json_set(record, "size", json_count(element_size(buffer)));
+    json_set(record, "signed", json_flag(buffer->type && type_is_signed(buffer->type)));
+    json_set(record, "exponent_bits", json_count(format ? format->exponent_bits : 0));
+    json_set(record, "mantissa_bits", json_count(format ? format->mantissa_bits : 0));
+    json_set(record, "specials", format ? json_text(specials[format->specials]) : NULL);
+    json_set(record, "width", json_count(request->shape[1] ? request->shape[0] : 0));
+    json_set(record, "channels", json_count(MAX(request->shape[2], 1)));
+    buffer_visit(buffer, add_stretch, stretches);
+    json_set(record, "stretches", stretches);
+    return record;
+}
+
+static failure *add_buffer(struct core_page *page, const struct viewpoint *viewpoint, const struct lane *lane,
+                           const struct buffer_request *request, uint64_t *room)
+{
+    uint64_t count = request->shape[0] * MAX(request->shape[1], 1) * MAX(request->shape[2], 1);
+    struct buffer buffer;
+    failure *error =
+        buffer_locate(request->expression, viewpoint, lane,
+                      (struct buffer_choices){request->type, .count = {count != 0, count}}, &buffer);
+    if (error)
+        return error;
+    uint64_t size = buffer.count * element_size(&buffer);
+    if (size > *room)
+        return fail(CUDBGCORE_INVALID,
+                    "%s takes %s, and the page has room for %s more; mem -o FILE.npy exports any size",
+                    request->expression, size_phrase(size).text, size_phrase(*room).text);
+    *room -= size;
+    document_add_item(&page->output->document, buffer_record(&buffer, request));
+    return NULL;
+}
+
+failure *page_add_buffers(struct core_page *page)
+{
+    struct program *program = page->program;
+    struct lane lane = {0};
+    failure *error = page->plan->buffer_count && page->diagnosis.census.threads
+                         ? selection_pick(program, &(struct selection){0}, &lane)
+                         : NULL;
+    struct viewpoint viewpoint = viewpoint_of(program, &program->arena, lane.warp ? &lane : NULL);
+    viewpoint.looks_outward = true;
+    uint64_t room = page->plan->budget / 100 * BUFFERS_SHARE / 2;
+    html_begin_document(page->html, page->output);
+    document_begin_list(&page->output->document, "buffers");
+    for (size_t i = 0; !error && i < page->plan->buffer_count; i++)
+        error = page_forgive(
+            page, "--buffer", page->plan->buffers[i].expression,
+            add_buffer(page, &viewpoint, lane.warp ? &lane : NULL, &page->plan->buffers[i], &room));
+    html_end_document(page->html, page->number, "buffers");
+    return error;
+}

@@ -1,0 +1,97 @@
+#include "view/hang/groups.h"
+#include "view/code/frame_text.h"
+#include "view/inspect.h"
+
+enum { MOST_OTHER_GROUPS = 3, MOST_HANG_GROUPS = 8, MOST_GRIDS = 3, MOST_PATTERNS = 2 };
+
+void put_groups(struct output *output, const struct diagnosis *diagnosis, bool full)
+{
+    struct screen *screen = &output->screen;
+    bool is_hang = diagnosis->faults.list.count == 0;
+    size_t shown = shown_of(diagnosis->groups.count, is_hang ? MOST_HANG_GROUPS : MOST_OTHER_GROUPS, full);
+    uint64_t rest = 0;
+    int width = shown ? (int)strlen(counted(diagnosis->groups.items[0]->threads, "thread").text) : 0;
+    for (size_t i = 0; i < diagnosis->groups.count; i++) {
+        const struct group *group = diagnosis->groups.items[i];
+        // In a hang, the smallest group is often the one that the others wait for.
+        if (i >= shown && !(is_hang && i + 1 == diagnosis->groups.count)) {
+            rest += group->threads;
+            continue;
+        }
+        struct text text = {0};
+        add_group_place(&text, group);
+        screen_label(screen, i ? "" : is_hang ? "Threads" : "Others");
+        put(screen, "%*s", width, counted(group->threads, "thread").text);
+        put_wrapped(screen, screen->column + 1, " %s", text_string(&text));
+        text_free(&text);
+        if (diagnosis->absences.count > 1)
+            put(screen, " (grid %" PRIu64 ")", group->grid->row.id);
+        screen_break(screen);
+        if (is_hang && i < MOST_OTHER_GROUPS)
+            put_source_line(output, group_frame(group)->site, LABEL_WIDTH);
+    }
+    if (rest) {
+        screen_label(screen, "");
+        put(screen, "%*s at %zu other places; stacks shows all", width, counted(rest, "thread").text,
+            diagnosis->groups.count - shown - is_hang);
+        screen_break(screen);
+    }
+}
+
+static void put_exited(struct screen *screen, const struct absence *absence,
+                       const struct exited_warps *exited)
+{
+    uint64_t threads = volume_xyz(absence->grid->row.block_dim);
+    screen_label(screen, "");
+    const char *separator = "threads ";
+    for (unsigned first = 0, end; first < SM_WARPS; first = end + 1) {
+        for (end = first; end < SM_WARPS && exited->warps >> end & 1;)
+            end++;
+        if (end > first) {
+            put_wrapped(screen, LABEL_WIDTH, "%s%u-%" PRIu64, separator, first * WARP_LANES,
+                        MIN((uint64_t)end * WARP_LANES, threads) - 1);
+            separator = ", ";
+        }
+    }
+    put_wrapped(screen, LABEL_WIDTH, " have exited in block " XYZ_FORMAT, XYZ(exited->first->row.index));
+    if (exited->blocks > 1)
+        put_wrapped(screen, LABEL_WIDTH, " and %s", counted(exited->blocks - 1, "other").text);
+    screen_break(screen);
+}
+
+static void put_absences(struct output *output, const struct diagnosis *diagnosis, bool full)
+{
+    struct screen *screen = &output->screen;
+    for (size_t i = 0; i < shown_of(diagnosis->absences.count, MOST_GRIDS, full); i++) {
+        const struct absence *absence = &diagnosis->absences.items[i];
+        const struct grid *grid = absence->grid;
+        uint64_t blocks = volume_xyz(grid->row.grid_dim);
+        screen_label(screen, i ? "" : "Blocks");
+        if (diagnosis->absences.count > 1)
+            put(screen, "grid %" PRIu64 ": ", grid->row.id);
+        bool has_all = core_has_all_threads(diagnosis->program->core);
+        put(screen, "%s of %s %s", count_phrase(grid->live_blocks).text, count_phrase(blocks).text,
+            !has_all                 ? "in this core"
+            : grid->live_blocks == 1 ? "remains"
+                                     : "remain");
+        if (grid->live_blocks < blocks && has_all)
+            put(screen, "; the rest have finished, or not started");
+        screen_break(screen);
+        for (size_t j = 0; j < shown_of(absence->exited.count, MOST_PATTERNS, full); j++)
+            put_exited(screen, absence, &absence->exited.items[j]);
+        if (absence->blocks_without_peer) {
+            screen_label(screen, "");
+            put(screen, "a cluster peer is missing for %s",
+                counted(absence->blocks_without_peer, "block").text);
+            screen_break(screen);
+        }
+    }
+}
+
+void put_hang(struct output *output, const struct diagnosis *diagnosis, bool full)
+{
+    for (size_t i = 0; i < shown_of(diagnosis->absences.count, MOST_GRIDS, full); i++)
+        put_kernel_line(output, diagnosis->absences.items[i].grid, full);
+    put_groups(output, diagnosis, full);
+    put_absences(output, diagnosis, full);
+}

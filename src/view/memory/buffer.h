@@ -1,0 +1,17 @@
+// Memory, on the screen and in files.
+#ifndef VIEW_MEMORY_BUFFER_H
+#define VIEW_MEMORY_BUFFER_H
+
+#include "analysis/memory/buffer.h"
+#include "view/output.h"
+
+// `format` is 0, or one of gdb's letters.
+void show_buffer(struct output *output, const struct buffer *buffer, char format);
+void show_buffer_statistics(struct output *output, const struct buffer *buffer);
+void show_exported(struct output *output, const struct buffer *buffer, const char *path);
+
+// export.c. A file has no way to mark a gap, so one is an error.
+failure *buffer_check_whole(const struct buffer *buffer);
+failure *buffer_export(const struct buffer *buffer, bool as_npy, FILE *stream);
+
+#endif

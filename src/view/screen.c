@@ -1,0 +1,168 @@
+#include "view/screen.h"
+
+#include "view/progress.h"
+
+#include <unistd.h>
+#include <wchar.h>
+
+volatile sig_atomic_t screens_are_muted;
+
+struct screen screen_on(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return (struct screen){
+        stream, isatty(fileno(stream)) && !(no_colour && *no_colour) && !same_text(getenv("TERM"), "dumb"),
+        0};
+}
+
+size_t decode_character(const char *bytes, size_t length, uint32_t *character)
+{
+    *character = (uint8_t)*bytes;
+    if (*character < 0x80)
+        return 1;
+    wchar_t wide;
+    size_t size = mbrtowc(&wide, bytes, length, &(mbstate_t){0});
+    if (size > length || wide > 0x10ffff)
+        return 0;
+    *character = (uint32_t)wide;
+    return size;
+}
+
+bool character_is_unsafe(uint32_t character)
+{
+    return character < ' ' || (character >= 0x7f && character <= 0x9f) || character == 0x61c ||
+           character == 0x200e || character == 0x200f || (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+// What would follow a failed allocation may be wrong. Standard error still has to tell of it.
+static bool is_muted(const struct screen *screen)
+{
+    return screens_are_muted || (heap_ran_out() && screen->stream != stderr);
+}
+
+// Returns how many bytes it took.
+static size_t put_character(struct screen *screen, const char *bytes, size_t length)
+{
+    uint32_t character;
+    size_t size = decode_character(bytes, length, &character);
+    if (size == 0 || character_is_unsafe(character)) {
+        fprintf(screen->stream, "\\%03o", (uint8_t)*bytes);
+        screen->column += strlen("\\000");
+        return 1;
+    }
+    for (size_t i = 0; i < size; i++)
+        putc_unlocked(bytes[i], screen->stream);
+    screen->column++;
+    return size;
+}
+
+void put_clipped(struct screen *screen, const char *bytes, size_t length, size_t width)
+{
+    static const char mark[] = "...";
+    size_t start = screen->column, at = is_muted(screen) ? length : 0;
+    while (at < length && (screen->column - start + strlen(mark) < width || length - at <= strlen(mark)))
+        at += put_character(screen, bytes + at, length - at);
+    if (at < length)
+        put_clipped(screen, mark, strlen(mark), SIZE_MAX);
+}
+
+static void put_formatted(struct screen *screen, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+static void put_formatted(struct screen *screen, const char *format, va_list arguments)
+{
+    // A short text needs no memory, so that the lack of it can be told.
+    char small[256];
+    va_list again;
+    va_copy(again, arguments);
+    size_t length = (size_t)vsnprintf(small, sizeof small, format, again);
+    va_end(again);
+    if (length < sizeof small) {
+        put_clipped(screen, small, length, SIZE_MAX);
+        return;
+    }
+    struct text text = {0};
+    text_vprintf(&text, format, arguments);
+    put_clipped(screen, text_string(&text), text.length, SIZE_MAX);
+    text_free(&text);
+}
+
+void put(struct screen *screen, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    put_formatted(screen, format, arguments);
+    va_end(arguments);
+}
+
+void put_styled(struct screen *screen, enum style style, const char *format, ...)
+{
+    static const char *const codes[] = {"0", "1;31", "1", "33", "32", "2"};
+    bool styled = screen->colour && !is_muted(screen) && style != STYLE_PLAIN;
+    if (styled)
+        fprintf(screen->stream, "\033[%sm", codes[style]);
+    va_list arguments;
+    va_start(arguments, format);
+    put_formatted(screen, format, arguments);
+    va_end(arguments);
+    if (styled)
+        fputs("\033[0m", screen->stream);
+}
+
+void put_wrapped(struct screen *screen, size_t indent, const char *format, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    for (const char *word = text_string(&text); *word;) {
+        size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
+        if (spaces && screen->column > indent && screen->column + length > SCREEN_WIDTH) {
+            screen_break(screen);
+            screen_pad(screen, indent);
+            word += spaces;
+            length -= spaces;
+        }
+        put_clipped(screen, word, length, SIZE_MAX);
+        word += length;
+    }
+    text_free(&text);
+}
+
+void screen_pad(struct screen *screen, size_t column)
+{
+    for (; screen->column < column && !is_muted(screen); screen->column++)
+        putc_unlocked(' ', screen->stream);
+}
+
+void screen_break(struct screen *screen)
+{
+    if (!is_muted(screen))
+        putc_unlocked('\n', screen->stream);
+    screen->column = 0;
+}
+
+void screen_label(struct screen *screen, const char *label)
+{
+    if (*label)
+        put_styled(screen, STYLE_STRONG, "%s", label);
+    screen_pad(screen, LABEL_WIDTH);
+}
+
+void complain(const char *format, ...)
+{
+    struct screen screen = screen_on(stderr);
+    clear_progress();
+    fflush(stdout);
+    put(&screen, "cudbg-core: ");
+    va_list arguments;
+    va_start(arguments, format);
+    put_formatted(&screen, format, arguments);
+    va_end(arguments);
+    screen_break(&screen);
+}
+
+size_t shown_of(size_t count, size_t most, bool full)
+{
+    return full || count <= most + 1 ? count : most;
+}

@@ -1,0 +1,13 @@
+// A fault, in the words that every face uses.
+#ifndef WORDS_FAULT_H
+#define WORDS_FAULT_H
+
+#include "analysis/fault/faults.h"
+#include "base/text.h"
+
+// "Warp illegal address: 16-byte read from global memory in gather_rows"
+void add_fault_headline(struct text *text, const struct fault *fault);
+// The innermost frame of the user's own, or NULL.
+const struct frame *fault_frame(const struct fault *fault);
+
+#endif

@@ -1,0 +1,13 @@
+// What a group of threads does, in the words that every face uses.
+#ifndef WORDS_HANG_H
+#define WORDS_HANG_H
+
+#include "analysis/hang/groups.h"
+#include "base/text.h"
+
+// "polling global memory in reduce at ring.cu:38"
+void add_group_place(struct text *text, const struct group *group);
+// The innermost frame of the user's own.
+const struct frame *group_frame(const struct group *group);
+
+#endif
