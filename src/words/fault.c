@@ -48,3 +48,10 @@ const struct frame *fault_frame(const struct fault *fault)
     struct frames frames = fault->location.count ? fault->location : fault->frames;
     return frames.count ? &frames.items[first_user_frame(frames) % frames.count] : NULL;
 }
+
+void add_fault_cause(struct text *text, struct program *program, const struct fault *fault)
+{
+    (void)program;
+    if (fault->findings.count)
+        text_printf(text, "the address is %s", fault->findings.items[0].text);
+}

@@ -7,6 +7,8 @@
 
 // "Warp illegal address: 16-byte read from global memory in gather_rows"
 void add_fault_headline(struct text *text, const struct fault *fault);
+// The first of its findings, as a sentence; nothing without one.
+void add_fault_cause(struct text *text, struct program *program, const struct fault *fault);
 // The innermost frame of the user's own, or NULL.
 const struct frame *fault_frame(const struct fault *fault);
 
