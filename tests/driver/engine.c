@@ -20,7 +20,7 @@
 void *cuCoreOpenByName(const char *path);
 CUDBGAPI cuCoreGetApi(void *core);
 
-enum { SLOTS = 148, CRASH = -1, HANG = -2, CRAWL = -3, PAGE = 4096 };
+enum { SLOTS = 148, CRASH = -1, HANG = -2, CRAWL = -3, LATE = -4, PAGE = 4096 };
 #define SLOT(name) (offsetof(struct CUDBGAPI_st, name) / sizeof(void *))
 #define WORDS uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, uint64_t h
 typedef CUDBGResult any_call(WORDS);
@@ -221,17 +221,25 @@ static CUDBGResult generate(const char *path, CUDBGCoredumpGenerationFlags flags
     return system(command) == 0 ? CUDBG_SUCCESS : CUDBG_ERROR_OS_RESOURCES;
 }
 
+// Of skipping_clock.c, which HANG and LATE need.
+__attribute__((weak)) void clock_hurry(void);
+__attribute__((weak)) void clock_skip(void);
+
 static CUDBGResult enter(int slot, WORDS)
 {
     calls++;
     if (slot == failing_slot && --failing_after < 0) {
         if (failing_how == CRASH)
             raise(SIGSEGV);
-        while (failing_how == HANG)
-            pause();
-        if (failing_how != CRAWL)
+        if (failing_how == HANG)
+            for (clock_hurry();;)
+                pause();
+        if (failing_how == LATE)
+            clock_skip();
+        else if (failing_how == CRAWL)
+            usleep(20000);
+        else
             return (CUDBGResult)failing_how;
-        usleep(20000);
     }
     if (!is_suspended && (slot == SLOT(readWarpState) || slot == SLOT(readValidWarps)))
         return CUDBG_ERROR_RUNNING_DEVICE;

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from support import engine, fields, model, snippets, stand_in
+from support.clock import LIMIT, Clock, time_out
 from support.command import PROGRAM, STAGED, answer, first_fault, run, text, values
-from support.engine import CRASH, CRAWL, HANG, NOT_SUPPORTED, attend, collect
+from support.engine import CRASH, CRAWL, HANG, LATE, NOT_SUPPORTED, attend, collect
 from support.jobs import AS_NOBODY, group, launched_pid, needs_root, poor_file_system, public_copy, ranks
 from support.raw import RawCore
 from support.snippets import ARGUMENTS, Snippet
@@ -145,7 +146,8 @@ def test_a_size_limit_keeps_the_fault_and_claims_nothing_of_the_rest(tmp_path):
 
 
 def test_the_deadline_costs_the_other_warps(tmp_path):
-    core = collect(tmp_path, rich_core(tmp_path, blocks=40), "--deadline", "3s", fail=("readPredicates", CRAWL, 32))
+    core = collect(tmp_path, rich_core(tmp_path, blocks=40), "--deadline", LIMIT, fail=("readPredicates", LATE, 32),
+                   **Clock().settings)
     assert first_fault(core)["access"]["lanes"][1]["address"] == hex(ARGUMENTS[0] + 4100)
     assert gaps(core)["warps"]["why"] == "the deadline had passed"
 
@@ -205,7 +207,7 @@ def test_unread_warps_are_never_no_fault(tmp_path, call):
 
 @pytest.mark.parametrize("how, word", [(CRASH, "crashed"), (HANG, "hung")])
 def test_a_call_that_never_returns_leaves_what_came_before(rich, tmp_path, how, word):
-    result = attend(tmp_path, rich, "--deadline", "2", fail=("readPredicates", how, 40))
+    result = attend(tmp_path, rich, "--deadline", LIMIT, fail=("readPredicates", how, 40), **Clock().settings)
     assert gaps(result.cores[0])["rest"]["why"] == f"readPredicates {word}"
     assert first_fault(result.cores[0])["threads"] == 32 and "aborting process" in result.stderr
 
@@ -273,9 +275,9 @@ def test_the_launcher_is_held_while_collectors_read(tmp_path):
 
 def test_a_timeout_dumps_every_rank(tmp_path):
     script = f"RANK=0 {stand_in.program()} train & RANK=1 {stand_in.program()} train; wait"
-    result = attend(tmp_path, STAGED / "hang-debug.core", "--timeout", 3, kernel="hang", status=124,
-                    command=["sh", "-c", script])
-    reports = [answer("inspect", core) for core in result.cores]
+    time_out("--collector=api", "-o", tmp_path / "cores", "sh", "-c", script, launches=2,
+             env=engine.environment(tmp_path, STAGED / "hang-debug.core", "hang"))
+    reports = [answer("inspect", core) for core in (tmp_path / "cores").iterdir()]
     assert sorted((r["process"]["rank"], r["verdict"], r["threads"]) for r in reports) == [
         (0, "no_fault", 128), (1, "no_fault", 128)]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from . import stand_in
 from .command import run
 
-CRASH, HANG, CRAWL, NOT_SUPPORTED = -1, -2, -3, 0x2E
+CRASH, HANG, CRAWL, LATE, NOT_SUPPORTED = -1, -2, -3, -4, 0x2E
 
 
 @functools.cache
