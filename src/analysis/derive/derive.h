@@ -1,0 +1,60 @@
+// Where the values at one instruction came from, and what they were when a lane last ran it. The code is
+// sliced backwards to arguments, indices and loads, and forwards to where the lane stands. What the core
+// holds there is then carried through both slices. docs/causes.md has the limits.
+//
+// Begin, name the values of interest, solve for a lane, and then ask for their numbers and formulas.
+#ifndef ANALYSIS_DERIVE_DERIVE_H
+#define ANALYSIS_DERIVE_DERIVE_H
+
+#include "analysis/derive/formula.h"
+#include "sass/instruction.h"
+
+struct derivation;
+// A value that the code computes. It lasts as long as its derivation.
+struct term;
+
+// What to take for granted about the way from the instruction to where the lane stands.
+enum assumption {
+    ASSUME_NOTHING,
+    ASSUME_DIRECT, // it stopped at its first arrival there, and a load at the instruction wrote nothing
+};
+
+// `at` is an instruction that the lane has run, or stands on, in any frame of its stack. NULL when its code
+// is not known, or memory runs out.
+struct derivation *derivation_begin(struct program *program, const struct lane *lane, const struct place *at,
+                                    enum assumption assumption);
+// Accepts NULL. Formulas outlive it, in the program's arena.
+void derivation_end(struct derivation *derivation);
+
+// These are as the instruction found them, and never NULL.
+struct term *derivation_address(struct derivation *derivation, const struct memory_operand *operand);
+struct term *derivation_operand(struct derivation *derivation, const struct operand *operand);
+struct term *derivation_condition(struct derivation *derivation, struct condition condition);
+// What it left in `count` registers, 1 or 2.
+struct term *derivation_result(struct derivation *derivation, unsigned slot, unsigned count);
+
+// Two integers, and the relation between them that a predicate stands for.
+struct comparison_terms {
+    struct term *left, *right;
+    enum modifier relation; // from MODIFIER_LT to MODIFIER_GE
+    bool is_signed;
+};
+
+// False when the predicate is no single comparison. Both halves of a 64-bit one are joined.
+bool derivation_comparison(struct derivation *derivation, struct term *predicate,
+                           struct comparison_terms *comparison);
+
+// For any lane that stands where the first one does. False when its registers disagree with the code, as they
+// do in a lane that never ran the instruction; nothing is known then.
+bool derivation_solve(struct derivation *derivation, const struct lane *lane);
+
+// These are about the lane that was solved last.
+struct number derivation_number(struct derivation *derivation, const struct term *term, bool is_signed);
+// NULL when it disagrees with the registers, or memory runs out. Where the slice ends early, it has inputs of
+// the unknown kind.
+const struct formula *derivation_formula(struct derivation *derivation, struct term *term, bool is_signed);
+// Whether the value was the same each time that the lane has run the instruction: it does not change in the
+// loops around it, or they are in their first round.
+bool derivation_is_steady(struct derivation *derivation, struct term *term);
+
+#endif

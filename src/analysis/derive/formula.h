@@ -1,0 +1,95 @@
+// A value as a sum of products of the things that it came from. It holds for one lane: choices that the lane
+// is known to have made are gone from it.
+#ifndef ANALYSIS_DERIVE_FORMULA_H
+#define ANALYSIS_DERIVE_FORMULA_H
+
+#include "core/memory.h"
+#include "eval/program.h"
+
+enum input_kind {
+    INPUT_ARGUMENT,
+    INPUT_LOADED,
+    INPUT_THREAD,
+    INPUT_BLOCK,
+    INPUT_DIMENSION,
+    INPUT_COUNTER,
+    INPUT_UNKNOWN,
+};
+
+// How a value was found. Later ones are weaker.
+enum evidence {
+    EVIDENCE_STATE,   // registers, the launch and constant banks determine it
+    EVIDENCE_MEMORY,  // memory holds it now, and nothing disagrees
+    EVIDENCE_PARTIAL, // only its low bits are determined; the value is the smallest that has them
+    EVIDENCE_NONE,
+};
+
+struct number {
+    int64_t value; // extended to 64 bits, as the code takes it
+    enum evidence evidence;
+    unsigned known_bits; // with EVIDENCE_PARTIAL
+};
+
+struct input {
+    enum input_kind kind;
+    const char *name; // "table.cells", "arg1+16", "threadIdx.x", "id"; never NULL
+    unsigned size;    // in bytes
+    struct number number;
+    bool is_pointer, is_unsigned;
+
+    uint32_t argument, offset; // of an argument: which parameter, from 0, and where in it
+    uint32_t parameter_offset; // and the same byte, counted from the first parameter
+
+    const struct formula *source; // of a loaded one: its address; or NULL
+    const char *element;          // "ids[1]"; or NULL
+    enum space space;
+    bool has_address;
+    uint64_t address;
+
+    const struct place *place; // the instruction that gave it, or its loop; or NULL
+};
+
+enum factor_kind {
+    FACTOR_INPUT,
+    FACTOR_SIGNED,   // `left`, which has 32 bits, extended to 64
+    FACTOR_UNSIGNED, // likewise
+    FACTOR_DIVIDE,
+    FACTOR_SHIFT_LEFT,
+    FACTOR_SHIFT_RIGHT,
+    FACTOR_AND,
+    FACTOR_OR,
+    FACTOR_XOR,
+    FACTOR_MIN,
+    FACTOR_MAX,
+};
+
+struct factor {
+    enum factor_kind kind;
+    const struct input *input;
+    const struct formula *left, *right;
+    struct number number;
+};
+
+enum { MOST_FACTORS = 5 };
+
+struct product {
+    int64_t coefficient;
+    unsigned factor_count; // 0 for a constant
+    const struct factor *factors[MOST_FACTORS];
+};
+
+// Equal factors, and equal inputs, are the same object in all formulas of one derivation.
+struct formula {
+    unsigned bits; // 32 or 64: the sum wraps there
+    const struct product *products;
+    size_t count;
+    struct number number;
+    const struct input *base; // the pointer that the rest is added to, or NULL. It is one of the products
+};
+
+static inline bool number_is_known(struct number number)
+{
+    return number.evidence <= EVIDENCE_MEMORY;
+}
+
+#endif
