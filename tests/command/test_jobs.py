@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from support.clock import LIMIT, Clock
 from support.command import PROGRAM, answer, run
 from support.jobs import ARMED, GOES_ON, group, hanging, launched_pid, ranks, state_of, until, wait_until
 from support.stand_in import environment, program
@@ -99,11 +100,14 @@ def test_a_launcher_that_uses_cuda_is_held_and_then_dumped(tmp_path, how):
                 f"ranks = [subprocess.Popen(['env', f'RANK={{n}}', '{program()}', 'train']) for n in range(2)]\n"
                 "os.wait(); [rank.kill() for rank in ranks]; time.sleep(100)")
     late = f'if [ -n "$RANK" ]; then {rank_0_first(2)["STAND_IN_FIRST"]}; else {until(RANK_0_HAS_ENDED)}; fi'
-    with group(PROGRAM, "run", "--timeout", 4 if how == "--timeout" else 100, sys.executable, "-c", launcher,
-               cwd=tmp_path, env=environment("hang", STAND_IN_FIRST=late)) as job:
+    clock = Clock()
+    with group(PROGRAM, "run", "--timeout", LIMIT, sys.executable, "-c", launcher,
+               cwd=tmp_path, env=environment("hang", STAND_IN_FIRST=late, **clock.settings)) as job:
         launched_pid(job), launched_pid(job)
         if how == "trigger":
             answer("trigger", "--end-job", job.pid)
+        else:
+            clock.skip()
         job.communicate(timeout=60)
     assert len(whole_cores(tmp_path)) == 3
 
@@ -169,13 +173,24 @@ def test_a_signal_waits_for_the_programs_dump(tmp_path):
 
 def test_a_stopped_job_ends_at_its_timeout(tmp_path):
     """It would be killed later, and run no handler."""
-    script = "trap 'echo handled; exit' TERM; while :; do kill -STOP $$; done"
-    assert run("run", "--timeout", 2, "sh", "-c", script, cwd=tmp_path, status=124).stdout == "handled\n"
+    script = "trap 'echo handled; exit' TERM; echo pid $$; while :; do kill -STOP $$; done"
+    clock = Clock()
+    with group(PROGRAM, "run", "--timeout", LIMIT, "sh", "-c", script, cwd=tmp_path,
+               env=environment(**clock.settings)) as job:
+        pid = launched_pid(job)
+        wait_until(lambda: state_of(pid) == "T")
+        clock.skip()
+        assert job.communicate(timeout=60)[0] == "handled\n" and job.returncode == 124
 
 
 def test_a_stopped_process_is_dumped_at_the_timeout(tmp_path):
-    with group(PROGRAM, "run", "--timeout", 3, program(), "train", cwd=tmp_path, env=environment("hang")) as job:
-        os.kill(launched_pid(job), signal.SIGSTOP)
+    clock = Clock()
+    with group(PROGRAM, "run", "--timeout", LIMIT, program(), "train", cwd=tmp_path,
+               env=environment("hang", **clock.settings)) as job:
+        pid = launched_pid(job)
+        os.kill(pid, signal.SIGSTOP)
+        wait_until(lambda: state_of(pid) == "T")
+        clock.skip()
         assert job.wait(40) == 124 and len(whole_cores(tmp_path)) == 1
 
 

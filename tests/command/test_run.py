@@ -12,6 +12,7 @@ import subprocess
 import pytest
 
 from support import jobs, stand_in
+from support.clock import LIMIT, time_out
 from support.command import PROGRAM, STAGED, answer, run, text
 from support.jobs import ARMED, launched_pid, ranks, start, wait_until
 from support.stand_in import capture, environment, program
@@ -181,18 +182,18 @@ def test_a_core_from_another_machine_is_taken_at_the_end(tmp_path):
 
 
 def test_timeout_dumps_every_rank_before_the_launcher_can_kill_them(tmp_path):
-    result = run("run", "-o", tmp_path, "--timeout", "3s", *ranks("hang", "hang", "hang"), status=124,
-                 env=environment(STAND_IN_HALFWAY="sleep 0.$((RANK * 3))"))
+    job = time_out("-o", tmp_path, *ranks("hang", "hang", "hang"), launches=3,
+                   env=environment(STAND_IN_HALFWAY="sleep 0.$((RANK * 3))"))
     reports = [answer("inspect", core) for core in tmp_path.iterdir()]
     assert sorted((r["process"]["rank"], r["verdict"]) for r in reports) == [(n, "no_fault") for n in range(3)]
-    assert result.stderr.count("No fault") == 3
+    assert job.errors.count("No fault") == 3
     assert {r["pending_calls"][0]["function"] for r in reports} == {"cuCtxSynchronize"}
 
 
 def test_timeout_ends_processes_that_survive_their_dump(tmp_path):
-    result = run("run", "-o", tmp_path, "--timeout", 3, program(), "train", status=124,
-                 env=environment("hang", CUDA_COREDUMP_GENERATION_FLAGS="skip_abort"))
-    assert len(os.listdir(tmp_path)) == 1 and not os.path.exists(f"/proc/{result.stdout.split()[1]}")
+    job = time_out("-o", tmp_path, program(), "train",
+                   env=environment("hang", CUDA_COREDUMP_GENERATION_FLAGS="skip_abort"))
+    assert len(os.listdir(tmp_path)) == 1 and not os.path.exists(f"/proc/{job.pids[0]}")
 
 
 def test_trigger_under_run_waits_for_the_finished_cores(tmp_path):
@@ -208,7 +209,7 @@ def test_trigger_under_run_waits_for_the_finished_cores(tmp_path):
 @pytest.mark.parametrize("options", [[], ["--no-record"]], ids=str)
 def test_a_process_lives_on_after_its_main_thread(tmp_path, options):
     command = [str(program()), "without-main-thread", "train"]
-    job = start("run", "-o", tmp_path, "--timeout", "20s", *options, *command,
+    job = start("run", "-o", tmp_path, "--timeout", LIMIT, *options, *command,
                 env=environment("hang", STAND_IN_HALFWAY="sleep 0.3"))
     pid = launched_pid(job)
     try:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import stand_in
+from support.clock import LIMIT, Clock
 from support.command import PROGRAM, answer, run, text
 from support.jobs import (ARMED, AS_NOBODY, GOES_ON, RECORDER, group, hanging, launched_pid, needs_root,
                           poor_file_system, public_copy, until, wait_until)
@@ -62,8 +63,9 @@ def test_a_job_that_empties_the_folder(tmp_path, before, during, options):
 
 @pytest.mark.parametrize("how", ["--timeout", "trigger"])
 def test_a_hang_after_the_folder_was_removed(tmp_path, how):
-    with group(PROGRAM, "run", "-o", tmp_path / "out", "--timeout", 4 if how == "--timeout" else 100, program(),
-               "train", env=environment("hang")) as job:
+    clock = Clock()
+    with group(PROGRAM, "run", "-o", tmp_path / "out", "--timeout", LIMIT, program(), "train",
+               env=environment("hang", **clock.settings)) as job:
         launched_pid(job)
         wait_until(lambda: "journal-" in subprocess.getoutput(f"ls -l /proc/{job.pid}/fd"))
         time.sleep(0.2)
@@ -71,6 +73,8 @@ def test_a_hang_after_the_folder_was_removed(tmp_path, how):
         wait_until(lambda: list(tmp_path.glob("out/*/*")))
         if how == "trigger":
             answer("trigger", "--end-job", job.pid)
+        else:
+            clock.skip()
         job.wait(60)
     assert answer("inspect", *(tmp_path / "out").iterdir())["process"]["recorded"]
 

@@ -10,7 +10,9 @@ import pytest
 
 from support import schema, snippets, stand_in
 from support.archives import tar_of, zip_of
+from support.clock import LIMIT, Clock
 from support.command import FIXTURES, PROGRAM, ROOT, STAGED, answer, run, text
+from support.jobs import group, state_of, wait_until
 from support.raw import RawCore
 from support.terminal import Terminal
 
@@ -175,7 +177,13 @@ def test_version_1_of_the_records_opens_whole():
 
 def test_a_stall_costs_only_that_core(tmp_path):
     os.mkfifo(tmp_path / "fifo")
-    report = answer("triage", tmp_path / "fifo", job(tmp_path / "job", "fw"), "-j", 1, "--timeout", "2s", status=3)
+    clock = Clock()
+    with group(PROGRAM, "triage", tmp_path / "fifo", job(tmp_path / "job", "fw"), "-j1", "--timeout", LIMIT, "--json",
+               env=clock.settings) as triage, open(tmp_path / "fifo", "w"):
+        wait_until(lambda: state_of(triage.pid) == "S")
+        clock.skip()
+        report = json.loads(triage.communicate(timeout=300)[0])
+    assert triage.returncode == 3
     assert len(report["buckets"]) == 2 and "stalled" in report["unreadable"][0]["reason"]
 
 
@@ -188,7 +196,11 @@ def test_records_come_as_they_finish_and_a_crash_costs_one(tmp_path):
         assert "crashed on it (Killed)" in json.loads(triage.stdout.readline())["problem"] and triage.wait() == 3
 
 
-@pytest.mark.parametrize("mishap, words", [("abort()", "crashed"), ("pause()", "stalled")])
+# It never returns, and the alarm rings at once if one is set.
+STALL = "for (ualarm(alarm(0) ? 1 : 0, 0);;) pause()"
+
+
+@pytest.mark.parametrize("mishap, words", [("abort()", "crashed"), (STALL, "stalled")], ids=["crash", "stall"])
 def test_one_bad_core_in_an_archive(tmp_path, mishap, words):
     size = len(snippets.image_of(STAGED / "trap-bare.core").data)
     (tmp_path / "bad.c").write_text(f"""#include <dlfcn.h>\n#include <stdlib.h>\n#include <unistd.h>
@@ -196,7 +208,7 @@ def test_one_bad_core_in_an_archive(tmp_path, mishap, words):
             return ((void *(*)(char *, size_t))dlsym(RTLD_NEXT, "elf_memory"))(bytes, size); }}""")
     library = stand_in.compile_host(tmp_path / "bad.so", "-shared", "-fPIC", tmp_path / "bad.c")
     (tmp_path / "job.tar").write_bytes(tar_of({f"rank{i}.core": core_of(kind) for i, kind in enumerate("ftf")}))
-    report = answer("triage", tmp_path / "job.tar", "--timeout", 2, status=3,
+    report = answer("triage", tmp_path / "job.tar", "--timeout", LIMIT, status=3,
                     env={"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"})
     [lost] = report["unreadable"]
     assert report["buckets"][0]["count"] == 2 and lost["member"]["rank"] == 1 and words in lost["reason"]
