@@ -10,7 +10,7 @@
 #define JOURNAL_FOLDER_VARIABLE "CUDBG_CORE_JOURNALS"
 // Followed by the host's name, a hyphen and the pid.
 #define JOURNAL_PREFIX "journal-"
-#define JOURNAL_MAGIC UINT64_C(0x326c6e726a676463) // "cdgjrnl2"
+#define JOURNAL_MAGIC UINT64_C(0x336c6e726a676463) // "cdgjrnl3"
 
 enum {
     JOURNAL_CALLS = 4096,
@@ -38,6 +38,7 @@ struct journal_stack {
 struct journal_mark {
     uint64_t key; // a hash of the last five
     uint64_t number;
+    uint64_t count; // of the calls that it stands for
     uint64_t context, stream;
     uint32_t thread, kind;
     string_ref kernel;

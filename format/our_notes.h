@@ -32,6 +32,7 @@ enum table_kind {
     TABLE_EARLIER_CALLS,
     TABLE_FORGOTTEN,
     TABLE_NOTICES,
+    TABLE_LAUNCH_COUNTS,
     TABLE_KIND_END
 };
 
@@ -127,6 +128,13 @@ struct api_call_row {
 // It covers allocations for which there was no room, and perhaps more.
 struct forgotten_row {
     uint64_t start, end;
+};
+
+// Launches that have left the table of calls.
+struct launch_count_row {
+    uint64_t count;
+    string_ref kernel;
+    uint32_t padding;
 };
 
 struct stack_row {

@@ -20,7 +20,8 @@
     X(TABLE_PARAMETERS, parameters, uint8_t)                 \
     X(TABLE_EARLIER_CALLS, earlier, struct api_call_row)     \
     X(TABLE_FORGOTTEN, forgotten, struct forgotten_row)      \
-    X(TABLE_NOTICES, notices, string_ref)
+    X(TABLE_NOTICES, notices, string_ref)                    \
+    X(TABLE_LAUNCH_COUNTS, launch_counts, struct launch_count_row)
 
 // Zero is an empty record. Allocations are in the order of their addresses, and calls of their numbers.
 struct host_record {

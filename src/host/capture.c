@@ -107,13 +107,23 @@ static void read_calls(struct reading *reading)
 // After the calls, so that one which leaves the ring meanwhile is not missed.
 static void read_marks(struct reading *reading)
 {
+    const struct journal *journal = reading->journal;
+    struct host_record *record = reading->record;
+    // This row says that launches were counted, even if there were none.
+    HOST_ADD(record, launch_counts, {0});
     for (size_t i = 0; i < JOURNAL_MARKS; i++) {
-        struct journal_mark mark = reading->journal->marks[i];
+        struct journal_mark mark = journal->marks[i];
+        if (mark.count && mark.kind == API_LAUNCH)
+            HOST_ADD(record, launch_counts, {mark.count, mark.kernel});
         if (mark.number)
-            HOST_ADD(reading->record, earlier,
+            HOST_ADD(record, earlier,
                      {mark.number, mark.number, .context = mark.context, .stream = mark.stream,
                       .kind = mark.kind, .thread = mark.thread, .kernel = mark.kernel});
     }
+    // A call that left the ring meanwhile would count twice.
+    if (journal->marks[0].count || !record->process.count ||
+        __atomic_load_n(&journal->process.calls_made, __ATOMIC_ACQUIRE) != record->process.items->calls_made)
+        record->launch_counts.count = 0;
 }
 
 // False when later launches have gone round the ring.

@@ -45,6 +45,7 @@ static void leave_mark(struct journal *journal, const struct api_call_row *row, 
 {
     uint64_t number = call_is_wait(row->kind) ? row->number : row->returned ? row->returned : now;
     struct journal_mark *mark = mark_for(journal, row);
+    __atomic_add_fetch(&mark->count, 1, __ATOMIC_RELAXED);
     if (number > LOAD(&mark->number))
         STORE(&mark->number, number);
 }
