@@ -35,9 +35,6 @@ NEED([libzstd-dev], [zstd.h], [zstd], [ZSTD_decompress], [READER_LIBS])
 NEED([libelf-dev], [gelf.h], [elf], [elf_memory], [READER_LIBS])
 NEED([libdwarf-dev], [libdwarf.h], [dwarf], [dwarf_object_init_b], [READER_LIBS])
 NEED([libiberty-dev], [libiberty/demangle.h], [iberty], [cplus_demangle_v3_callback], [READER_LIBS])
-dnl Host cores and the recorder are for x86-64. -lunwind-generic is its unwinder for other processes.
-AM_CONDITIONAL([RECORDER], [test "$host_cpu" = x86_64])
-NEED([libunwind-dev], [libunwind.h], [unwind-generic], [main], [HOST_LIBS])
 dnl libdw is loaded at run time, since it and libdwarf export the same names.
 NEED([libdw-dev], [elfutils/libdwfl.h])
 NEED([libc6-dev], [dlfcn.h], [dl], [dlmopen], [HOST_LIBS])
@@ -50,12 +47,18 @@ AC_SUBST([READER_LIBS])
 AC_SUBST([HOST_LIBS])
 AC_SUBST([COMMAND_LIBS])
 
+AM_CONDITIONAL([RECORDER], [test "$host_cpu" = x86_64 || test "$host_cpu" = aarch64])
+dnl The man page is made by running the command.
+AM_CONDITIONAL([MANUAL], [test "$cross_compiling" = no])
+
 dnl NVIDIA's header is optional. Later releases of it have renamed one call that we use.
 AC_ARG_WITH([cudadebugger], [AS_HELP_STRING([--with-cudadebugger=DIR],
-    [the folder of cudadebugger.h, for run --collector api (default: look in CUDA_HOME and /usr/local/cuda)])])
+    [the folder of cudadebugger.h, for run --collector api (default: look where CUDA is installed)])])
 AS_CASE([$with_cudadebugger], [no], [folders=], [yes|""], [folders=/usr/include
-    for home in $CUDA_HOME $CONDA_PREFIX /usr/local/cuda; do
-        folders="$home/extras/Debugger/include $home/include $home/targets/$host_cpu-linux/include $folders"
+    found_by_path=$(for tool in nvcc cuda-gdb; do command -v $tool; done | sed 's,/bin/@<:@^/@:>@*$,,')
+    dnl The last is the best. ./setup fetches the header into build-nvidia.
+    for home in "$srcdir/build-nvidia" /opt/cuda /usr/local/cuda $found_by_path $CONDA_PREFIX $CUDA_PATH $CUDA_HOME; do
+        folders="$home/extras/Debugger/include $home/include $home/targets/*/include $folders"
     done], [folders=$with_cudadebugger])
 AC_MSG_CHECKING([for cudadebugger.h of CUDA 13])
 plain_flags=$CPPFLAGS debugger_folder=no
@@ -72,6 +75,8 @@ CPPFLAGS=$plain_flags
 AC_MSG_RESULT([$debugger_folder])
 AS_IF([test "$debugger_folder" = no && test "${with_cudadebugger:-no}" != no],
       [AC_MSG_ERROR([no usable cudadebugger.h in $folders. conda-forge's cuda-gdb package has one.])])
+AS_IF([test "$debugger_folder" = no && test -z "$with_cudadebugger"],
+      [AC_MSG_WARN([without cudadebugger.h of CUDA 13, run --collector api is left out; see docs/installing.md])])
 AC_SUBST([COLLECTOR_FLAGS])
 AM_CONDITIONAL([COLLECTOR], [test "$debugger_folder" != no])
 

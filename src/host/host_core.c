@@ -1,7 +1,7 @@
 #include "host/host_core.h"
 
 enum { PRSTATUS_SIGNAL = 12, PRSTATUS_ID = 32, PRSTATUS_REGISTERS = 112, PRPSINFO_ID = 24 };
-enum { MOST_IMAGE_HEADERS = 64, LONGEST_IMAGE_NOTES = 1024, PAGE_BYTES = 4096 };
+enum { MOST_IMAGE_HEADERS = 64, LONGEST_IMAGE_NOTES = 1024 };
 
 static const struct host_segment *segment_at(const struct host_segment *segments, size_t count,
                                              uint64_t address)
@@ -37,6 +37,12 @@ bool host_core_read_mapped(struct host_core *core, uint64_t address, uint64_t si
     return file.bytes && range_fits(offset, size, file.size) && memcpy(buffer, file.bytes + offset, size);
 }
 
+uint64_t host_core_dumped_end(const struct host_core *core, uint64_t address)
+{
+    const struct host_segment *segment = segment_at(core->dumped.items, core->dumped.count, address);
+    return segment ? segment->address + segment->size : 0;
+}
+
 module_ref host_core_image_at(const struct host_core *core, uint64_t address)
 {
     const struct host_segment *segment = segment_at(core->mapped.items, core->mapped.count, address);
@@ -45,34 +51,33 @@ module_ref host_core_image_at(const struct host_core *core, uint64_t address)
 
 static bool add_thread(struct host_core *core, struct span status)
 {
-    // Where each of DWARF's registers lies in the kernel's user_regs_struct.
-    static const uint8_t order[HOST_REGISTERS] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
-    if (status.size < PRSTATUS_REGISTERS + 20 * sizeof(uint64_t))
+    if (status.size < PRSTATUS_REGISTERS)
         return true;
     struct host_thread *thread = ARRAY_PUSH(&core->threads);
     if (!thread)
         return false;
     thread->signal = (int)load_unsigned(status.bytes + PRSTATUS_SIGNAL, sizeof(uint16_t));
     thread->id = (uint32_t)load_unsigned(status.bytes + PRSTATUS_ID, sizeof(uint32_t));
-    for (size_t i = 0; i < HOST_REGISTERS; i++)
-        thread->registers[i] =
-            load_unsigned(status.bytes + PRSTATUS_REGISTERS + order[i] * sizeof(uint64_t), sizeof(uint64_t));
+    thread->registers = host_registers_from(
+        core->processor, (struct span){status.bytes + PRSTATUS_REGISTERS, status.size - PRSTATUS_REGISTERS});
     return true;
 }
 
-// lld packs the segments of a small program so closely that several begin in the file's first page.
-static bool shares_first_page(const struct host_core *core, const char *path)
+// Linkers pack the segments of a small file so closely that several begin in its first page. In memory each
+// lies one page further on, of the largest size that the processor may use.
+static bool shares_first_page(const struct host_core *core, const char *path, uint64_t start)
 {
-    const struct host_segment *last = core->mapped.count ? &core->mapped.items[core->mapped.count - 1] : NULL;
-    return last && last->offset == 0 && last->size == PAGE_BYTES &&
-           same_text(core->images.items[last->image].path, path);
+    enum { LARGEST_PAGE = 64 << 10, LATER_SEGMENTS = 3 };
+    const struct host_image *last = core->images.count ? &core->images.items[core->images.count - 1] : NULL;
+    return last && same_text(last->path, path) &&
+           start - last->start <= (uint64_t)LATER_SEGMENTS * LARGEST_PAGE;
 }
 
 // A file's mappings follow one another, from the one at offset 0.
 static bool add_mapping(struct host_core *core, const char *path, uint64_t start, uint64_t end,
                         uint64_t offset)
 {
-    if (offset == 0 && !shares_first_page(core, path)) {
+    if (offset == 0 && !shares_first_page(core, path, start)) {
         if (!ARRAY_PUSH(&core->images))
             return false;
         core->images.items[core->images.count - 1] = (struct host_image){path, start};
@@ -105,9 +110,8 @@ static bool add_vdso(struct host_core *core, struct span vector)
 {
     for (struct cursor cursor = cursor_at(vector, 0); cursor_left(&cursor);) {
         uint64_t type = cursor_u64(&cursor), address = cursor_u64(&cursor);
-        const struct host_segment *segment = segment_at(core->dumped.items, core->dumped.count, address);
-        if (type == AT_SYSINFO_EHDR && segment)
-            return add_mapping(core, "[vdso]", address, segment->address + segment->size, 0);
+        if (type == AT_SYSINFO_EHDR && host_core_dumped_end(core, address))
+            return add_mapping(core, "[vdso]", address, host_core_dumped_end(core, address), 0);
     }
     return true;
 }
@@ -138,14 +142,15 @@ static failure *check_header(struct store *store, Elf64_Ehdr *header)
     if (header->e_machine == EM_CUDA)
         return fail(CUDBGCORE_NOT_A_CORE,
                     "this is a GPU core; --host-core takes the process's ordinary core");
-    if (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+    if (!host_processor_find(header->e_machine) || header->e_ident[EI_CLASS] != ELFCLASS64 ||
         header->e_phentsize != sizeof(Elf64_Phdr))
-        return fail(CUDBGCORE_NOT_A_CORE, "only host cores of x86-64 processes can be read");
+        return fail(CUDBGCORE_NOT_A_CORE, "only host cores of x86-64 and aarch64 processes can be read");
     return NULL;
 }
 
 static failure *read_segments(struct host_core *core, const Elf64_Ehdr *header, struct damage *damage)
 {
+    core->processor = host_processor_find(header->e_machine);
     Elf64_Shdr first = {.sh_info = header->e_phnum};
     if (header->e_phnum == PN_XNUM)
         store_read(core->store, header->e_shoff, sizeof first, &first);
@@ -201,7 +206,10 @@ static uint64_t examine_image(struct host_core *core, struct host_image *image, 
 static void open_image(struct host_core *core, struct host_image *image, const struct host_record *known)
 {
     char dumped_id[BUILD_ID_TEXT] = "";
-    host_file_open(image->path, &image->file);
+    GElf_Ehdr header;
+    if (host_file_open(image->path, &image->file) &&
+        (!gelf_getehdr(image->file.elf, &header) || header.e_machine != core->processor->machine))
+        host_file_close(&image->file);
     uint64_t bias = examine_image(core, image, dumped_id);
     const char *build_id = dumped_id[0] ? dumped_id : NULL;
     for (size_t i = 0; known && !build_id && i < known->modules.count; i++)
@@ -218,7 +226,7 @@ static void open_image(struct host_core *core, struct host_image *image, const s
 static bool is_host_core(struct span start)
 {
     struct cursor header = cursor_at(start, offsetof(Elf64_Ehdr, e_type));
-    return cursor_u16(&header) == ET_CORE && cursor_u16(&header) == EM_X86_64;
+    return cursor_u16(&header) == ET_CORE && host_processor_find(cursor_u16(&header));
 }
 
 failure *host_core_open(const char *path, struct unwrapping how, const struct host_record *known,

@@ -1,19 +1,18 @@
-// The ordinary core of a process, from the kernel or from gcore. Only x86-64.
+// The ordinary core of a process, from the kernel or from gcore.
 #ifndef HOST_HOST_CORE_H
 #define HOST_HOST_CORE_H
 
 #include "base/damage.h"
 #include "core/host_record.h"
 #include "host/file.h"
+#include "host/processor.h"
 #include "store/unwrap.h"
-
-enum { HOST_REGISTERS = 17 };
 
 struct host_thread {
     uint32_t id;
-    int signal;                         // that it stopped on; 0 for none
-    uint64_t registers[HOST_REGISTERS]; // by DWARF's numbers; the last is the PC
-    stack_ref stack;                    // in the core's record
+    int signal; // that it stopped on; 0 for none
+    struct host_registers registers;
+    stack_ref stack; // in the core's record
 };
 
 // Where the core, or a file, has the bytes of a range of the process's memory.
@@ -31,6 +30,7 @@ struct host_image {
 
 struct host_core {
     struct store *store;
+    const struct host_processor *processor;
     uint32_t pid;
     ARRAY(struct host_thread) threads;
     ARRAY(struct host_segment) dumped, mapped; // by address
@@ -47,6 +47,8 @@ void host_core_close(struct host_core *core);
 bool host_core_read(void *core, uint64_t address, uint64_t size, void *buffer);
 // The same, or else from the file that was mapped there.
 bool host_core_read_mapped(struct host_core *core, uint64_t address, uint64_t size, void *buffer);
+// Where the dumped range that holds an address ends; 0 for none.
+uint64_t host_core_dumped_end(const struct host_core *core, uint64_t address);
 // Counted from 1; 0 for none.
 module_ref host_core_image_at(const struct host_core *core, uint64_t address);
 

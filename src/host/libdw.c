@@ -13,6 +13,8 @@ static void load(void)
 #define AND_FIND(name) &&(libdw.name = dlsym(library, #name))
     if (!(library LIBDW_FUNCTIONS(AND_FIND)))
         snprintf(trouble, sizeof trouble, "%s", dlerror());
+    else
+        libdw.dwfl_frame_reg = dlsym(library, "dwfl_frame_reg");
 }
 
 const char *libdw_load(void)

@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -37,7 +38,7 @@ void recording_unlock(void)
 uint32_t thread_id(void)
 {
     if (!own_thread_id)
-        own_thread_id = (uint32_t)gettid();
+        own_thread_id = (uint32_t)syscall(SYS_gettid);
     return own_thread_id;
 }
 

@@ -1,5 +1,6 @@
 // The dlsym hook. cudart, static or shared, finds the driver with dlopen and dlsym, which no preloaded symbol
 // would catch.
+#include "recorder/processor.h"
 #include "recorder/recorder.h"
 
 #include <dlfcn.h>
@@ -18,7 +19,7 @@ symbol_finder *libc_dlsym(void)
 {
     static symbol_finder *found;
     if (!LOAD(&found))
-        STORE(&found, (symbol_finder *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
+        STORE(&found, (symbol_finder *)dlvsym(RTLD_NEXT, "dlsym", OLDEST_GLIBC));
     return LOAD(&found);
 }
 
@@ -71,21 +72,10 @@ __attribute__((used)) static symbol_finder *choose_dlsym(void *handle, const cha
 
 // The real dlsym takes its caller from the return address, so it has to be reached by a jump.
 __asm__(".pushsection .text\n"
+        ".balign 16\n"
         ".globl dlsym\n"
         ".type dlsym, @function\n"
         "dlsym:\n"
-        "    .cfi_startproc\n"
-        "    endbr64\n"
-        "    sub $24, %rsp\n"
-        "    .cfi_adjust_cfa_offset 24\n"
-        "    mov %rdi, (%rsp)\n"
-        "    mov %rsi, 8(%rsp)\n"
-        "    call choose_dlsym\n"
-        "    mov (%rsp), %rdi\n"
-        "    mov 8(%rsp), %rsi\n"
-        "    add $24, %rsp\n"
-        "    .cfi_adjust_cfa_offset -24\n"
-        "    jmp *%rax\n"
-        "    .cfi_endproc\n"
-        ".size dlsym, . - dlsym\n"
-        ".popsection\n");
+        "    .cfi_startproc\n" JUMP_TO_CHOICE_OF(choose_dlsym) "    .cfi_endproc\n"
+                                                               ".size dlsym, . - dlsym\n"
+                                                               ".popsection\n");

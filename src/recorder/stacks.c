@@ -1,4 +1,5 @@
 // Host stacks, each stored once, and the modules that their PCs lie in.
+#include "recorder/processor.h"
 #include "recorder/recorder.h"
 
 #include <dlfcn.h>
@@ -27,7 +28,7 @@ static backtrace_function *unwind;
 // Many containers lack it. libc's way is several times slower, and needs libgcc_s.
 bool stacks_load_unwinder(void)
 {
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL), *pc;
+    void *library = TRUSTS_LIBUNWIND ? dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL) : NULL, *pc;
     backtrace_function *found = library ? (backtrace_function *)libc_dlsym()(library, "unw_backtrace") : NULL;
     STORE(&unwind, found ? found : backtrace(&pc, 1) > 0 ? backtrace : NULL);
     dlerror();
@@ -53,7 +54,10 @@ static const char *module_path(const char *name)
     static char path[PATH_MAX];
     if (name[0] == '/')
         return name;
-    return realpath(name[0] ? name : "/proc/thread-self/exe", path) ? path : name;
+    if (name[0])
+        return realpath(name, path) ? path : name;
+    // An emulator answers only for the first, and that is gone once the main thread has ended.
+    return realpath("/proc/self/exe", path) || realpath("/proc/thread-self/exe", path) ? path : name;
 }
 
 static bool is_known(const struct journal *journal, const struct host_module_row *row, const char *build_id)

@@ -1,5 +1,6 @@
 // A program may test for a driver by a weak reference to one of its functions. The loader binds that to our
 // export of the name, so where there is no driver it is made null again.
+#include "recorder/processor.h"
 #include "recorder/recorder.h"
 
 #include <errno.h>
@@ -72,7 +73,7 @@ static void restore_weak_references(word code)
     for (size_t i = dynamic_value(&object, DT_RELACOUNT); i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         word type = ELF64_R_TYPE(relocations[i].r_info), place = object.bias + relocations[i].r_offset;
-        if ((type == R_X86_64_GLOB_DAT || type == R_X86_64_64) &&
+        if ((type == RELOCATES_TABLE_ENTRY || type == RELOCATES_POINTER) &&
             is_own_code(*(void **)word_pointer(place)) && ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&
             call_by_symbol(names + symbol->st_name).call && !driver_symbol(names + symbol->st_name))
             clear(&object, place);

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from support import stand_in
+from support import host_programs, stand_in
 from support.command import STAGED, answer, run, text
 from support.stand_in import capture, line_of, program
 
@@ -42,6 +42,28 @@ def test_a_small_program_that_lld_linked(tmp_path):
     core, host = capture_both(tmp_path, small, "allocate:8", "launch")
     frames = answer("inspect", core, "--host-core", host)["host_threads"][0]["frames"]
     assert {"main", "_start"} <= {frame["function"] for frame in frames}
+
+
+def test_a_thread_in_a_signal_handler(tmp_path):
+    core, host = capture_both(tmp_path, host_programs.with_signal_handler(tmp_path), "train")
+    host_programs.assert_unwound_through_handler(answer("inspect", core, "--host-core", host)["host_threads"])
+
+
+def test_a_missing_program_that_the_core_holds(tmp_path):
+    copy = shutil.copy(program(), tmp_path)
+    gcore = f"echo 0x3f >/proc/$PPID/coredump_filter; env -u LD_PRELOAD gcore -o {tmp_path}/host $PPID >/dev/null 2>&1"
+    core = capture(tmp_path, command=[copy, "train"], STAND_IN_HALFWAY=gcore)
+    arguments = "inspect", core, "--host-core", *tmp_path.glob("host.*")
+    whole = answer(*arguments)["host_threads"][0]["frames"]
+    (tmp_path / "trainer").unlink()
+    assert {frame["pc"] for frame in answer(*arguments)["host_threads"][0]["frames"]} == {f["pc"] for f in whole}
+
+
+def test_without_libdw_the_stacks_say_why_they_are_short(pair, tmp_path):
+    (tmp_path / "libdw.so.1").write_text("not a library")
+    report = answer("inspect", pair[0], "--host-core", pair[1], env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert [len(thread["frames"]) for thread in report["host_threads"]] == [1, 1, 1]
+    assert "only their first frame" in str(report["warnings"])
 
 
 def test_pinned_managed_and_registered_memory(pair):
