@@ -164,7 +164,7 @@ static const char *find_recorder(struct arena *arena)
     if (realpath("/proc/self/exe", own))
         *strrchr(own, '/') = 0;
     const char *const places[] = {arena_printf(arena, "%s/" RECORDER_NAME, own),
-                                  arena_printf(arena, "%s/../lib/cudbg-core/" RECORDER_NAME, own),
+                                  arena_printf(arena, "%s/../libexec/cudbg-core/" RECORDER_NAME, own),
                                   RECORDER_FOLDER "/" RECORDER_NAME};
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (places[i] && realpath(places[i], found))
@@ -183,12 +183,17 @@ failure *settings_add_recorder(struct settings *settings, const char *folder)
     const char *recorder = find_recorder(&settings->arena);
     if (!recorder)
         return fail(CUDBGCORE_NOT_FOUND,
-                    "the recorder is not in " RECORDER_FOLDER " (it is built only for x86-64)");
-    if (strpbrk(recorder, " :"))
-        return fail(CUDBGCORE_INVALID, "%s cannot be preloaded, since its path has a space or a colon",
+                    "the recorder is not in " RECORDER_FOLDER " (it is built only for x86-64 and aarch64)");
+    bool has_space = strchr(recorder, ' ');
+    if (strpbrk(recorder, has_space ? ":;" : ":"))
+        return fail(CUDBGCORE_INVALID, "%s cannot be preloaded, since its path has a colon or a semicolon",
                     recorder);
     set(settings, JOURNAL_FOLDER_VARIABLE, folder);
-    prepend(settings, "LD_PRELOAD", recorder);
+    // LD_PRELOAD is split at spaces too, but the search path is not.
+    if (has_space)
+        prepend(settings, "LD_LIBRARY_PATH",
+                arena_string(&settings->arena, recorder, strlen(recorder) - strlen("/" RECORDER_NAME)));
+    prepend(settings, "LD_PRELOAD", has_space ? RECORDER_NAME : recorder);
     // A program built with ASan refuses to start behind any preloaded library.
     prepend(settings, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return unless_out_of_memory(NULL);
