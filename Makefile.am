@@ -7,17 +7,17 @@ AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow
 include src/sources.am
 
 # The installed library exports only what include/cudbg-core.map lists. The command and the unit tests
-# link the same objects directly. It leaves out libhost, whose libunwind would take over a program's exceptions.
+# link the same objects directly. 
 lib_LTLIBRARIES = libcudbg-core.la
 include_HEADERS = include/cudbg-core.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cudbg-core.pc
 libcudbg_core_la_SOURCES = $(api_files)
-libcudbg_core_la_LIBADD = libreader.la libfile.la
+libcudbg_core_la_LIBADD = libsession.la libhost.la libreader.la libfile.la
 libcudbg_core_la_LDFLAGS = -version-info 1:0:1 -Wl,--version-script=$(srcdir)/include/cudbg-core.map
 EXTRA_libcudbg_core_la_DEPENDENCIES = include/cudbg-core.map
 
-noinst_LTLIBRARIES = libfile.la libreader.la libhost.la libview.la
+noinst_LTLIBRARIES = libfile.la libreader.la libhost.la libsession.la libview.la
 libfile_la_LIBADD = $(FILE_LIBS)
 libfile_la_SOURCES = $(file_files)
 libreader_la_LIBADD = $(READER_LIBS) -llz4 -lm
@@ -25,11 +25,13 @@ libreader_la_SOURCES = $(reader_files)
 libhost_la_LIBADD = $(HOST_LIBS)
 libhost_la_SOURCES = $(host_files)
 
+libsession_la_LIBADD = $(JSON_LIBS)
+libsession_la_SOURCES = $(session_files)
 libview_la_LIBADD = $(COMMAND_LIBS)
 libview_la_SOURCES = $(view_files)
 
 bin_PROGRAMS = cudbg-core
-cudbg_core_LDADD = libview.la libhost.la libreader.la libfile.la
+cudbg_core_LDADD = libview.la libsession.la libhost.la libreader.la libfile.la
 cudbg_core_SOURCES = $(command_files)
 
 nodist_man1_MANS = cudbg-core.1
@@ -72,7 +74,7 @@ unit_tests_LDADD = libreader.la libfile.la -lcmocka
 # For a build with clang and -fsanitize=fuzzer-no-link; see docs/testing.md.
 EXTRA_PROGRAMS = fuzzer
 fuzzer_SOURCES = $(fuzz_files)
-fuzzer_LDADD = libview.la libhost.la libreader.la libfile.la
+fuzzer_LDADD = libview.la libsession.la libhost.la libreader.la libfile.la
 fuzzer_LDFLAGS = -fsanitize=fuzzer
 
 # Debian's packages install pytest for this interpreter, whichever python3 comes first on PATH.

@@ -38,13 +38,14 @@ NEED([libiberty-dev], [libiberty/demangle.h], [iberty], [cplus_demangle_v3_callb
 dnl libdw is loaded at run time, since it and libdwarf export the same names.
 NEED([libdw-dev], [elfutils/libdwfl.h])
 NEED([libc6-dev], [dlfcn.h], [dl], [dlmopen], [HOST_LIBS])
-NEED([libjson-c-dev], [json-c/json.h], [json-c], [json_object_new_uint64], [COMMAND_LIBS])
+NEED([libjson-c-dev], [json-c/json.h], [json-c], [json_object_new_uint64], [JSON_LIBS])
 NEED([libedit-dev], [editline/readline.h], [edit], [rl_completion_matches], [COMMAND_LIBS])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing. On Debian or Ubuntu:
     sudo apt-get install$missing])])
 AC_SUBST([FILE_LIBS])
 AC_SUBST([READER_LIBS])
 AC_SUBST([HOST_LIBS])
+AC_SUBST([JSON_LIBS])
 AC_SUBST([COMMAND_LIBS])
 
 AM_CONDITIONAL([RECORDER], [test "$host_cpu" = x86_64 || test "$host_cpu" = aarch64])

@@ -49,10 +49,25 @@ struct cudbgcore;
  * If the file is cut or rewritten while it is open, calls fail with CUDBGCORE_DAMAGED from the first that
  * needs it. */
 struct cudbgcore_error *cudbgcore_open(const char *path, struct cudbgcore **out);
+
+/* What the command's options of the same names give. NULL and 0 leave each out. */
+struct cudbgcore_options {
+    size_t size;
+    const char *entry, *symbols, *host_core;
+    const char *const *source_dirs;
+    size_t source_dir_count;
+};
+/* `options` may be NULL. */
+struct cudbgcore_error *cudbgcore_open_with(const char *path, const struct cudbgcore_options *options,
+                                            struct cudbgcore **out);
 /* Accepts NULL. */
 void cudbgcore_close(struct cudbgcore *core);
 /* The damage met so far, or NULL after the last. With any, the answers are partial. */
 const char *cudbgcore_warning(const struct cudbgcore *core, size_t number);
+
+/* The crash report, as the UTF-8 text that `cudbg-core inspect --json` prints. It lasts until the core is
+ * closed. */
+struct cudbgcore_error *cudbgcore_inspect(struct cudbgcore *core, const char **text);
 
 struct cudbgcore_thread {
     size_t size;

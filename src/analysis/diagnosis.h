@@ -8,8 +8,11 @@
 
 enum { MOST_ADVICE = 6 };
 
+struct host_core;
+
 struct diagnosis {
     struct program *program;
+    const struct host_core *host_core; // the ordinary core of the process, or NULL
     enum verdict verdict;
     unsigned omissions;
     struct census census;

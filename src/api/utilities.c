@@ -10,15 +10,16 @@
 static failure *find(struct cudbgcore *handle, uint32_t device, struct where where,
                      const struct place **place)
 {
-    for (size_t i = 0; i < handle->core->devices.count; i++) {
-        if (handle->core->devices.items[i].row.id != device)
+    for (size_t i = 0; i < handle->session.core->devices.count; i++) {
+        if (handle->session.core->devices.items[i].row.id != device)
             continue;
-        failure *error = handle_result(
-            handle, lookup_place(&handle->program, &handle->core->devices.items[i], where, place));
+        failure *error =
+            handle_result(handle, lookup_place(&handle->session.program,
+                                               &handle->session.core->devices.items[i], where, place));
         if (error || (*place)->function)
             return error;
         return fail(CUDBGCORE_NOT_FOUND, "0x%" PRIx64 " is %s", where.offset,
-                    no_image_words(&handle->program));
+                    no_image_words(&handle->session.program));
     }
     return fail(CUDBGCORE_NOT_FOUND, "no device %" PRIu32, device);
 }
@@ -26,10 +27,10 @@ static failure *find(struct cudbgcore *handle, uint32_t device, struct where whe
 failure *cudbgcore_disassemble(struct cudbgcore *core, uint32_t device, uint64_t address, char *text,
                                size_t room)
 {
-    HEAP_SCOPE(&core->ran_out);
+    PUBLIC_CALL(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){NULL, address}, &place);
-    if (error || (error = place_require_code(&core->program, place)))
+    if (error || (error = place_require_code(&core->session.program, place)))
         return unless_out_of_memory(error);
     struct code code = place_code(place);
     struct instruction instruction;
@@ -46,16 +47,16 @@ failure *cudbgcore_disassemble(struct cudbgcore *core, uint32_t device, uint64_t
 failure *cudbgcore_get_image(struct cudbgcore *core, uint64_t module, bool relocated, const void **bytes,
                              size_t *size)
 {
-    HEAP_SCOPE(&core->ran_out);
-    for (size_t i = 0; i < core->core->modules.count; i++) {
-        const struct module *found = &core->core->modules.items[i];
+    PUBLIC_CALL(&core->ran_out);
+    for (size_t i = 0; i < core->session.core->modules.count; i++) {
+        const struct module *found = &core->session.core->modules.items[i];
         const struct extent *image = relocated ? &found->relocated : &found->plain;
         if (found->handle != module)
             continue;
         if (image->presence == ABSENT)
             return fail(CUDBGCORE_NOT_FOUND, "that image was not dumped");
         *size = image->size;
-        *bytes = image->size ? store_pin(core->store, image->offset, image->size) : NULL;
+        *bytes = image->size ? store_pin(core->session.store, image->offset, image->size) : NULL;
         return *bytes ? unless_out_of_memory(NULL)
                       : handle_result(core, fail(CUDBGCORE_DAMAGED, "that image is unreadable"));
     }
@@ -64,11 +65,11 @@ failure *cudbgcore_get_image(struct cudbgcore *core, uint64_t module, bool reloc
 
 failure *cudbgcore_host_address(struct cudbgcore *core, uint64_t device_address, uint64_t *host_address)
 {
-    HEAP_SCOPE(&core->ran_out);
-    const struct host_record *record = core_host_record(core->core);
+    PUBLIC_CALL(&core->ran_out);
+    const struct host_record *record = core_host_record(core->session.core);
     const struct allocation_row *row =
         record ? allocation_holding(record, DEVICE_SIDE, device_address, false) : NULL;
-    const struct memory_range *range = range_holding(&core->core->ranges, device_address);
+    const struct memory_range *range = range_holding(&core->session.core->ranges, device_address);
     if (row && row->host_address)
         *host_address = row->host_address + (device_address - row->address);
     else if (range && range->managed)
@@ -93,7 +94,7 @@ static struct cudbgcore_register describe_register(const struct live_range *rang
 failure *cudbgcore_physical_registers(struct cudbgcore *core, uint32_t device, uint64_t pc, const char *name,
                                       struct cudbgcore_register *registers, size_t room, size_t *count)
 {
-    HEAP_SCOPE(&core->ran_out);
+    PUBLIC_CALL(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){NULL, pc}, &place);
     *count = 0;
@@ -119,7 +120,7 @@ failure *cudbgcore_physical_registers(struct cudbgcore *core, uint32_t device, u
 
 bool cudbgcore_is_code(struct cudbgcore *core, uint32_t device, uint64_t address)
 {
-    HEAP_SCOPE(&core->ran_out);
+    PUBLIC_CALL(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){NULL, address}, &place);
     bool is_code = !error;
@@ -129,7 +130,7 @@ bool cudbgcore_is_code(struct cudbgcore *core, uint32_t device, uint64_t address
 
 failure *cudbgcore_find_function(struct cudbgcore *core, uint32_t device, const char *name, uint64_t *address)
 {
-    HEAP_SCOPE(&core->ran_out);
+    PUBLIC_CALL(&core->ran_out);
     const struct place *place = NULL;
     failure *error = find(core, device, (struct where){name}, &place);
     *address = place ? place->pc : 0;

@@ -13,17 +13,25 @@ const struct command *const commands[] = {
     &run_command,     &trigger_command, NULL,
 };
 
-static uint64_t options_of(const struct command *command)
+struct option_set command_options(const struct command *command, bool is_in_shell)
 {
-    return command->options | (command->input == READS_NOTHING ? 0 : TAKES_WRAPPING);
+    static const struct option_set always = {TAKES(JSON), TAKES(HELP)}, wrapping = {TAKES_WRAPPING},
+                                   opening = {TAKES_OPENING};
+    struct option_set set = command->options;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        set.has[id] |= always.has[id] || (command->input != READS_NOTHING && wrapping.has[id]);
+        set.has[id] &= !(is_in_shell && opening.has[id]);
+    }
+    return set;
 }
 
-void command_print_help(const struct command *command, uint64_t left_out)
+void command_print_help(const struct command *command, bool is_in_shell)
 {
+    struct option_set accepted = command_options(command, is_in_shell);
     printf(command->options_come_first ? "Usage: cudbg-core %s [OPTION]... %s\n%s\n\n"
                                        : "Usage: cudbg-core %s %s [OPTION]...\n%s\n\n",
            command->name, command->operands, command->details);
-    options_print_help(stdout, options_of(command) & ~left_out);
+    options_print_help(stdout, &accepted);
 }
 
 static failure *check_operands(struct request *request, const struct command *command)
@@ -48,24 +56,27 @@ const struct command *command_named(const char *name)
 }
 
 // "-x" and "-1" are expressions, where the command has no such option. A space in front tells getopt so.
-static void shield_negations(struct request *request, const struct command *command, int count, char **words)
+static void shield_negations(struct request *request, const struct option_set *accepted, int count,
+                             char **words)
 {
-    for (int i = 2; command->takes_expression && i < count; i++) {
+    for (int i = 2; i < count; i++) {
         const char *word = words[i];
         bool is_option =
-            word[0] == '-' && (!word[1] || word[1] == '-' || options_have_letter(options_of(command), word));
+            word[0] == '-' && (!word[1] || word[1] == '-' || options_have_letter(accepted, word));
         char *shielded = word[0] == '-' && !is_option ? arena_printf(&request->scratch, " %s", word) : NULL;
         words[i] = shielded ? shielded : words[i];
     }
 }
 
 failure *command_read(struct request *request, const struct command *command, int count, char **words,
-                      uint64_t left_out)
+                      bool is_in_shell)
 {
-    shield_negations(request, command, count, words);
-    failure *error = options_parse(count, words, options_of(command) & ~left_out, command->options_come_first,
-                                   &request->options);
-    request->output.is_json = request->options.json;
+    struct option_set accepted = command_options(command, is_in_shell);
+    if (command->takes_expression)
+        shield_negations(request, &accepted, count, words);
+    failure *error = options_parse(count, words, &accepted, command->options_come_first, &request->options);
+    request->output.is_full = request->options.full;
+    request->output.shows_all = request->options.all;
     return error || request->options.help ? error : check_operands(request, command);
 }
 
@@ -73,11 +84,11 @@ failure *command_run(struct request *request, const struct command *command)
 {
     if (!request->options.where)
         return command->run(request);
-    struct probe condition = {&request->program, request->options.where};
+    struct probe condition = {&request->session.program, request->options.where};
     request->options.selection.condition = &condition;
     failure *error = probe_check(&condition, true);
     if (!error && !(error = command->run(request)) && condition.undecided)
-        damage_note(&request->program.notices, "--where left out %s in which it has no value",
+        damage_note(&request->session.program.notices, "--where left out %s in which it has no value",
                     counted(condition.undecided, "thread").text);
     request->options.selection.condition = NULL;
     probe_free(&condition);

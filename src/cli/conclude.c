@@ -1,7 +1,7 @@
 // How every answer ends.
 #include "cli/command.h"
+#include "session/answer.h"
 #include "store/file.h"
-#include "json/records.h"
 
 static void print_warnings(const struct damage *log, size_t first)
 {
@@ -35,32 +35,32 @@ static void add_failure(struct document *document, const failure *error, bool is
 
 int request_conclude(struct request *request, failure *error, int failure_status)
 {
-    struct output *output = &request->output;
-    request->program.damage = &request->damage;
-    sources_tell_missing(&output->sources, &request->program.notices);
+
+    sources_tell_missing(&request->session.sources, &request->session.program.notices);
     // Any other error may be no more than its effect.
     failure *change = request->is_silent ? NULL : files_check_all();
     if (change) {
         failure_free(error);
         error = change;
     }
-    bool has_document = output->is_json && (error || !request->is_silent);
+    bool has_document = request->options.json && (error || !request->is_silent);
     error = unless_out_of_memory(error);
     if (!error && has_document) {
-        document_add(&output->document, "warnings", warnings_record(&request->program));
-        document_add(&output->document, "complete", json_flag(request->damage.count == 0));
+        answer_add_warnings(&request->session, &request->document);
     } else if (!heap_ran_out()) {
-        print_warnings(&request->damage, request->warnings_given);
-        print_warnings(&request->program.notices, 0);
-        request->warnings_given = request->damage.count;
+        print_warnings(&request->session.damage, request->warnings_given);
+        print_warnings(&request->session.program.notices, 0);
+        request->warnings_given = request->session.damage.count;
     }
     if (error && has_document)
-        add_failure(&output->document, error, failure_status == EXIT_USAGE);
+        add_failure(&request->document, error, failure_status == EXIT_USAGE);
     if (has_document)
-        document_end(&output->document);
+        document_end(&request->document);
     error = unless_out_of_memory(error);
     if (!error)
-        return request->status ? request->status : request->damage.count ? EXIT_PARTIAL : EXIT_COMPLETE;
+        return request->status                 ? request->status
+               : request->session.damage.count ? EXIT_PARTIAL
+                                               : EXIT_COMPLETE;
     complain("%s", error->message);
     if (error->quote)
         put_quote(error);

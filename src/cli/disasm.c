@@ -1,7 +1,8 @@
 #include "cli/command.h"
 #include "eval/missing_code.h"
 #include "launch/nvdisasm.h"
-#include "view/code/disassembly.h"
+#include "view/code/code.h"
+#include "json/code.h"
 
 // The error PC and the stop PC are shown together when they are no more instructions apart than this.
 enum { DEFAULT_CONTEXT = 8, WIDEST_SPAN = 256 };
@@ -23,7 +24,7 @@ static failure *mark_thread(struct request *request, struct marks *marks)
     while (!request->options.frame.present && !frames.items[number].place->function &&
            number + 1 < frames.count)
         number++;
-    *marks = (struct marks){warp_error_place(&request->program, lane.warp, lane.row.exception),
+    *marks = (struct marks){warp_error_place(&request->session.program, lane.warp, lane.row.exception),
                             frames.items[number].place};
     return NULL;
 }
@@ -31,21 +32,22 @@ static failure *mark_thread(struct request *request, struct marks *marks)
 // A fault whose warp has exited.
 static void mark_sm(struct request *request, struct marks *marks)
 {
-    for (size_t i = 0; !marks->error && i < request->core->sms.count; i++) {
-        const struct sm *sm = &request->core->sms.items[i];
+    for (size_t i = 0; !marks->error && i < request->session.core->sms.count; i++) {
+        const struct sm *sm = &request->session.core->sms.items[i];
         if (sm->row.exception && sm->row.error_pc_valid)
-            marks->error =
-                program_place(&request->program, (struct vantage){sm->device, NULL}, sm->row.error_pc, false);
+            marks->error = program_place(&request->session.program, (struct vantage){sm->device, NULL},
+                                         sm->row.error_pc, false);
     }
 }
 
 static failure *find_centre(struct request *request, struct disassembly *listing, const struct place **centre)
 {
     struct marks marks = {0};
-    failure *error = request->core && request->core->warps.count ? mark_thread(request, &marks) : NULL;
+    failure *error =
+        request->session.core && request->session.core->warps.count ? mark_thread(request, &marks) : NULL;
     if (error)
         return error;
-    if (request->core && !marks.error && !selection_is_narrowed(&request->options.selection))
+    if (request->session.core && !marks.error && !selection_is_narrowed(&request->options.selection))
         mark_sm(request, &marks);
     listing->error_pc = marks.error ? marks.error->pc : 0;
     listing->stop_pc = marks.stop ? marks.stop->pc : 0;
@@ -89,7 +91,7 @@ static failure *run(struct request *request)
         return error;
     if (!centre)
         return fail(CUDBGCORE_NOT_FOUND, "this file has no thread or fault to start from; say WHERE to look");
-    if ((error = place_require_code(&request->program, centre)))
+    if ((error = place_require_code(&request->session.program, centre)))
         return error;
     listing.binary = centre->binary;
     listing.function = centre->function;
@@ -100,12 +102,12 @@ static failure *run(struct request *request)
     code.bytes =
         (struct span){code.bytes.bytes + (listing.first - code.address), listing.count * INSTRUCTION_SIZE};
     code.address = listing.first - listing.function->address;
-    struct arena *arena = &request->program.arena;
+    struct arena *arena = &request->session.program.arena;
     const char **texts = ARENA_NEW(arena, const char *, listing.count);
     error = texts ? nvdisasm_run(&code, arena, texts) : fail_memory();
     listing.texts = error ? NULL : texts;
     listing.instead = error ? error->message : NULL;
-    show_disassembly(&request->output, &listing);
+    ANSWER(request, disassembly, &listing);
     failure_free(error);
     return NULL;
 }
@@ -117,8 +119,8 @@ const struct command disasm_command = {
     .details = "Print the instructions around WHERE (0xPC or SYMBOL+0xOFFSET), or else around the "
                "thread's\nerror PC and stop PC; --all prints the whole function. FILE is as for symbolize. "
                "Uses\nnvdisasm when that is on PATH.",
-    .options = TAKES(ALL) | TAKES(CONTEXT) | TAKES(INSTRUCTIONS) | TAKES(FRAME) | TAKES(ARCH) | TAKES_THREAD |
-               TAKES_SOURCE,
+    .options = {TAKES(ALL), TAKES(CONTEXT), TAKES(INSTRUCTIONS), TAKES(FRAME), TAKES(ARCH), TAKES_THREAD,
+                TAKES_SOURCE},
     .most_operands = 1,
     .check = request_read_wheres,
     .input = READS_CORE_OR_CUBIN,

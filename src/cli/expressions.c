@@ -6,6 +6,10 @@
 #include "view/memory/buffer.h"
 #include "view/watch/value.h"
 #include "view/watch/watch.h"
+#include "json/buffer.h"
+#include "json/coverage.h"
+#include "json/value.h"
+#include "json/watch.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -49,7 +53,7 @@ static failure *run_print(struct request *request)
         return error;
     expression_keep_reference(&expression);
     if (!(error = expression_evaluate(&expression, lane, &value)))
-        show_value(&request->output, &expression, lane, &value, format_of(request));
+        ANSWER(request, value, &expression, lane, &value, format_of(request));
     return error;
 }
 
@@ -59,7 +63,7 @@ const struct command print_command = {
     .summary = "a C expression in one thread",
     .details = "Evaluate an expression: 'tile[2].x', '*out@8', '*(@shared float *)0x400', 'threadIdx.x'.\n"
                "$R4, $R4.64, $UR4, $P0, $pc, $errorpc and $arg0 need no debug information.",
-    .options = TAKES(FORMAT) | TAKES(FRAME) | TAKES_THREAD | TAKES(HOST_CORE),
+    .options = {TAKES(FORMAT), TAKES(FRAME), TAKES_THREAD, TAKES(HOST_CORE)},
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .takes_expression = true,
@@ -76,28 +80,29 @@ static failure *check_watch(struct request *request)
 
 static void warn_of_missing_threads(struct request *request)
 {
-    if (core_has_all_threads(request->core))
+    if (core_has_all_threads(request->session.core))
         return;
     struct text text = {0};
-    add_missing_threads(&text, request->core);
-    damage_note(&request->program.notices, "%s", text_string(&text));
+    add_missing_threads(&text, request->session.core);
+    damage_note(&request->session.program.notices, "%s", text_string(&text));
     text_free(&text);
 }
 
 static failure *run_watch(struct request *request)
 {
-    struct probe probe = {&request->program, request->expression};
+    struct probe probe = {&request->session.program, request->expression};
     struct watch watch = {0};
     failure *error = watch_take(&probe, &request->options.selection, format_of(request), &watch);
     if (!error && !watch.samples.count && !request->options.where)
-        error = fail(CUDBGCORE_NOT_FOUND, "no %s has those coordinates",
-                     core_has_all_threads(request->core) ? "live thread" : "thread that this core kept");
+        error =
+            fail(CUDBGCORE_NOT_FOUND, "no %s has those coordinates",
+                 core_has_all_threads(request->session.core) ? "live thread" : "thread that this core kept");
     if (!error && request->options.csv) {
-        show_watch_rows(&request->output.screen, &watch);
+        watch_csv(&request->output.screen, &watch);
         warn_of_missing_threads(request);
     } else if (!error) {
-        show_watch(&request->output, request->expression, &watch, request->options.all);
-        show_coverage(&request->output);
+        ANSWER(request, watch, &watch);
+        ANSWER(request, coverage);
     }
     watch_free(&watch);
     probe_free(&probe);
@@ -110,7 +115,7 @@ const struct command watch_command = {
     .summary = "an expression in every thread: its values, extremes and pattern",
     .details = "Evaluate an expression in every thread, each name in the innermost frame that has it.\n"
                "Coordinates and --where narrow the threads.",
-    .options = TAKES(FORMAT) | TAKES(ALL) | TAKES(CSV) | TAKES(WHERE) | TAKES_THREAD | TAKES(HOST_CORE),
+    .options = {TAKES(FORMAT), TAKES(ALL), TAKES(CSV), TAKES(WHERE), TAKES_THREAD, TAKES(HOST_CORE)},
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .takes_expression = true,
@@ -142,7 +147,7 @@ static failure *export(struct request *request, const struct buffer *buffer)
     if (!error && !(error = destination_open(&request->options, request->options.operands[0], &file)))
         error = buffer_export(buffer, extension && strcasecmp(extension, ".npy") == 0, file.stream);
     if (!(error = destination_close(&file, error)) && !same_text(path, "-"))
-        show_exported(&request->output, buffer, path);
+        ANSWER(request, exported, buffer, path);
     return error;
 }
 
@@ -162,10 +167,13 @@ static failure *run_mem(struct request *request)
         return error;
     if (options->output)
         return export(request, &buffer);
-    if (options->stats)
-        show_buffer_statistics(&request->output, &buffer);
-    else
-        show_buffer(&request->output, &buffer, format_of(request));
+    if (options->stats) {
+        struct statistics statistics = {0};
+        uint64_t missing = buffer_summarise(&buffer, &statistics);
+        ANSWER(request, buffer_statistics, &buffer, &statistics, missing);
+    } else {
+        ANSWER(request, buffer, &buffer, format_of(request));
+    }
     return NULL;
 }
 
@@ -176,8 +184,8 @@ const struct command mem_command = {
     .details =
         "Read memory. ADDRESS is an expression: a number, a pointer, an array or a struct, which also\n"
         "gives the usual type and count. -o FILE exports raw bytes, and -o FILE.npy an array.",
-    .options = TAKES(TYPE) | TAKES(ELEMENTS) | TAKES(SPACE) | TAKES(FORMAT) | TAKES(STATS) |
-               TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES(FRAME) | TAKES_THREAD | TAKES(HOST_CORE),
+    .options = {TAKES(TYPE), TAKES(ELEMENTS), TAKES(SPACE), TAKES(FORMAT), TAKES(STATS), TAKES(OUTPUT_FILE),
+                TAKES(FORCE), TAKES(FRAME), TAKES_THREAD, TAKES(HOST_CORE)},
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .takes_expression = true,

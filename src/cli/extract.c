@@ -2,23 +2,17 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "eval/missing_code.h"
+#include "view/outcomes.h"
+#include "json/outcomes.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 
 enum { COPY_SIZE = 1 << 18 };
 
-struct extraction {
-    size_t module;
-    bool is_plain;
-    const struct extent *bytes;
-    const char *path;
-};
-typedef ARRAY(struct extraction) extractions;
-
 static failure *plan(struct request *request, const char *folder, extractions *list)
 {
-    const struct core *core = request->core;
+    const struct core *core = request->session.core;
     struct optional wanted = request->options.module;
     for (size_t i = 0; i < 2 * core->modules.count; i++) {
         struct extraction one = {.module = i / 2, .is_plain = i % 2};
@@ -26,7 +20,7 @@ static failure *plan(struct request *request, const char *folder, extractions *l
                                  : &core->modules.items[one.module].relocated;
         if (!one.bytes->size || (wanted.present && wanted.value != one.module))
             continue;
-        one.path = arena_printf(&request->program.arena, "%s/module-%zu%s.cubin", folder, one.module,
+        one.path = arena_printf(&request->session.program.arena, "%s/module-%zu%s.cubin", folder, one.module,
                                 one.is_plain ? "-plain" : "");
         if (!one.path || !ARRAY_PUSH(list))
             return fail_memory();
@@ -58,29 +52,15 @@ static failure *write_image(struct store *store, const struct extraction *one)
 
 static void warn_of_left_out_code(struct request *request, const struct extraction *one)
 {
-    const struct core *core = request->core;
-    const struct binary *binary = core->coverage.origin == ORIGIN_SHRUNK && !one->is_plain
-                                      ? program_binary(&request->program, &core->modules.items[one->module])
-                                      : NULL;
+    const struct core *core = request->session.core;
+    const struct binary *binary =
+        core->coverage.origin == ORIGIN_SHRUNK && !one->is_plain
+            ? program_binary(&request->session.program, &core->modules.items[one->module])
+            : NULL;
     size_t count = binary ? count_left_out_functions(binary->image) : 0;
     if (count)
-        damage_note(&request->program.notices, "%s: the code of %s was left out by shrink", one->path,
+        damage_note(&request->session.program.notices, "%s: the code of %s was left out by shrink", one->path,
                     counted(count, "function").text);
-}
-
-static void show(struct output *output, const struct extraction *one)
-{
-    if (!output->is_json) {
-        put(&output->screen, "%s", one->path);
-        screen_break(&output->screen);
-        return;
-    }
-    json *record = json_record();
-    json_set(record, "module", json_count(one->module));
-    json_set(record, "relocated", json_flag(!one->is_plain));
-    json_set(record, "path", json_text(one->path));
-    json_set(record, "size", json_count(one->bytes->size));
-    document_add_item(&output->document, record);
 }
 
 static failure *run(struct request *request)
@@ -91,13 +71,11 @@ static failure *run(struct request *request)
     if (!error && mkdir(folder, 0777) != 0 && errno != EEXIST)
         error = fail_errno("cannot create %s", folder);
     for (size_t i = 0; !error && i < list.count; i++)
-        error = write_image(request->store, &list.items[i]);
-    if (!error && request->output.is_json)
-        document_begin_list(&request->output.document, "files");
-    for (size_t i = 0; !error && i < list.count; i++) {
-        show(&request->output, &list.items[i]);
+        error = write_image(request->session.store, &list.items[i]);
+    if (!error)
+        ANSWER(request, extracted, &list);
+    for (size_t i = 0; !error && i < list.count; i++)
         warn_of_left_out_code(request, &list.items[i]);
-    }
     free(list.items);
     return error;
 }
@@ -108,6 +86,6 @@ const struct command extract_command = {
     .summary = "write the code images out as cubins",
     .details = "Write each image as module-N.cubin, as it was loaded, and as module-N-plain.cubin if "
                "the\ncore also has it as it was compiled. No file is overwritten.",
-    .options = TAKES(OUTPUT) | TAKES(MODULE),
+    .options = {TAKES(OUTPUT), TAKES(MODULE)},
     .run = run,
 };

@@ -3,7 +3,7 @@
 #include "base/processors.h"
 #include "cli/text_file.h"
 #include "launch/read_many.h"
-#include "view/triage/triage.h"
+#include "triage/record.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -70,7 +70,8 @@ static failure *merge_file(struct request *request, struct triage *triage, const
             *line ? record_parse(line + (line[digits] == ':' ? digits + 1 : 0), &triage->arena, &record)
                   : NULL;
         if (problem)
-            damage_note(&request->damage, "%s: line %zu: %s", file.name, file.number, problem->message);
+            damage_note(&request->session.damage, "%s: line %zu: %s", file.name, file.number,
+                        problem->message);
         else if (*line)
             ARRAY_ADD(&triage->records, record);
         if (!problem && *line && request->options.jsonl)
@@ -120,7 +121,7 @@ static failure *check_found(const struct request *request, const struct gatherin
     if (gathering->triage.records.count)
         return NULL;
     if (request->options.merge)
-        return request->damage.count || (files && gathering->found.files.count == files)
+        return request->session.damage.count || (files && gathering->found.files.count == files)
                    ? fail(CUDBGCORE_INVALID,
                           "no record could be read; --merge takes what triage --jsonl writes")
                    : NULL;
@@ -159,13 +160,13 @@ failure *gather(struct request *request, struct gathering *gathering)
     if (error || (error = read_many(&batch)) || (error = check_found(request, gathering, files)))
         return error;
     if (!(error = triage_conclude(triage)) && triage->repeated)
-        damage_note(&request->program.notices, "left out %s",
+        damage_note(&request->session.program.notices, "left out %s",
                     counted(triage->repeated, "repeated record").text);
     if (triage->damaged > triage->unsearched)
-        damage_note(&request->damage, "%zu of %s cut or damaged", triage->damaged - triage->unsearched,
-                    counted(triage->cores, "core").text);
+        damage_note(&request->session.damage, "%zu of %s cut or damaged",
+                    triage->damaged - triage->unsearched, counted(triage->cores, "core").text);
     if (triage->unsearched)
-        damage_note(&request->damage, "%s could not be searched for cores",
+        damage_note(&request->session.damage, "%s could not be searched for cores",
                     counted(triage->unsearched, "place").text);
     return error;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "core/notes.h"
+#include "json/host.h"
 
 static failure *read_addresses(struct request *request)
 {
@@ -18,16 +19,16 @@ static failure *read_addresses(struct request *request)
 static failure *run_maps(struct request *request)
 {
     size_t count = request->options.operand_count - 1;
-    struct address_map map = address_map_of(&request->program);
-    struct translation *translations = ARENA_NEW(&request->program.arena, struct translation, count);
+    struct address_map map = address_map_of(&request->session.program);
+    struct translation *translations = ARENA_NEW(&request->session.program.arena, struct translation, count);
     if (heap_ran_out())
         return fail_memory();
     for (size_t i = 0; i < count; i++)
-        translations[i] = address_translate(request->core, map.record, request->wheres[i].offset);
+        translations[i] = address_translate(request->session.core, map.record, request->wheres[i].offset);
     if (count)
-        show_translations(&request->output, map, translations, count, request->options.full);
+        ANSWER(request, translations, map, translations, count);
     else
-        show_map(&request->output, map, request->options.full);
+        ANSWER(request, address_map, map);
     return NULL;
 }
 
@@ -37,7 +38,7 @@ const struct command maps_command = {
     .summary = "the address map: who allocated and freed each range",
     .details = "List the allocations that run recorded, or else the dumped ranges. Given device or host\n"
                "addresses, say what holds each and translate it. --full adds the host stacks.",
-    .options = TAKES(FULL) | TAKES(HOST_CORE),
+    .options = {TAKES(FULL), TAKES(HOST_CORE)},
     .most_operands = SIZE_MAX,
     .check = read_addresses,
 
@@ -46,11 +47,11 @@ const struct command maps_command = {
 
 static failure *run_history(struct request *request)
 {
-    const struct host_record *record = core_recording(request->core);
+    const struct host_record *record = core_recording(request->session.core);
     if (!record)
         return fail(CUDBGCORE_NOT_FOUND,
                     "this core has no recorded calls; cudbg-core run records them, unless given --no-record");
-    show_history(&request->output, record, request->options.all, request->options.full);
+    ANSWER(request, history, record);
     return NULL;
 }
 
@@ -60,6 +61,6 @@ const struct command history_command = {
     .summary = "the latest calls to the driver",
     .details = "List the calls that run recorded, oldest first, with their time before the last one.\n--full "
                "adds the host stacks.",
-    .options = TAKES(ALL) | TAKES(FULL),
+    .options = {TAKES(ALL), TAKES(FULL)},
     .run = run_history,
 };

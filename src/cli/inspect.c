@@ -1,16 +1,15 @@
 #include "view/inspect.h"
 
 #include "cli/command.h"
+#include "json/inspect.h"
 
 static failure *run(struct request *request)
 {
     struct diagnosis diagnosis = {0};
-    request_unwind_host(request);
-    failure *error = diagnose(&request->program, &diagnosis);
-    if (!error && request->output.is_json)
-        inspect_json(&request->output, &diagnosis);
-    else if (!error)
-        inspect_text(&request->output, &diagnosis, request->options.full);
+
+    failure *error = session_diagnose(&request->session, &diagnosis);
+    if (!error)
+        ANSWER(request, inspect, &diagnosis);
     if (request->options.fail_on && diagnosis.faults.list.count)
         request->status = EXIT_CONDITION;
     diagnosis_free(&diagnosis);
@@ -23,6 +22,6 @@ const struct command inspect_command = {
     .summary = "the crash report: what faulted, where, and why",
     .details = "Say on one screen what faulted, where in the source and at which address, with the\ncall "
                "stack, its variables, and where all the other threads are.",
-    .options = TAKES(FULL) | TAKES(FAIL_ON_FAULT) | TAKES_SOURCE | TAKES(HOST_CORE),
+    .options = {TAKES(FULL), TAKES(FAIL_ON_FAULT), TAKES_SOURCE, TAKES(HOST_CORE)},
     .run = run,
 };

@@ -3,11 +3,13 @@
 
 #include "cli/command.h"
 #include "view/coverage.h"
+#include "json/coverage.h"
+#include "json/listings.h"
 
 static failure *run_devices(struct request *request)
 {
-    show_devices(&request->output);
-    show_coverage(&request->output);
+    ANSWER(request, devices);
+    ANSWER(request, coverage);
     return NULL;
 }
 
@@ -21,8 +23,8 @@ const struct command devices_command = {
 
 static failure *run_kernels(struct request *request)
 {
-    show_kernels(&request->output);
-    show_coverage(&request->output);
+    ANSWER(request, kernels);
+    ANSWER(request, coverage);
     return NULL;
 }
 
@@ -36,8 +38,8 @@ const struct command kernels_command = {
 
 static failure *run_modules(struct request *request)
 {
-    show_modules(&request->output);
-    show_image_coverage(&request->output);
+    ANSWER(request, modules);
+    ANSWER(request, image_coverage);
     return NULL;
 }
 
@@ -51,8 +53,8 @@ const struct command modules_command = {
 
 static failure *run_warps(struct request *request)
 {
-    show_warps(&request->output, &request->options.selection);
-    show_coverage(&request->output);
+    ANSWER(request, warps, &request->options.selection);
+    ANSWER(request, coverage);
     return NULL;
 }
 
@@ -61,15 +63,15 @@ const struct command warps_command = {
     .operands = "CORE",
     .summary = "the live warps",
     .details = "List the live warps, each at its first active lane. Coordinates narrow the list.",
-    .options = TAKES_WARP | TAKES_SOURCE,
+    .options = {TAKES_WARP, TAKES_SOURCE},
     .run = run_warps,
 };
 
 static failure *run_threads(struct request *request)
 {
-    failure *error = show_threads(&request->output, &request->options.selection, request->options.all);
+    failure *error = ANSWER(request, threads, &request->options.selection, request->options.all);
     if (!error)
-        show_coverage(&request->output);
+        ANSWER(request, coverage);
     return error;
 }
 
@@ -79,7 +81,7 @@ const struct command threads_command = {
     .summary = "the live threads, a run of alike ones to a line",
     .details = "List the live threads. Neighbours with one PC and state share a line, unless --all\nis "
                "given. Coordinates narrow the list.",
-    .options = TAKES(ALL) | TAKES(WHERE) | TAKES_THREAD | TAKES_SOURCE,
+    .options = {TAKES(ALL), TAKES(WHERE), TAKES_THREAD, TAKES_SOURCE},
     .run = run_threads,
 };
 
@@ -88,14 +90,14 @@ static failure *run_stacks(struct request *request)
     struct census census = {0};
     struct faults faults = {0};
     struct call_tree tree = {0};
-    failure *error = census_take(request->core, &census);
+    failure *error = census_take(request->session.core, &census);
     if (!error)
-        error = faults_find(&request->program, &census, &faults);
+        error = faults_find(&request->session.program, &census, &faults);
     if (!error)
-        error = call_tree_build(&request->program, &census, &faults, &tree);
+        error = call_tree_build(&request->session.program, &census, &faults, &tree);
     if (!error) {
-        show_call_tree(&request->output, &tree);
-        show_coverage(&request->output);
+        ANSWER(request, call_tree, &tree);
+        ANSWER(request, coverage);
     }
     call_tree_free(&tree);
     faults_free(&faults);
@@ -108,6 +110,6 @@ const struct command stacks_command = {
     .operands = "CORE",
     .summary = "all threads merged into one call tree",
     .details = "Merge the stacks of all threads into one tree, from the kernel inwards, with counts.",
-    .options = TAKES_SOURCE,
+    .options = {TAKES_SOURCE},
     .run = run_stacks,
 };

@@ -49,10 +49,10 @@ static void prepare_for_files(struct request *request)
 
 static int perform(struct request *request, const struct command *command, int count, char **words)
 {
-    failure *error = command_read(request, command, count, words, 0);
+    failure *error = command_read(request, command, count, words, false);
     if (request->options.help) {
         failure_free(error);
-        command_print_help(command, 0);
+        command_print_help(command, false);
         return EXIT_COMPLETE;
     }
     if (error)
@@ -85,12 +85,12 @@ static int dispatch(struct request *request, int count, char **words)
         puts("Built without run --collector api, which needs cudadebugger.h of CUDA 13.");
 #endif
     } else if (same_text(name, "help") && count > 2 && command_named(words[2])) {
-        command_print_help(command_named(words[2]), 0);
+        command_print_help(command_named(words[2]), false);
     } else if (!name || same_text(name, "help") || same_text(name, "--help") || same_text(name, "-h")) {
         print_overview(name ? stdout : stderr);
     } else {
         for (int i = 1; i < count; i++)
-            request->output.is_json |= same_text(words[i], "--json");
+            request->options.json |= same_text(words[i], "--json");
         return request_conclude(
             request,
             fail(CUDBGCORE_INVALID,
@@ -108,7 +108,7 @@ int main(int count, char **words)
     mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, 0);
-    request.output = (struct output){.screen = screen_on(stdout), .document.stream = stdout};
+    request_begin(&request, stdout);
     int status = dispatch(&request, count, words);
     request_close(&request);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_USAGE) {

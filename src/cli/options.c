@@ -3,7 +3,6 @@
 #include <getopt.h>
 
 enum { FIRST_LONG_ONLY = 256, HELP_COLUMN = 28 };
-#define ALWAYS (TAKES(JSON) | TAKES(HELP))
 
 enum form { FLAG, NUMBER, STRING, STRINGS, DURATION, SIZE, CHOICE, BLOCK, THREAD };
 #define SETS(form, member) form, (uint16_t)offsetof(struct options, member)
@@ -19,11 +18,16 @@ static const struct {
     [OPTION_FULL] = {"full", NULL, "leave nothing out", SETS(FLAG, full)},
     [OPTION_LIGHT] = {"light", NULL, "dump registers and code, but no memory (the default)",
                       SETS(FLAG, light)},
+    [OPTION_MEDIUM] = {"medium", NULL,
+                       "dump shared, local and constant memory too (the default with --timeout)",
+                       SETS(FLAG, medium)},
     [OPTION_FULL_CORE] = {"full", NULL, "dump all device memory too", SETS(FLAG, full)},
     [OPTION_TIMEOUT] = {"timeout", "DURATION", "then dump the job and end it: 90, 30s, 10m, 1h30m",
                         SETS(DURATION, timeout)},
     [OPTION_PATIENCE] = {"timeout", "DURATION", "give up after so long without progress (default 2m)",
                          SETS(DURATION, timeout)},
+    [OPTION_AGAIN] = {"again", "DURATION", "dump again after so long, and say what moved",
+                      SETS(DURATION, again)},
     [OPTION_END_JOB] = {"end-job", NULL, "dump even though the driver then aborts the process",
                         SETS(FLAG, end_job)},
     [OPTION_NO_RECORD] = {"no-record", NULL, "do not preload the recorder", SETS(FLAG, no_record)},
@@ -151,22 +155,23 @@ static bool set_option(struct options *options, enum option_id id, const char *v
     return member && *value;
 }
 
-static enum option_id identify(int code, uint64_t accepted)
+static enum option_id identify(int code, const struct option_set *accepted)
 {
     enum option_id id = 0;
     while (id < OPTION_COUNT &&
-           !(accepted >> id & 1 && (code == FIRST_LONG_ONLY + (int)id || code == known[id].letter)))
+           !(accepted->has[id] && (code == FIRST_LONG_ONLY + (int)id || code == known[id].letter)))
         id++;
     return id;
 }
 
-bool options_have_letter(uint64_t accepted, const char *word)
+bool options_have_letter(const struct option_set *accepted, const char *word)
 {
-    enum option_id id = identify(word[1], accepted | ALWAYS);
+    enum option_id id = identify(word[1], accepted);
     return id != OPTION_COUNT && (known[id].value || !word[2]);
 }
 
-static failure *take_option(char **words, int code, uint64_t accepted, struct options *options)
+static failure *take_option(char **words, int code, const struct option_set *accepted,
+                            struct options *options)
 {
     enum option_id id = identify(code, accepted);
     if (code == ':')
@@ -180,14 +185,13 @@ static failure *take_option(char **words, int code, uint64_t accepted, struct op
     return NULL;
 }
 
-failure *options_parse(int count, char **words, uint64_t accepted, bool stop_at_operand,
+failure *options_parse(int count, char **words, const struct option_set *accepted, bool stop_at_operand,
                        struct options *options)
 {
     struct option table[OPTION_COUNT + 1] = {0}, *next = table;
     char letters[2 * OPTION_COUNT + 3] = "+:", *letter = letters + 2;
-    accepted |= ALWAYS;
     for (int id = 0; id < OPTION_COUNT; id++) {
-        if (!(accepted >> id & 1))
+        if (!accepted->has[id])
             continue;
         *next++ = (struct option){known[id].name, known[id].value ? required_argument : no_argument, NULL,
                                   FIRST_LONG_ONLY + id};
@@ -220,10 +224,10 @@ void options_free(struct options *options)
     free(options->buffers.items);
 }
 
-void options_print_help(FILE *stream, uint64_t accepted)
+void options_print_help(FILE *stream, const struct option_set *accepted)
 {
     for (int id = 0; id < OPTION_COUNT; id++) {
-        if (!((accepted | ALWAYS) >> id & 1))
+        if (!accepted->has[id])
             continue;
         int width =
             known[id].letter ? fprintf(stream, "  -%c, ", known[id].letter) : fprintf(stream, "      ");

@@ -11,9 +11,11 @@
 enum option_id {
     OPTION_FULL,
     OPTION_LIGHT,
+    OPTION_MEDIUM,
     OPTION_FULL_CORE,
     OPTION_TIMEOUT,
     OPTION_PATIENCE,
+    OPTION_AGAIN,
     OPTION_END_JOB,
     OPTION_NO_RECORD,
     OPTION_PRINT_ENV,
@@ -74,22 +76,26 @@ enum option_id {
     OPTION_COUNT
 };
 
-_Static_assert(OPTION_COUNT <= 64, "a set of options is one word");
-#define TAKES(name) (UINT64_C(1) << OPTION_##name)
-#define TAKES_WARP (TAKES(BLOCK) | TAKES(GRID) | TAKES(DEVICE) | TAKES(SM) | TAKES(WARP))
-#define TAKES_THREAD (TAKES_WARP | TAKES(THREAD) | TAKES(LANE))
-#define TAKES_WRAPPING (TAKES(ENTRY) | TAKES(MAX_UNPACKED))
-#define TAKES_SOURCE (TAKES(SOURCE_DIR) | TAKES(SYMBOLS))
-#define TAKES_SURVEY (TAKES(EXPECT) | TAKES(KNOWN) | TAKES(JOBS) | TAKES(STALL))
-#define TAKES_OPENING (TAKES_WRAPPING | TAKES_SOURCE | TAKES(HOST_CORE))
+struct option_set {
+    bool has[OPTION_COUNT];
+};
+
+// The members of a set, as in {TAKES(FULL), TAKES_SOURCE}.
+#define TAKES(name) .has[OPTION_##name] = true
+#define TAKES_WARP TAKES(BLOCK), TAKES(GRID), TAKES(DEVICE), TAKES(SM), TAKES(WARP)
+#define TAKES_THREAD TAKES_WARP, TAKES(THREAD), TAKES(LANE)
+#define TAKES_WRAPPING TAKES(ENTRY), TAKES(MAX_UNPACKED)
+#define TAKES_SOURCE TAKES(SOURCE_DIR), TAKES(SYMBOLS)
+#define TAKES_MANY_CORES TAKES(EXPECT), TAKES(KNOWN), TAKES(JOBS), TAKES(STALL)
+#define TAKES_OPENING TAKES_WRAPPING, TAKES_SOURCE, TAKES(HOST_CORE)
 
 typedef ARRAY(const char *) word_list;
 
 struct options {
-    bool help, json, full, all, light, no_record, print_env, force, pack, no_memory, no_notes, stats, csv,
-        no_init, jsonl, markdown, merge, end_job, more_memory;
+    bool help, json, full, all, light, medium, no_record, print_env, force, pack, no_memory, no_notes, stats,
+        csv, no_init, jsonl, markdown, merge, end_job, more_memory;
     enum { FAIL_NEVER, FAIL_ON_FAULT, FAIL_ON_NEW } fail_on;
-    double timeout, deadline;        // seconds; 0 for none
+    double timeout, deadline, again; // seconds; 0 for none
     uint64_t max_size, max_unpacked; // 0 when not given
     enum { COLLECTOR_DEFAULT, COLLECTOR_DRIVER, COLLECTOR_API, COLLECTOR_BOTH } collector;
     enum memory_policy memory;
@@ -102,13 +108,13 @@ struct options {
     size_t operand_count;
 };
 
-// `words` begins with the command's name. `accepted` is a set of TAKES(); --json and --help always are.
+// `words` begins with the command's name.
 // Zero the options first, and free them whatever the result.
-failure *options_parse(int count, char **words, uint64_t accepted, bool stop_at_operand,
+failure *options_parse(int count, char **words, const struct option_set *accepted, bool stop_at_operand,
                        struct options *options);
 void options_free(struct options *options);
 // Whether a word such as -n, -n8 or -ofile is one of these options.
-bool options_have_letter(uint64_t accepted, const char *word);
-void options_print_help(FILE *stream, uint64_t accepted);
+bool options_have_letter(const struct option_set *accepted, const char *word);
+void options_print_help(FILE *stream, const struct option_set *accepted);
 
 #endif

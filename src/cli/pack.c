@@ -3,7 +3,9 @@
 
 #include "cli/command.h"
 #include "cli/destination.h"
+#include "view/outcomes.h"
 #include "view/progress.h"
+#include "json/outcomes.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -75,10 +77,11 @@ static void check_result(struct request *request, const struct conversion *conve
 {
     struct store *store = NULL;
     struct container container;
-    if (!damage_absorb(&request->damage, request->is_silent ? open_outline(conversion, &store)
-                                                            : store_open(request->options.output, &store)) &&
-        !damage_absorb(&request->damage, container_read(store, &container)))
-        damage_absorb(&request->damage, container_check_whole(store, &container));
+    if (!damage_absorb(&request->session.damage, request->is_silent
+                                                     ? open_outline(conversion, &store)
+                                                     : store_open(request->options.output, &store)) &&
+        !damage_absorb(&request->session.damage, container_read(store, &container)))
+        damage_absorb(&request->session.damage, container_check_whole(store, &container));
     store_close(store);
 }
 
@@ -86,33 +89,25 @@ static failure *convert(struct request *request, bool packs)
 {
     const char *input = request->options.operands[0], *path = request->options.output;
     struct conversion conversion = {packs, .outline = memfd_create("outline", MFD_CLOEXEC)};
-    struct unwrapping how = request_unwrapping(request);
+    struct session_plan plan = request_plan(request);
+    struct unwrapping how = session_unwrapping(&request->session, &plan);
     failure *error = destination_open(&request->options, input, &conversion.file);
     if (!error)
         error = fail_within(unwrap_one(input, &how, convert_entry, &conversion), input);
     request->is_silent = !conversion.file.path;
-    if (!error && packs && request->damage.count && !request->is_silent)
+    if (!error && packs && request->session.damage.count && !request->is_silent)
         error = pack_withdraw_end(conversion.file.stream, path, conversion.plain_size, &conversion.size);
     error = destination_close(&conversion.file, error);
     clear_progress();
-    if (!error && !(packs && request->damage.count))
+    if (!error && !(packs && request->session.damage.count))
         check_result(request, &conversion);
     close(conversion.outline);
     if (error || request->is_silent)
         return error;
-    struct output *output = &request->output;
-    if (output->is_json) {
-        document_add(&output->document, "path", json_text(path));
-        document_add(&output->document, "size", json_count(conversion.size));
-        document_add(&output->document, "plain_size", json_count(conversion.plain_size));
-        return NULL;
-    }
-    put(&output->screen, "%s: %s", path, size_phrase(conversion.size).text);
     if (packs)
-        put(&output->screen, ", %.1f%% of %s",
-            100.0 * (double)conversion.size / (double)conversion.plain_size,
-            size_phrase(conversion.plain_size).text);
-    screen_break(&output->screen);
+        ANSWER(request, packed, path, conversion.size, conversion.plain_size);
+    else
+        ANSWER(request, unpacked, path, conversion.size);
     return NULL;
 }
 
@@ -143,7 +138,7 @@ const struct command pack_command = {
     .summary = "compress a core so that it can still be read in place",
     .details = "Write an LZ4 file with an index. Every command reads it without unpacking it, and lz4 "
                "-d\nrestores the original. CORE may be - for a pipe.",
-    .options = TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES_WRAPPING,
+    .options = {TAKES(OUTPUT_FILE), TAKES(FORCE), TAKES_WRAPPING},
     .input = READS_NOTHING,
     .fewest_operands = 1,
     .most_operands = 1,
@@ -156,7 +151,7 @@ const struct command unpack_command = {
     .operands = "CORE -o FILE",
     .summary = "write the plain core, which cuda-gdb needs",
     .details = "Take a core out of any wrapping that we read: packed, compressed or an archive.",
-    .options = TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES_WRAPPING,
+    .options = {TAKES(OUTPUT_FILE), TAKES(FORCE), TAKES_WRAPPING},
     .input = READS_NOTHING,
     .fewest_operands = 1,
     .most_operands = 1,

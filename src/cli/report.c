@@ -1,9 +1,12 @@
+#include "analysis/memory/buffer.h"
 #include "cli/destination.h"
 #include "cli/gather.h"
 #include "launch/nvdisasm.h"
 #include "page/core.h"
+#include "triage/json.h"
+#include "view/outcomes.h"
 #include "view/progress.h"
-#include "view/triage/triage.h"
+#include "json/outcomes.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -75,22 +78,20 @@ static failure *add_example(struct request *request, struct html *html, size_t n
                             const struct core_record *record, const struct page_plan *plan,
                             sentence_list *left_out)
 {
-    struct request *inner = heap_alloc(1, sizeof *inner);
-    if (!inner)
+    struct session *session = heap_alloc(1, sizeof *session);
+    if (!session)
         return fail_memory();
-    inner->options = (struct options){.source_folders = request->options.source_folders,
-                                      .entry = record->entry,
-                                      .max_unpacked = request->options.max_unpacked};
+    struct session_plan opening = request_plan(request);
+    opening.entry = record->entry;
     size_t first = left_out->count;
-    failure *error = request_open(inner, record->path, false);
+    failure *error = session_open(session, record->path, &opening);
     if (!error)
-        error = page_add_core(html, &inner->output, number,
-                              basename(record->entry ? record->entry : record->path), plan, left_out);
+        error = page_add_core(html, session, number, basename(record->entry ? record->entry : record->path),
+                              plan, left_out);
     for (size_t i = first; i < left_out->count; i++)
         left_out->items[i] = arena_printf(&request->scratch, "%s: %s", record->path, left_out->items[i]);
-    inner->options = (struct options){0};
-    request_close(inner);
-    free(inner);
+    session_close(session);
+    free(session);
     return error;
 }
 
@@ -98,14 +99,13 @@ static failure *add_triage(struct request *request, struct html *html, const str
                            struct page_plan plan, sentence_list *left_out)
 {
     size_t count = MIN(triage->buckets.count, (size_t)MOST_EXAMPLES);
-    html_begin_document(html, &request->output);
-    triage_json(&request->output.document, triage);
+    triage_json(html_begin_document(html, NULL), triage);
     html_end_document(html, 0, "triage");
     plan.budget /= MAX(count, 1);
     plan.is_lenient = true;
     for (size_t i = 0; i < count; i++) {
         show_counted_progress("examples", i, count);
-        damage_absorb(&request->damage,
+        damage_absorb(&request->session.damage,
                       add_example(request, html, i, triage->buckets.items[i].example, &plan, left_out));
     }
     if (count < triage->buckets.count)
@@ -122,34 +122,13 @@ static failure *open_input(struct request *request, struct gathering *gathering)
     stat(options->operands[0], &status);
     bool is_one = options->operand_count == 1 && !S_ISDIR(status.st_mode);
     failure *error = is_one ? request_open(request, options->operands[0], false) : NULL;
-    if (is_one && (!error || request->store || error->code != CUDBGCORE_INVALID || options->entry ||
+    if (is_one && (!error || request->session.store || error->code != CUDBGCORE_INVALID || options->entry ||
                    !S_ISREG(status.st_mode)))
         return error;
     failure_free(error);
     if (options->symbols || options->host_core || options->entry)
         return fail(CUDBGCORE_INVALID, "--symbols, --host-core and --entry are for one core");
     return gather(request, gathering);
-}
-
-static void show_result(struct output *output, const char *path, size_t size, const sentence_list *left_out)
-{
-    if (output->is_json) {
-        document_add(&output->document, "path", json_text(path));
-        document_add(&output->document, "size", json_count(size));
-        document_begin_list(&output->document, "left_out");
-    } else {
-        put(&output->screen, "%s: %s. It may hold source lines, the program's data and its command line.",
-            path, size_phrase(size).text);
-        screen_break(&output->screen);
-    }
-    for (size_t i = 0; i < left_out->count; i++) {
-        if (output->is_json) {
-            document_add_item(&output->document, json_text(left_out->items[i]));
-            continue;
-        }
-        put_wrapped(&output->screen, 2, "%s", left_out->items[i] ? left_out->items[i] : "");
-        screen_break(&output->screen);
-    }
 }
 
 static failure *write_page(struct request *request, const struct triage *triage, const struct page_plan *plan)
@@ -161,14 +140,15 @@ static failure *write_page(struct request *request, const struct triage *triage,
     failure *error = destination_open(&request->options, input, &file);
     if (!error) {
         html_begin(&html, file.stream);
-        request_unwind_host(request);
-        error = request->core ? page_add_core(&html, &request->output, 0, basename(input), plan, &left_out)
-                              : add_triage(request, &html, triage, *plan, &left_out);
+
+        error = request->session.core
+                    ? page_add_core(&html, &request->session, 0, basename(input), plan, &left_out)
+                    : add_triage(request, &html, triage, *plan, &left_out);
     }
     error = destination_close(&file, error ? error : html_end(&html));
     clear_progress();
     if (!error)
-        show_result(&request->output, request->options.output, html.size, &left_out);
+        ANSWER(request, page_written, request->options.output, html.size, left_out.items, left_out.count);
     free(left_out.items);
     return error;
 }
@@ -194,8 +174,8 @@ const struct command report_command = {
     .summary = "a page to click through, for one core or a folder",
     .details = "Write one self-contained page that opens offline. For several cores it has the triage, and "
                "an\nexample of each bucket.",
-    .options =
-        TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES(WATCH) | TAKES(BUFFER) | TAKES_SURVEY | TAKES_OPENING,
+    .options = {TAKES(OUTPUT_FILE), TAKES(FORCE), TAKES(WATCH), TAKES(BUFFER), TAKES_MANY_CORES,
+                TAKES_OPENING},
     .input = READS_NOTHING,
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,

@@ -7,6 +7,7 @@
 
 #ifdef HAVE_COLLECTOR
 #include "collector_process/lifecycle.h"
+#include "json/inspect.h"
 #endif
 
 enum { SMALLEST_CORE = 256 << 10 };
@@ -16,7 +17,7 @@ static bool shows_fault(const struct arrival *arrival)
     static struct request request;
     struct diagnosis diagnosis = {0};
     const char *path = arena_printf(&request.scratch, "%s%s", arrival->path, arrival_suffix(arrival));
-    return path && !request_open(&request, path, false) && !diagnose(&request.program, &diagnosis) &&
+    return path && !request_open(&request, path, false) && !session_diagnose(&request.session, &diagnosis) &&
            diagnosis.faults.list.count;
 }
 
@@ -52,32 +53,34 @@ static void announce(const struct job_plan *plan, const struct arrival *arrival)
     if (!stream)
         return;
     setvbuf(stream, buffer, _IOFBF, sizeof buffer);
-    request.output = (struct output){options->json, screen_on(stream), {stream}};
+    request.options.json = options->json;
+    request_begin(&request, stream);
     struct diagnosis diagnosis = {0};
     failure *error = request_open(&request, arrival->path, false);
-    if (!error && !(error = diagnose(&request.program, &diagnosis)))
-        show_verdict(&request.output, &diagnosis, arrival->path);
+    if (!error && !(error = session_diagnose(&request.session, &diagnosis)))
+        ANSWER(&request, verdict, &diagnosis, arrival->path);
     request_conclude(&request, error, EXIT_NO_ANSWER);
     fflush(stream);
 }
 
-static void print_settings(struct output *output, const struct settings *settings)
+static void settings_text(struct output *output, const struct settings *settings)
 {
-    json *record = json_record();
     for (const struct setting *one = settings->items; one < settings->items + settings->count; one++) {
-        json_set(record, one->name, json_text(one->value));
-        if (output->is_json)
-            continue;
         struct text value = {0};
         if (one->value)
             text_add_shell_word(&value, one->value);
-        printf(one->value ? "export %s=%s\n" : "unset %s%s\n", one->name, text_string(&value));
+        fprintf(output->screen.stream, one->value ? "export %s=%s\n" : "unset %s%s\n", one->name,
+                text_string(&value));
         text_free(&value);
     }
-    if (output->is_json)
-        document_add(&output->document, "environment", record);
-    else
-        json_object_put(record);
+}
+
+static void settings_json(struct document *document, const struct settings *settings)
+{
+    json *record = json_record();
+    for (const struct setting *one = settings->items; one < settings->items + settings->count; one++)
+        json_set(record, one->name, json_text(one->value));
+    document_add(document, "environment", record);
 }
 
 static failure *arm_collector(const struct options *options, const char *spool, struct collectors *collectors,
@@ -191,7 +194,7 @@ static failure *run(struct request *request)
     if (!error && !options->print_env)
         error = run_job(request, folder, &settings);
     else if (!error && !(error = settings_arm_driver(&settings, folder, options->full)))
-        print_settings(&request->output, &settings);
+        ANSWER(request, settings, &settings);
     arena_free(&settings.arena);
     free(folder);
     return error;
@@ -206,9 +209,8 @@ const struct command run_command = {
                "(128 + N for signal N), with 124 on a timeout, and with 125 for a failure of its own.\n\n"
                "With --collector api, we read the GPU ourselves and keep only the memory that explains the\n"
                "fault. That is experimental: its handshake, events and reads have never met a GPU.",
-    .options = TAKES(OUTPUT) | TAKES(LIGHT) | TAKES(FULL_CORE) | TAKES(TIMEOUT) | TAKES(NO_RECORD) |
-               TAKES(PACK) | TAKES(PRINT_ENV) | TAKES(COLLECTOR) | TAKES(MEMORY) | TAKES(MAX_SIZE) |
-               TAKES(DEADLINE),
+    .options = {TAKES(OUTPUT), TAKES(LIGHT), TAKES(FULL_CORE), TAKES(TIMEOUT), TAKES(NO_RECORD), TAKES(PACK),
+                TAKES(PRINT_ENV), TAKES(COLLECTOR), TAKES(MEMORY), TAKES(MAX_SIZE), TAKES(DEADLINE)},
     .input = READS_NOTHING,
     .options_come_first = true,
     .failure_status = EXIT_RUN_FAILED,

@@ -3,6 +3,7 @@
 #include "store/file.h"
 #include "view/shrunk.h"
 #include "writer/writer.h"
+#include "json/shrunk.h"
 
 enum { USUAL_BUDGET = 900 << 10, SMALLEST_BUDGET = 64 << 10 };
 
@@ -30,11 +31,11 @@ static failure *run(struct request *request)
         return error;
     writer->stream.file.may_replace = options->force;
     destination_watch(writer->stream.file.temporary_path);
-    error = shrink_core(&request->program, &plan, writer, &summary);
+    error = shrink_core(&request->session.program, &plan, writer, &summary);
     if (!error)
         error = files_check_all();
     if (!error && !(error = stream_commit(&writer->stream)))
-        show_shrunk(&request->output, options->output, writer->stream.end, &summary);
+        ANSWER(request, shrunk, options->output, writer->stream.end, &summary);
     cudbgcore_writer_destroy(writer);
     destination_watch(NULL);
     return error;
@@ -47,8 +48,8 @@ const struct command shrink_command = {
     .details = "Keep the faulting blocks (in a hang, a sample of each group), their stacks and shared "
                "memory, the\nfunctions that they are in, and the device memory that the report reads. Check "
                "that the verdict\nis the same. Then say what private data remains.",
-    .options = TAKES(OUTPUT_FILE) | TAKES(FORCE) | TAKES(BUDGET) | TAKES(NO_MEMORY) | TAKES(MORE_MEMORY) |
-               TAKES(NO_NOTES),
+    .options = {TAKES(OUTPUT_FILE), TAKES(FORCE), TAKES(BUDGET), TAKES(NO_MEMORY), TAKES(MORE_MEMORY),
+                TAKES(NO_NOTES)},
     .check = check,
     .run = run,
 };

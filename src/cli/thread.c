@@ -1,8 +1,10 @@
 // The commands about one thread.
 #include "view/threads/thread.h"
 
-#include "cli/command.h"
+#include "cli/thread.h"
 #include "view/host/host.h"
+#include "json/host.h"
+#include "json/thread.h"
 
 #define DEFAULT_THREAD \
     "\nThe default thread is the one most to blame for a fault, or else the first live one."
@@ -14,11 +16,10 @@ static failure *run_bt(struct request *request)
     failure *error = request_pick(request, &lane, &frames);
     if (error)
         return error;
-    frames_read_variables(&request->program, &lane, frames, 0, frames.count);
-    show_backtrace(&request->output, &lane, frames, request->options.full);
-    request_unwind_host(request);
-    if (request->output.host_core)
-        show_host_threads(&request->output);
+    frames_read_variables(&request->session.program, &lane, frames, 0, frames.count);
+    ANSWER(request, backtrace, &lane, frames);
+    if (request->session.has_host_core)
+        ANSWER(request, host_threads, session_host_core(&request->session));
     return NULL;
 }
 
@@ -27,7 +28,7 @@ const struct command bt_command = {
     .operands = "CORE",
     .summary = "one thread's call stack",
     .details = "Print a thread's call stack with its arguments; --full adds the locals." DEFAULT_THREAD,
-    .options = TAKES(FULL) | TAKES_THREAD | TAKES_SOURCE | TAKES(HOST_CORE),
+    .options = {TAKES(FULL), TAKES_THREAD, TAKES_SOURCE, TAKES(HOST_CORE)},
     .run = run_bt,
 };
 
@@ -39,8 +40,8 @@ static failure *run_locals(struct request *request)
     if (error)
         return error;
     size_t number = request->options.frame.value;
-    frames_read_variables(&request->program, &lane, frames, number, number);
-    show_locals(&request->output, &lane, frames, number);
+    frames_read_variables(&request->session.program, &lane, frames, number, number);
+    ANSWER(request, locals, &lane, frames, number);
     return NULL;
 }
 
@@ -49,11 +50,11 @@ const struct command locals_command = {
     .operands = "CORE",
     .summary = "the arguments and locals of one frame",
     .details = "Print the variables of one frame. They need code built with -G." DEFAULT_THREAD,
-    .options = TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE | TAKES(HOST_CORE),
+    .options = {TAKES(FRAME), TAKES_THREAD, TAKES_SOURCE, TAKES(HOST_CORE)},
     .run = run_locals,
 };
 
-static failure *run_regs(struct request *request)
+failure *answer_registers(struct request *request, const char *names)
 {
     struct lane lane;
     struct frames frames;
@@ -61,8 +62,20 @@ static failure *run_regs(struct request *request)
     if (error)
         return error;
     size_t number = request->options.frame.value;
-    return show_registers(&request->output, frames_unwind(&request->program, &lane, frames, number), frames,
-                          number, NULL);
+    struct register_listing listing = {0};
+    error = registers_list(frames_unwind(&request->session.program, &lane, frames, number),
+                           frames.items[number].place->address, names, &listing);
+    if (!error) {
+        ANSWER(request, frame, &lane, frames, number);
+        ANSWER(request, registers, &listing);
+    }
+    free(listing.registers.items);
+    return error;
+}
+
+static failure *run_regs(struct request *request)
+{
+    return answer_registers(request, NULL);
 }
 
 const struct command regs_command = {
@@ -70,6 +83,6 @@ const struct command regs_command = {
     .operands = "CORE",
     .summary = "one thread's registers and predicates",
     .details = "Print a thread's registers and predicates, as one of its frames sees them." DEFAULT_THREAD,
-    .options = TAKES(FRAME) | TAKES_THREAD | TAKES_SOURCE,
+    .options = {TAKES(FRAME), TAKES_THREAD, TAKES_SOURCE},
     .run = run_regs,
 };

@@ -1,6 +1,7 @@
 #include "view/triage/triage.h"
 
 #include "cli/gather.h"
+#include "triage/json.h"
 
 static failure *check(struct request *request)
 {
@@ -27,7 +28,7 @@ static failure *run(struct request *request)
     const struct triage *triage = &gathering.triage;
     failure *error = gather(request, &gathering);
     if (!error && options->json)
-        triage_json(&request->output.document, triage);
+        triage_json(&request->document, triage);
     else if (!error && !options->jsonl)
         triage_text(&request->output.screen, triage, options->markdown, options->full);
     request->status = condition_holds(options, triage) ? EXIT_CONDITION : 0;
@@ -41,8 +42,8 @@ const struct command triage_command = {
     .summary = "sort many cores by signature, and name the guilty rank",
     .details = "Read the cores in files, folders and archives, and the records that --jsonl wrote; skip "
                "all\nelse. Bucket them by signature, and say which stand out.",
-    .options = TAKES(FULL) | TAKES(JSONL) | TAKES(MARKDOWN) | TAKES(MERGE) | TAKES(FAIL_ON) | TAKES(HOST) |
-               TAKES_SURVEY | TAKES(MAX_UNPACKED),
+    .options = {TAKES(FULL), TAKES(JSONL), TAKES(MARKDOWN), TAKES(MERGE), TAKES(FAIL_ON), TAKES(HOST),
+                TAKES_MANY_CORES, TAKES(MAX_UNPACKED)},
     .input = READS_NOTHING,
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,

@@ -16,18 +16,25 @@ static failure *check(struct request *request)
     return NULL;
 }
 
-static void show_target(struct output *output, const struct target *target)
+static void dumps_text(struct output *output, const target_list *targets)
 {
-    if (output->is_json) {
+    for (const struct target *target = targets->items; target < targets->items + targets->count; target++)
+        if (target->core || !target->problem) {
+            put(&output->screen, "%d: %s", target->pid,
+                target->core ? target->core : "sent to the command in CUDA_COREDUMP_FILE");
+            screen_break(&output->screen);
+        }
+}
+
+static void dumps_json(struct document *document, const target_list *targets)
+{
+    document_begin_list(document, "dumps");
+    for (const struct target *target = targets->items; target < targets->items + targets->count; target++) {
         json *record = json_record();
         json_set(record, "pid", json_count((uint64_t)target->pid));
         json_set(record, "path", json_text(target->core));
         json_set(record, "problem", json_text(target->problem));
-        document_add_item(&output->document, record);
-    } else if (target->core || !target->problem) {
-        put(&output->screen, "%d: %s", target->pid,
-            target->core ? target->core : "sent to the command in CUDA_COREDUMP_FILE");
-        screen_break(&output->screen);
+        document_add_item(document, record);
     }
 }
 
@@ -54,18 +61,17 @@ static failure *run(struct request *request)
     if (!error && !request->options.end_job)
         error = refuse_to_end(&targets);
     if (!error)
-        error = trigger_make_room(&targets, &request->program.notices);
+        error = trigger_make_room(&targets, &request->session.program.notices);
     if (!error) {
         trigger_dumps(&targets, request->options.end_job ? DUMP_AS_DRIVER : DUMP_AND_GO_ON,
                       request->options.timeout != 0 ? request->options.timeout : DUMP_PATIENCE);
-        if (request->output.is_json)
-            document_begin_list(&request->output.document, "dumps");
+        ANSWER(request, dumps, &targets);
         size_t answered = 0;
         for (const struct target *target = targets.items; target < targets.items + targets.count; target++) {
-            show_target(&request->output, target);
+
             answered += target->core || !target->problem;
             if (target->problem)
-                damage_note(&request->damage, "process %d: %s", target->pid, target->problem);
+                damage_note(&request->session.damage, "process %d: %s", target->pid, target->problem);
         }
         request->status = answered ? 0 : EXIT_NO_ANSWER;
     }
@@ -82,7 +88,7 @@ const struct command trigger_command = {
                "files. They must have been started by run, or with its settings. The driver aborts a\n"
                "process after its dump, unless it has the flag skip_abort or our collector. Where it would,\n"
                "nothing is dumped without --end-job.",
-    .options = TAKES(END_JOB) | TAKES(PATIENCE),
+    .options = {TAKES(END_JOB), TAKES(PATIENCE)},
     .input = READS_NOTHING,
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,

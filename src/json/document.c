@@ -1,6 +1,6 @@
 #include "json/document.h"
 
-#include "view/screen.h"
+#include "base/characters.h"
 
 enum { SCHEMA_VERSION = 1, REPLACEMENT_CHARACTER = 0xfffd };
 
@@ -50,7 +50,8 @@ static void end_member(struct document *document)
         fprintf(document->stream, "{\"schema_version\":%d", SCHEMA_VERSION);
     if (document->in_list)
         fputc(']', document->stream);
-    *document = (struct document){.stream = document->stream, .begun = true};
+    document->begun = true;
+    document->in_list = document->list_has_items = false;
 }
 
 void document_add(struct document *document, const char *name, json *value)
@@ -162,4 +163,10 @@ json *json_take_text(struct text *text)
     json *string = json_text(text_string(text));
     text_free(text);
     return string;
+}
+
+void close_memory_stream(FILE *stream, char *const *bytes)
+{
+    heap_note(ferror(stream));
+    heap_note(fclose(stream) != 0 || !*bytes);
 }

@@ -6,13 +6,18 @@
 #include "base/text.h"
 
 #include <json-c/json.h>
+#include <signal.h>
 #include <stdio.h>
 
 // NULL is null.
 typedef struct json_object json;
 
+struct program;
+
 struct document {
     FILE *stream;
+    struct program *program;                   // that it is about, if any
+    const volatile sig_atomic_t *is_abandoned; // once it is set, a long list ends early; may be NULL
     bool begun, in_list, list_has_items;
 };
 
@@ -22,6 +27,8 @@ void document_add(struct document *document, const char *name, json *value);
 void document_begin_list(struct document *document, const char *name);
 void document_add_item(struct document *document, json *item);
 void document_end(struct document *document);
+// For a stream from open_memstream, which fills in `*bytes`.
+void close_memory_stream(FILE *stream, char *const *bytes);
 
 // `name` is a literal.
 void json_set(json *object, const char *name, json *value);

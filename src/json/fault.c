@@ -1,8 +1,8 @@
 #include "json/fault.h"
 #include "core/exception.h"
 #include "core/notes.h"
-#include "view/host/host.h"
 #include "words/fault.h"
+#include "json/host.h"
 #include "json/records.h"
 
 static json *lane_record(const struct access *access, const struct lane_access *one)

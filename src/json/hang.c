@@ -1,6 +1,6 @@
 #include "json/hang.h"
-#include "view/host/host.h"
 #include "words/hang.h"
+#include "json/host.h"
 #include "json/records.h"
 
 json *group_record(struct program *program, const struct group *group)

@@ -1,4 +1,5 @@
-#include "view/host/host.h"
+#include "json/host.h"
+
 #include "core/notes.h"
 
 #include <time.h>
@@ -168,19 +169,17 @@ json *process_record(struct core *core)
     return record;
 }
 
-json *host_threads_record(struct output *output)
+void host_threads_json(struct document *document, const struct host_core *host)
 {
-    const struct host_core *host = output->host_core;
-    json *list = json_list();
+    document_begin_list(document, "host_threads");
     for (size_t i = 0; host && i < host->threads.count; i++) {
         const struct host_thread *thread = &host->threads.items[i];
         json *record = json_record();
         json_set(record, "thread", json_count(thread->id));
         json_set(record, "signal", thread->signal ? json_integer(thread->signal) : NULL);
-        set_trace(record, host_trace(output->program, &host->record, thread->stack, 0));
-        json_append(list, record);
+        set_trace(record, host_trace(document->program, &host->record, thread->stack, 0));
+        document_add_item(document, record);
     }
-    return list;
 }
 
 json *pending_calls_record(struct program *program)
@@ -191,4 +190,18 @@ json *pending_calls_record(struct program *program)
         if (!host->calls.items[i].returned)
             json_append(list, api_call_record(program, host, &host->calls.items[i]));
     return list;
+}
+
+void launcher_json(struct document *document, const struct grid *grid)
+{
+    document_add(document, "host_thread", grid->row.host_thread ? json_count(grid->row.host_thread) : NULL);
+    document_add(document, "launch", launch_record(document->program, grid));
+}
+
+void history_json(struct document *document, const struct host_record *record)
+{
+    document_add(document, "calls_made", json_count(record->process.items->calls_made));
+    document_begin_list(document, "calls");
+    for (size_t i = 0; i < record->calls.count; i++)
+        document_add_item(document, api_call_record(document->program, record, &record->calls.items[i]));
 }

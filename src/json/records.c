@@ -109,16 +109,6 @@ json *arguments_record(struct arguments arguments)
     return list;
 }
 
-json *warnings_record(const struct program *program)
-{
-    const struct damage *logs[] = {program->damage, &program->notices};
-    json *list = json_list();
-    for (size_t i = 0; i < COUNT_OF(logs); i++)
-        for (size_t j = 0; j < logs[i]->count; j++)
-            json_append(list, json_text(logs[i]->messages[j]));
-    return list;
-}
-
 json *type_record(const struct type *type)
 {
     struct text text = {0};

@@ -21,7 +21,5 @@ json *availability_record(enum availability state);
 json *signature_record(struct signature signature, uint64_t version);
 // Null for NULL.
 json *type_record(const struct type *type);
-// The damage and the notices, as strings.
-json *warnings_record(const struct program *program);
 
 #endif

@@ -2,11 +2,12 @@
 #include "base/clock.h"
 #include "gpu_core.h"
 #include "launch/workers.h"
+#include "session/session.h"
 #include "store/file.h"
 #include "store/unwrap.h"
 #include "triage/leftovers.h"
+#include "triage/record.h"
 #include "view/progress.h"
-#include "view/triage/triage.h"
 
 #include <errno.h>
 #include <sys/utsname.h>
@@ -16,8 +17,7 @@
 struct reading {
     const struct file_batch *batch;
     const char *path, *entry;
-    struct store *store;
-    struct damage damage;
+    struct session session;
     bool is_in_core, is_one_core;
 };
 
@@ -57,13 +57,12 @@ static void send_record(const struct reading *reading, const struct diagnosis *d
 static void read_core(void *context)
 {
     struct reading *reading = context;
-    struct core *core = NULL;
-    struct program program = {0};
+
     struct diagnosis diagnosis = {0};
-    failure *error = core_open(reading->store, &reading->damage, show_life, &core);
-    if (!error && !(error = program_from_core(&program, core)))
-        error = diagnose(&program, &diagnosis);
-    failure *change = store_check(reading->store);
+    failure *error = session_read_store(&reading->session, show_life);
+    if (!error)
+        error = session_diagnose(&reading->session, &diagnosis);
+    failure *change = store_check(reading->session.store);
     send_record(reading, &diagnosis, change ? change : error);
 }
 
@@ -138,7 +137,7 @@ static failure *read_entry(void *context, struct entry *entry, bool *is_done)
         return NULL;
     }
     *reading = (struct reading){reading->batch, reading->path, entry->name, .is_in_core = true};
-    failure *error = entry_store(entry, &reading->store);
+    failure *error = entry_store(entry, &reading->session.store);
     fputc('\n', to_parent);
     // In an archive, the cores after this one must not depend on it.
     if (!error && entry->name)
@@ -147,7 +146,7 @@ static failure *read_entry(void *context, struct entry *entry, bool *is_done)
         read_core(reading);
     if (error)
         send_record(reading, NULL, error);
-    store_close(reading->store);
+    store_close(reading->session.store);
     *reading = (struct reading){reading->batch, reading->path, .is_one_core = !entry->name};
     return NULL;
 }
@@ -182,8 +181,8 @@ static void read_file(void *context, size_t task, FILE *lines)
     reading.path = reading.batch->found->files.items[task].path;
     to_parent = lines;
     files_allow_mapping(abandon_file, &reading);
-    struct unwrapping how = {is_gpu_core,     NULL,     reading.batch->max_unpacked, show_life,
-                             &reading.damage, pass_over};
+    struct unwrapping how = {
+        is_gpu_core, NULL, reading.batch->max_unpacked, show_life, &reading.session.damage, pass_over};
     failure *error = unwrap_each(reading.path, &how, read_entry, &reading);
     if (error && !reading.is_one_core)
         send_failure(&reading, error);

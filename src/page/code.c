@@ -1,7 +1,7 @@
 // The distinct frames, with the source lines and the instructions around them.
-#include "page/core.h"
+#include "page/parts.h"
 #include "sass/describe.h"
-#include "view/code/frame_text.h"
+#include "words/frame.h"
 #include "json/records.h"
 
 enum {
@@ -39,7 +39,7 @@ static struct excerpt *excerpt_of(struct excerpts *excerpts, const void *owner)
 
 static json *add_source(struct core_page *page, struct excerpts *files, struct site site)
 {
-    struct source_line line = sources_line(&page->output->sources, &site);
+    struct source_line line = sources_line(&page->session->sources, &site);
     struct excerpt *excerpt = line.text ? excerpt_of(files, site.file) : NULL;
     if (!excerpt)
         return NULL;
@@ -49,7 +49,7 @@ static json *add_source(struct core_page *page, struct excerpts *files, struct s
         char key[16];
         snprintf(key, sizeof key, "%" PRIu32, site.line);
         if (!json_object_object_get(excerpt->items, key) &&
-            (line = sources_line(&page->output->sources, &site)).text)
+            (line = sources_line(&page->session->sources, &site)).text)
             json_set_copy(excerpt->items, key,
                           json_text_part(line.text, (int)MIN(line.length, (size_t)LONGEST_LINE)));
     }
@@ -101,9 +101,9 @@ static json *add_instructions(struct core_page *page, struct excerpts *functions
 
 void page_add_code(struct core_page *page)
 {
-    struct document *document = &page->output->document;
+    struct document *document = page->document;
     struct excerpts files = {.list = json_list()}, functions = {.list = json_list()};
-    html_begin_document(page->html, page->output);
+    html_begin_document(page->html, page->program);
     document_begin_list(document, "frames");
     for (size_t i = 0; i < page->frames.count; i++) {
         const struct frame *frame = &page->frames.items[i];

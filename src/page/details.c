@@ -2,8 +2,8 @@
 // the report shows, one thread of each group, the other faulting blocks, and a block of each group.
 #include "analysis/threads/selection.h"
 #include "eval/notation.h"
-#include "page/core.h"
-#include "view/code/frame_text.h"
+#include "page/parts.h"
+#include "words/frame.h"
 
 // They take what the rest of the page has left, and never less than their own share.
 enum { FULL_PERCENT = 92, OWN_PERCENT = 20 };
@@ -129,7 +129,7 @@ static void add_lanes(struct detailing *detailing, const struct warp *warp, uint
         for (size_t i = 0; i < page->plan->watch_count; i++)
             json_append(watches, watch_record(&detailing->probes[i], lane));
         json_set(record, "watches", watches);
-        document_add_item(&page->output->document, record);
+        document_add_item(page->document, record);
         detailing->lanes_done[number] |= 1U << lane->row.id;
         detailing->threads++;
     }
@@ -169,9 +169,9 @@ static void choose_threads(struct detailing *detailing)
 static void write_details(struct detailing *detailing)
 {
     struct core_page *page = detailing->page;
-    struct document *document = &page->output->document;
+    struct document *document = page->document;
     detailing->start = html_size(page->html);
-    html_begin_document(page->html, page->output);
+    html_begin_document(page->html, page->program);
     document_begin_list(document, "watches");
     for (size_t i = 0; i < page->plan->watch_count; i++)
         document_add_item(document, json_text(page->plan->watches[i]));

@@ -5,9 +5,9 @@
     extern const char(name)[] __attribute__((visibility("hidden")))
 #define WEB(file) ".incbin \"" WEB_FOLDER "/" file "\"\n"
 
-EMBED(report_body, WEB("body.html"));
-EMBED(report_styles, WEB("styles.css"));
-EMBED(report_script,
+EMBED(page_body, WEB("body.html"));
+EMBED(page_styles, WEB("styles.css"));
+EMBED(page_script,
       WEB("elements.js") WEB("core.js") WEB("verdict.js") WEB("explorer.js") WEB("map.js") WEB("selectors.js")
           WEB("thread.js") WEB("watch.js") WEB("addresses.js") WEB("buffers.js") WEB("statistics.js")
               WEB("calls.js") WEB("triage.js") WEB("main.js"));
@@ -37,53 +37,41 @@ void html_begin(struct html *html, FILE *stream)
               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
               "<meta name=\"generator\" content=\"cudbg-core " PACKAGE_VERSION
               "\">\n<link rel=\"icon\" href=\"data:,\">\n<title>GPU crash report</title>\n<style>\n");
-    add(html, report_styles);
+    add(html, page_styles);
     add(html, "</style>\n</head>\n<body>\n");
-    add(html, report_body);
+    add(html, page_body);
 }
 
-void close_memory_stream(FILE *stream, char *const *bytes)
-{
-    heap_note(ferror(stream));
-    heap_note(fclose(stream) != 0 || !*bytes);
-}
-
-void html_begin_document(struct html *html, struct output *output)
+struct document *html_begin_document(struct html *html, struct program *program)
 {
     FILE *stream = heap_checked(open_memstream(&html->bytes, &html->length));
-    html->output = output;
-    html->earlier = output->document;
-    html->was_json = output->is_json;
-    output->document = (struct document){stream ? stream : html->stream};
-    output->is_json = true;
+    html->document = (struct document){stream ? stream : html->stream, program};
+    return &html->document;
 }
 
 size_t html_size(struct html *html)
 {
-    return html->size + (html->output ? (size_t)MAX(ftell(html->output->document.stream), 0) : 0);
+    return html->size + (html->document.stream ? (size_t)MAX(ftell(html->document.stream), 0) : 0);
 }
 
 void html_end_document(struct html *html, size_t core, const char *name)
 {
-    struct output *output = html->output;
-    document_end(&output->document);
-    if (output->document.stream != html->stream)
-        close_memory_stream(output->document.stream, &html->bytes);
+    document_end(&html->document);
+    if (html->document.stream != html->stream)
+        close_memory_stream(html->document.stream, &html->bytes);
     html->size +=
         (size_t)fprintf(html->stream, "<script type=\"application/json\" id=\"data-%zu-%s\">", core, name);
     add_json(html, html->bytes ? html->bytes : "");
     add(html, "</script>\n");
     free(html->bytes);
-    output->document = html->earlier;
-    output->is_json = html->was_json;
     html->bytes = NULL;
-    html->output = NULL;
+    html->document = (struct document){0};
 }
 
 failure *html_end(struct html *html)
 {
     add(html, "<script>\n'use strict';\n");
-    add(html, report_script);
+    add(html, page_script);
     add(html, "</script>\n</body>\n</html>\n");
     return fflush(html->stream) != 0 || ferror(html->stream) ? fail_errno("cannot write the page") : NULL;
 }

@@ -1,21 +1,6 @@
 // Where every warp and lane is, in little room: stacks are lists of frame numbers, and warps are arrays.
 #include "core/exception.h"
-#include "page/core.h"
-
-json *page_frame_numbers(struct core_page *page, struct frames frames)
-{
-    json *list = json_list();
-    for (size_t i = 0; i < frames.count; i++) {
-        uintptr_t key[] = {(uintptr_t)frames.items[i].place, (uintptr_t)frames.items[i].site};
-        size_t *number = map_get(&page->frame_numbers, key, sizeof key);
-        if (!number && (number = map_put_new(&page->frame_numbers, key, sizeof key, sizeof *number))) {
-            *number = page->frames.count;
-            ARRAY_ADD(&page->frames, ((struct frame){frames.items[i].place, frames.items[i].site}));
-        }
-        json_append(list, number ? json_count(*number) : NULL);
-    }
-    return list;
-}
+#include "page/parts.h"
 
 // The linear index of lane 0 where the lanes follow it, as they do on a GPU; or else each live lane's thread.
 static json *threads_record(struct core *core, const struct warp *warp)
@@ -50,7 +35,7 @@ static void add_warps(struct core_page *page)
     const struct core *core = page->program->core;
     const struct diagnosis *diagnosis = &page->diagnosis;
     const struct cohort *cohorts = diagnosis->census.cohorts.items;
-    document_begin_list(&page->output->document, "warps");
+    document_begin_list(page->document, "warps");
     for (size_t i = 0; i < diagnosis->census.cohorts.count;) {
         const struct warp *warp = cohorts[i].first.warp;
         json *record =
@@ -66,7 +51,7 @@ static void add_warps(struct core_page *page)
         }
         json_append(record, threads_record(page->program->core, warp));
         json_append(record, list);
-        document_add_item(&page->output->document, record);
+        document_add_item(page->document, record);
     }
 }
 
@@ -98,9 +83,9 @@ void page_add_layout(struct core_page *page)
 {
     const struct core *core = page->program->core;
     const struct census *census = &page->diagnosis.census;
-    struct document *document = &page->output->document;
+    struct document *document = page->document;
     number_telling_frames(page);
-    html_begin_document(page->html, page->output);
+    html_begin_document(page->html, page->program);
     document_begin_list(document, "stacks");
     for (size_t i = 0; i < census->stacks.count; i++)
         document_add_item(document, stack_record(page, census->stacks.items[i]));

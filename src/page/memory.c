@@ -1,8 +1,10 @@
 // The address map, the recorded calls, and the buffers that were asked for.
+#include "analysis/memory/buffer.h"
 #include "analysis/threads/selection.h"
+#include "base/phrase.h"
 #include "eval/scalars.h"
-#include "page/core.h"
-#include "view/host/host.h"
+#include "page/parts.h"
+#include "json/host.h"
 #include "json/records.h"
 
 enum { RANGES_SHARE = 8, CALLS_SHARE = 16, MOST_ROWS = 300, BUFFERS_SHARE = 45 };
@@ -18,12 +20,12 @@ static void add_ranges(struct core_page *page, struct address_map map)
                        ? ARRAY_RANK(&record->allocations, address, access->lanes[access->focus].address.value)
                        : 0,
            below = above;
-    document_add(&page->output->document, "source", json_text(map.is_recorded ? "notes" : "dumped"));
-    document_begin_list(&page->output->document, "ranges");
+    document_add(page->document, "source", json_text(map.is_recorded ? "notes" : "dumped"));
+    document_begin_list(page->document, "ranges");
     for (; shown < MIN(count, (size_t)MOST_ROWS) && (shown < 2 || page_has_room(page, RANGES_SHARE));
          shown++) {
         size_t next = below && (above == count || shown % 2 == 0) ? --below : above++;
-        document_add_item(&page->output->document,
+        document_add_item(page->document,
                           allocation_record(page->program, record, &record->allocations.items[next]));
     }
     if (shown < count)
@@ -35,13 +37,12 @@ void page_add_host(struct core_page *page)
 {
     struct address_map map = address_map_of(page->program);
     size_t count = map.record->calls.count, shown = 0;
-    html_begin_document(page->html, page->output);
+    html_begin_document(page->html, page->program);
     add_ranges(page, map);
-    document_begin_list(&page->output->document, "calls");
+    document_begin_list(page->document, "calls");
     for (; shown < MIN(count, (size_t)MOST_ROWS) && page_has_room(page, CALLS_SHARE); shown++)
-        document_add_item(
-            &page->output->document,
-            api_call_record(page->program, map.record, &map.record->calls.items[count - 1 - shown]));
+        document_add_item(page->document, api_call_record(page->program, map.record,
+                                                          &map.record->calls.items[count - 1 - shown]));
     html_end_document(page->html, page->number, "host");
     if (shown < count)
         page_leave_out(page, "The latest %zu of %s are here; cudbg-core history lists all.", shown,
@@ -97,7 +98,7 @@ static failure *add_buffer(struct core_page *page, const struct viewpoint *viewp
                     "%s takes %s, and the page has room for %s more; mem -o FILE.npy exports any size",
                     request->expression, size_phrase(size).text, size_phrase(*room).text);
     *room -= size;
-    document_add_item(&page->output->document, buffer_record(&buffer, request));
+    document_add_item(page->document, buffer_record(&buffer, request));
     return NULL;
 }
 
@@ -111,8 +112,8 @@ failure *page_add_buffers(struct core_page *page)
     struct viewpoint viewpoint = viewpoint_of(program, &program->arena, lane.warp ? &lane : NULL);
     viewpoint.looks_outward = true;
     uint64_t room = page->plan->budget / 100 * BUFFERS_SHARE / 2;
-    html_begin_document(page->html, page->output);
-    document_begin_list(&page->output->document, "buffers");
+    html_begin_document(page->html, page->program);
+    document_begin_list(page->document, "buffers");
     for (size_t i = 0; !error && i < page->plan->buffer_count; i++)
         error = page_forgive(
             page, "--buffer", page->plan->buffers[i].expression,

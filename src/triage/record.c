@@ -1,8 +1,10 @@
-// One core as a line of JSON, and back. format/triage.md is the specification.
+#include "triage/record.h"
+
 #include "core/notes.h"
-#include "view/code/frame_text.h"
-#include "view/inspect.h"
-#include "view/triage/triage.h"
+#include "words/fault.h"
+#include "words/frame.h"
+#include "words/hang.h"
+#include "words/headline.h"
 #include "json/records.h"
 
 enum { RECORD_VERSION = 1, MOST_GROUPS = 3, LONGEST_TEXT = 1000 };

@@ -20,26 +20,6 @@ void add_missing_threads(struct text *text, const struct core *core)
         text_add(text, "Threads may be missing from this core. Those are not counted.");
 }
 
-json *core_coverage_record(const struct core *core)
-{
-    const struct coverage *coverage = &core->coverage;
-    json *record = json_record(), *gaps = json_list();
-    json_set(record, "origin", json_text(origin_name(core)));
-    json_set(record, "all_threads", json_flag(core_has_all_threads(core)));
-    json_set(record, "all_memory", json_flag(core_has_all_memory(core)));
-    json_set(record, "original_threads",
-             coverage->original_threads ? json_count(coverage->original_threads) : NULL);
-    for (size_t i = 0; i < coverage->gaps.count; i++) {
-        json *gap = json_record();
-        json_set(gap, "what", json_text(coverage->gaps.items[i].what));
-        json_set(gap, "count", json_count(coverage->gaps.items[i].count));
-        json_set(gap, "why", json_text(coverage->gaps.items[i].why));
-        json_append(gaps, gap);
-    }
-    json_set(record, "gaps", gaps);
-    return record;
-}
-
 static void put_caution(struct screen *screen, struct text *text)
 {
     if (text->length) {
@@ -49,14 +29,10 @@ static void put_caution(struct screen *screen, struct text *text)
     text_free(text);
 }
 
-void show_coverage(struct output *output)
+void coverage_text(struct output *output)
 {
     const struct core *core = output->program->core;
     struct text threads = {0}, grids = {0};
-    if (output->is_json) {
-        document_add(&output->document, "coverage", core_coverage_record(core));
-        return;
-    }
     if (!core_has_all_threads(core))
         add_missing_threads(&threads, core);
     put_caution(&output->screen, &threads);
@@ -67,13 +43,11 @@ void show_coverage(struct output *output)
     put_caution(&output->screen, &grids);
 }
 
-void show_image_coverage(struct output *output)
+void image_coverage_text(struct output *output)
 {
     const struct core *core = output->program->core;
     struct text text = {0};
-    if (output->is_json)
-        document_add(&output->document, "coverage", core_coverage_record(core));
-    else if (!core_has_all_images(core))
+    if (!core_has_all_images(core))
         text_add(
             &text,
             "This shrunk core has only the images, and the code of the functions, that its threads use.");

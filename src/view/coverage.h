@@ -4,12 +4,11 @@
 
 #include "view/output.h"
 
-json *core_coverage_record(const struct core *core);
 // For a core that lacks some: "This shrunk core has only 64 of 1,952 threads. The others are not counted."
 void add_missing_threads(struct text *text, const struct core *core);
 // Ends an answer that lists, counts or compares threads, and says whether they were all there.
-void show_coverage(struct output *output);
+void coverage_text(struct output *output);
 // The same for an answer about images.
-void show_image_coverage(struct output *output);
+void image_coverage_text(struct output *output);
 
 #endif

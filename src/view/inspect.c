@@ -120,8 +120,9 @@ static void put_contents(struct screen *screen, const struct diagnosis *diagnosi
     screen_break(screen);
 }
 
-void inspect_text(struct output *output, const struct diagnosis *diagnosis, bool full)
+void inspect_text(struct output *output, const struct diagnosis *diagnosis)
 {
+    bool full = output->is_full;
     struct screen *screen = &output->screen;
     struct text headline = {0};
     add_headline(&headline, diagnosis);
@@ -135,14 +136,14 @@ void inspect_text(struct output *output, const struct diagnosis *diagnosis, bool
         put_hang(output, diagnosis, full);
         screen_break(screen);
     }
-    put_host_threads(output, full);
+    put_host_threads(output, diagnosis->host_core, full);
     put_process(output);
     if (diagnosis->program->core->devices.count == 0) {
         put(screen, "%s can still be found%s", counted(diagnosis->program->core->modules.count, "image").text,
             diagnosis->program->core->modules.count ? "; extract saves them" : "");
         screen_break(screen);
         if (diagnosis->program->core->modules.count)
-            show_modules(output);
+            modules_text(output);
         return;
     }
     put_device(screen, diagnosis);

@@ -8,11 +8,10 @@
 #include "words/hang.h"
 #include "words/headline.h"
 
-// One screen, unless `full`.
-void inspect_text(struct output *output, const struct diagnosis *diagnosis, bool full);
-void inspect_json(struct output *output, const struct diagnosis *diagnosis);
+// One screen, unless the output is to be full.
+void inspect_text(struct output *output, const struct diagnosis *diagnosis);
 // A few lines about the core at `path`.
-void show_verdict(struct output *output, const struct diagnosis *diagnosis, const char *path);
+void verdict_text(struct output *output, const struct diagnosis *diagnosis, const char *path);
 
 // For the files that make the report.
 void put_fault(struct output *output, const struct fault *fault, bool full);

@@ -1,9 +1,9 @@
 #include "view/screen.h"
 
+#include "base/characters.h"
 #include "view/progress.h"
 
 #include <unistd.h>
-#include <wchar.h>
 
 volatile sig_atomic_t screens_are_muted;
 
@@ -13,26 +13,6 @@ struct screen screen_on(FILE *stream)
     return (struct screen){
         stream, isatty(fileno(stream)) && !(no_colour && *no_colour) && !same_text(getenv("TERM"), "dumb"),
         0};
-}
-
-size_t decode_character(const char *bytes, size_t length, uint32_t *character)
-{
-    *character = (uint8_t)*bytes;
-    if (*character < 0x80)
-        return 1;
-    wchar_t wide;
-    size_t size = mbrtowc(&wide, bytes, length, &(mbstate_t){0});
-    if (size > length || wide > 0x10ffff)
-        return 0;
-    *character = (uint32_t)wide;
-    return size;
-}
-
-bool character_is_unsafe(uint32_t character)
-{
-    return character < ' ' || (character >= 0x7f && character <= 0x9f) || character == 0x61c ||
-           character == 0x200e || character == 0x200f || (character >= 0x2028 && character <= 0x202e) ||
-           (character >= 0x2066 && character <= 0x2069);
 }
 
 // What would follow a failed allocation may be wrong. Standard error still has to tell of it.

@@ -39,9 +39,4 @@ size_t shown_of(size_t count, size_t most, bool full);
 // One line on stderr, after the command's name.
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
-// The length of the UTF-8 character at `bytes`, or 0 when it is invalid.
-size_t decode_character(const char *bytes, size_t length, uint32_t *character);
-// Controls, and the marks that reorder or break text.
-bool character_is_unsafe(uint32_t character);
-
 #endif

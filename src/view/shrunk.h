@@ -5,7 +5,7 @@
 #include "view/output.h"
 
 // What `shrink` wrote, and what of it may be private.
-void show_shrunk(struct output *output, const char *path, uint64_t size,
+void shrunk_text(struct output *output, const char *path, uint64_t size,
                  const struct shrink_summary *summary);
 
 #endif

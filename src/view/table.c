@@ -21,13 +21,9 @@ void table_flush(struct table *table)
     table->cell_count = 0;
 }
 
-void begin_listing(struct output *output, const char *name, struct table *table, const char *const *headings)
+void table_begin(struct table *table, struct screen *screen, const char *const *headings)
 {
-    *table = (struct table){.screen = &output->screen, .headings = headings};
-    if (output->is_json) {
-        document_begin_list(&output->document, name);
-        return;
-    }
+    *table = (struct table){.screen = screen, .headings = headings};
     while (headings[table->column_count])
         table->column_count++;
     for (size_t i = 0; i < table->column_count; i++)

@@ -2,7 +2,7 @@
 #ifndef VIEW_TABLE_H
 #define VIEW_TABLE_H
 
-#include "view/output.h"
+#include "view/screen.h"
 
 enum { MOST_COLUMNS = 12 };
 
@@ -14,9 +14,8 @@ struct table {
     size_t cell_count;
 };
 
-// Begins a JSON list of that name, or else the table. `headings` ends with NULL; one that starts with '>' is
-// aligned to the right.
-void begin_listing(struct output *output, const char *name, struct table *table, const char *const *headings);
+// `headings` ends with NULL; one that starts with '>' is aligned to the right.
+void table_begin(struct table *table, struct screen *screen, const char *const *headings);
 // Rows end by themselves.
 void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 // Prints the rows so far, so that something else can follow them.

@@ -25,29 +25,22 @@ static void put_cause(struct screen *screen, const struct fault *fault)
         put_detail(screen, "the address is ", fault->findings.items[0].text);
 }
 
-void show_verdict(struct output *output, const struct diagnosis *diagnosis, const char *path)
+void verdict_text(struct output *output, const struct diagnosis *diagnosis, const char *path)
 {
     const struct host_record *record = core_host_record(output->program->core);
     struct text headline = {0};
     add_headline(&headline, diagnosis);
-    if (output->is_json) {
-        document_add(&output->document, "path", json_text(path));
-        document_add(&output->document, "verdict", json_text(verdict_name(diagnosis->verdict)));
-        document_add(&output->document, "summary", json_text(text_string(&headline)));
-        document_add(&output->document, "process", process_record(output->program->core));
-    } else {
-        struct screen *screen = &output->screen;
-        put(screen, "cudbg-core: ");
-        if (record && record->process.items->rank != NUMBER_UNKNOWN)
-            put(screen, "rank %" PRId32 ": ", record->process.items->rank);
-        put_styled(screen, STYLE_ALARM, "%.300s", text_string(&headline));
-        screen_break(screen);
-        if (diagnosis->faults.list.count)
-            put_cause(screen, diagnosis->faults.list.items[0]);
-        struct text quoted = {0};
-        text_add_shell_word(&quoted, path);
-        put_detail(screen, "for more: cudbg-core inspect ", text_string(&quoted));
-        text_free(&quoted);
-    }
+    struct screen *screen = &output->screen;
+    put(screen, "cudbg-core: ");
+    if (record && record->process.items->rank != NUMBER_UNKNOWN)
+        put(screen, "rank %" PRId32 ": ", record->process.items->rank);
+    put_styled(screen, STYLE_ALARM, "%.300s", text_string(&headline));
+    screen_break(screen);
+    if (diagnosis->faults.list.count)
+        put_cause(screen, diagnosis->faults.list.items[0]);
+    struct text quoted = {0};
+    text_add_shell_word(&quoted, path);
+    put_detail(screen, "for more: cudbg-core inspect ", text_string(&quoted));
+    text_free(&quoted);
     text_free(&headline);
 }

@@ -1,6 +1,6 @@
 #include "words/hang.h"
 #include "analysis/code/library.h"
-#include "view/code/frame_text.h"
+#include "words/frame.h"
 
 static void add_activity(struct text *text, const struct group *group)
 {

@@ -10,6 +10,7 @@
 #include "sass/paths.h"
 #include "sass/waits.h"
 #include "view/watch/value.h"
+#include "json/value.h"
 
 void fuzz_symbols(struct span input, const char *detail)
 {
@@ -40,15 +41,17 @@ void fuzz_section(struct span input, const char *name)
     static struct subject subject;
     if (input.size == 0 || !subject_open(&subject, sample(input.bytes[0] % 2 ? "1.core" : "0.core")))
         return;
-    struct binary *binary = program_binary(&subject.program, subject.core->grids.items[0]->module);
+    struct binary *binary =
+        program_binary(&subject.session.program, subject.session.core->grids.items[0]->module);
     struct image_section *section = (struct image_section *)image_section(binary->image, name);
     if (section)
         section->data = (struct span){input.bytes + 1, input.size - 1};
     struct lane lanes[WARP_LANES];
-    warp_read_lanes(subject.core, subject.core->warps.items, lanes);
+    warp_read_lanes(subject.session.core, subject.session.core->warps.items, lanes);
     for (size_t i = 0; i < PLACES; i++) {
-        struct frames frames = frames_of_lane(&subject.program, &subject.program.arena, lanes);
-        frames_read_variables(&subject.program, lanes, frames, 0, frames.count);
+        struct frames frames =
+            frames_of_lane(&subject.session.program, &subject.session.program.arena, lanes);
+        frames_read_variables(&subject.session.program, lanes, frames, 0, frames.count);
         const struct symbol *function =
             binary->image->functions.items[(input.bytes[0] / 2 + i) % binary->image->functions.count].symbol;
         lanes->row.pc =
@@ -66,10 +69,10 @@ void fuzz_locations(struct span input, const char *detail)
     static struct lane lanes[WARP_LANES];
     static struct frames frames;
     static struct machine machine;
-    if (!subject.core && subject_open(&subject, sample("0.core"))) {
-        warp_read_lanes(subject.core, subject.core->warps.items, lanes);
-        frames = frames_of_lane(&subject.program, &subject.program.arena, lanes);
-        machine = *frames_unwind(&subject.program, lanes, frames, frames.count - 1);
+    if (!subject.session.core && subject_open(&subject, sample("0.core"))) {
+        warp_read_lanes(subject.session.core, subject.session.core->warps.items, lanes);
+        frames = frames_of_lane(&subject.session.program, &subject.session.program.arena, lanes);
+        machine = *frames_unwind(&subject.session.program, lanes, frames, frames.count - 1);
     }
     struct operation operations[64];
     struct located_range range = {0, UINT64_MAX, operations};
@@ -91,7 +94,7 @@ void fuzz_locations(struct span input, const char *detail)
             .type = variables[i].type, .address_class = address_class, .location = {&range, 1}};
         struct value value = value_of_variable(&machine, frame->place, frame->site->scope, &moved);
         struct text text = {0};
-        value_format(&subject.program, &machine, frame->place, &value, 0, &text);
+        value_format(&subject.session.program, &machine, frame->place, &value, 0, &text);
         value_spell_place(&value, &text);
         text_free(&text);
     }
@@ -103,13 +106,14 @@ void fuzz_expressions(struct span input, const char *detail)
     (void)detail;
     static struct subject subject;
     static struct lane lanes[WARP_LANES];
-    if (!subject.core && subject_open(&subject, sample("0.core")))
-        warp_read_lanes(subject.core, subject.core->warps.items, lanes);
+    if (!subject.session.core && subject_open(&subject, sample("0.core")))
+        warp_read_lanes(subject.session.core, subject.session.core->warps.items, lanes);
     if (input.size == 0)
         return;
     struct arena arena = {0};
-    struct viewpoint viewpoint = {&subject.program, lanes->warp->block->grid,
-                                  frames_of_lane(&subject.program, &arena, lanes), .looks_outward = true};
+    struct viewpoint viewpoint = {&subject.session.program, lanes->warp->block->grid,
+                                  frames_of_lane(&subject.session.program, &arena, lanes),
+                                  .looks_outward = true};
     viewpoint.frame = input.bytes[0] % 16 % viewpoint.frames.count;
     const char *text = arena_string(&arena, (const char *)input.bytes + 1, input.size - 1);
     struct expression expression;
@@ -117,11 +121,11 @@ void fuzz_expressions(struct span input, const char *detail)
     const struct type *type;
     failure *error = expression_compile(text, &viewpoint, &expression);
     if (!error && !(error = expression_evaluate(&expression, lanes, &value)))
-        show_value(&subject.output, &expression, lanes, &value,
-                   FORMAT_LETTERS[input.bytes[0] / 16 % sizeof FORMAT_LETTERS]);
+        SHOW(&subject, value, &expression, lanes, &value,
+             FORMAT_LETTERS[input.bytes[0] / 16 % sizeof FORMAT_LETTERS]);
     failure_free(error);
     if (!(error = expression_type(text, &viewpoint, &type)))
-        show_type(&subject.output, type, true);
+        SHOW(&subject, type, type, true);
     failure_free(error);
     arena_free(&arena);
 }

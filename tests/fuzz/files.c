@@ -7,13 +7,15 @@
 #include "store/blocks.h"
 #include "view/host/host.h"
 #include "view/listings.h"
+#include "json/host.h"
+#include "json/listings.h"
 
 static void shrink(struct subject *subject)
 {
     struct cudbgcore_writer *writer = NULL;
     failure *error = cudbgcore_writer_create("never-finished", &writer);
     if (!error)
-        error = shrink_core(&subject->program, &(struct shrink_plan){100000}, writer,
+        error = shrink_core(&subject->session.program, &(struct shrink_plan){100000}, writer,
                             &(struct shrink_summary){0});
     failure_free(error);
     cudbgcore_writer_destroy(writer);
@@ -25,11 +27,11 @@ void fuzz_container(struct span input, const char *detail)
     static struct subject subject;
     if (subject_open(&subject, input)) {
         subject_diagnose(&subject);
-        show_devices(&subject.output);
-        show_kernels(&subject.output);
-        show_modules(&subject.output);
-        show_warps(&subject.output, &(struct selection){0});
-        failure_free(show_threads(&subject.output, &(struct selection){0}, false));
+        SHOW(&subject, devices);
+        SHOW(&subject, kernels);
+        SHOW(&subject, modules);
+        SHOW(&subject, warps, &(struct selection){0});
+        failure_free(threads_text(&subject.output, &(struct selection){0}, false));
         if (input.size % 4 == 0)
             shrink(&subject);
     }
@@ -50,9 +52,9 @@ void fuzz_notes(struct span input, const char *detail)
         text_append(&file, (const char *)input.bytes, input.size);
     if (subject_open(&subject, text_span(&file))) {
         subject_diagnose(&subject);
-        show_map(&subject.output, address_map_of(&subject.program), true);
-        if (core_recording(subject.core))
-            show_history(&subject.output, core_recording(subject.core), true, true);
+        SHOW(&subject, address_map, address_map_of(&subject.session.program));
+        if (core_recording(subject.session.core))
+            SHOW(&subject, history, core_recording(subject.session.core));
     }
     subject_close(&subject);
     text_free(&file);

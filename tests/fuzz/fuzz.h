@@ -2,17 +2,20 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "eval/program.h"
+#include "session/session.h"
 #include "view/output.h"
+#include "json/document.h"
 
 // A core, opened from bytes as the command would.
 struct subject {
-    struct damage damage;
-    struct store *store;
-    struct core *core;
-    struct program program;
+    struct session session;
     struct output output;
+    struct document document;
 };
+
+// Through both faces.
+#define SHOW(subject, name, ...) \
+    (name##_text(&(subject)->output, ##__VA_ARGS__), name##_json(&(subject)->document, ##__VA_ARGS__))
 
 // False when it is refused. Close it either way.
 bool subject_open(struct subject *subject, struct span bytes);

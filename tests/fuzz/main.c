@@ -1,6 +1,7 @@
 #include "fuzz.h"
 
 #include "view/inspect.h"
+#include "json/inspect.h"
 
 #include <locale.h>
 #include <sys/mman.h>
@@ -35,37 +36,31 @@ bool subject_open(struct subject *subject, struct span bytes)
 {
     static FILE *nowhere;
     nowhere = nowhere ? nowhere : fopen("/dev/null", "we");
-    *subject = (struct subject){
-        .output = {.screen = {nowhere}, .document = {nowhere}, .program = &subject->program}};
+    struct session *session = &subject->session;
+    *subject = (struct subject){.output = {{nowhere}, &session->program, &session->sources, true, true},
+                                .document = {nowhere, &session->program}};
     int descriptor = memfd_create("core", MFD_CLOEXEC);
     if (write(descriptor, bytes.bytes, bytes.size) != (ssize_t)bytes.size)
         abort();
-    failure *error = store_open_descriptor(descriptor, &subject->store);
+    failure *error = store_open_descriptor(descriptor, &subject->session.store);
     close(descriptor);
     if (!error)
-        error = core_open(subject->store, &subject->damage, NULL, &subject->core);
-    if (!error)
-        error = program_from_core(&subject->program, subject->core);
+        error = session_read_store(session, NULL);
     failure_free(error);
     return !error;
 }
 
 void subject_close(struct subject *subject)
 {
-    sources_free(&subject->output.sources);
-    program_free(&subject->program);
-    core_close(subject->core);
-    store_close(subject->store);
+    session_close(&subject->session);
 }
 
 void subject_diagnose(struct subject *subject)
 {
     struct diagnosis diagnosis = {0};
-    failure *error = diagnose(&subject->program, &diagnosis);
-    if (!error) {
-        inspect_text(&subject->output, &diagnosis, true);
-        inspect_json(&subject->output, &diagnosis);
-    }
+    failure *error = session_diagnose(&subject->session, &diagnosis);
+    if (!error)
+        SHOW(subject, inspect, &diagnosis);
     failure_free(error);
     diagnosis_free(&diagnosis);
 }

@@ -1,5 +1,7 @@
 #include "fuzz.h"
 
+#include "triage/json.h"
+#include "triage/record.h"
 #include "view/triage/triage.h"
 
 // The input is a demangled name, and a stored signature.

@@ -22,6 +22,13 @@ struct source_line {
     enum source_match match;
 };
 
+// Lines that follow each other.
+struct source_excerpt {
+    struct site first;
+    ARRAY(struct source_line) lines;
+    uint32_t marked_line; // 0 for none
+};
+
 // The text lives until sources_free.
 struct source_line sources_line(struct sources *sources, const struct site *site);
 // Says why the file cannot be quoted, if it cannot. It then does not count as missed.

@@ -36,4 +36,10 @@ static inline void statistics_add(struct statistics *statistics, long double val
     }
 }
 
+// Of the finite ones. There must be some.
+static inline double statistics_mean(const struct statistics *statistics)
+{
+    return (double)(statistics->sum / statistics->finite);
+}
+
 #endif

@@ -180,6 +180,7 @@ static int compare_outcomes(const void *left, const void *right)
 
 failure *watch_take(struct probe *probe, const struct selection *selection, char format, struct watch *watch)
 {
+    watch->expression = probe->text;
     struct watching watching = {watch, probe, format};
     failure *error = probe_check(probe, false);
     if (!error)
@@ -201,4 +202,11 @@ void watch_free(struct watch *watch)
     free(watch->outcomes.items);
     free(watch->pattern.breakers.items);
     map_free(&watch->by_text, NULL);
+}
+
+const struct sample *range_end(const struct watch *watch, const struct sample *first)
+{
+    while (first->next && !watch->samples.items[first->next].begins_range)
+        first++;
+    return first;
 }

@@ -34,6 +34,7 @@ struct pattern {
 };
 
 struct watch {
+    const char *expression;
     const struct type *type;          // in the first thread with a value; NULL when there is none
     ARRAY(struct sample) samples;     // by device, grid, block and thread
     ARRAY(struct outcome *) outcomes; // most common first
@@ -46,6 +47,8 @@ struct watch {
 // Zero the watch first, and free it whatever the result, before the probe.
 failure *watch_take(struct probe *probe, const struct selection *selection, char format, struct watch *watch);
 void watch_free(struct watch *watch);
+// The last sample of the range that begins at `first`.
+const struct sample *range_end(const struct watch *watch, const struct sample *first);
 
 // pattern.c
 void pattern_find(struct watch *watch);

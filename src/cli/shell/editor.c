@@ -141,7 +141,7 @@ void shell_converse(struct shell *shell)
 {
     const char *home = getenv("HOME");
     const char *history =
-        home ? arena_printf(&shell->request->program.arena, "%s/.cudbg-core_history", home) : NULL;
+        home ? arena_printf(&shell->request->session.program.arena, "%s/.cudbg-core_history", home) : NULL;
     conversing = shell;
     rl_readline_name = "cudbg-core";
     rl_basic_word_break_characters = " \t()[]*&+-/%<>=!?:,.@~^|";
@@ -150,7 +150,7 @@ void shell_converse(struct shell *shell)
     stifle_history(KEPT_LINES);
     if (history)
         read_history(history);
-    if (!shell->is_json) {
+    if (!shell->answers_in_json) {
         shell_run_line(shell, shell->request->focus.warp ? "frame" : "");
         puts("Type inspect for the crash report, and help for the commands.");
     }

@@ -2,6 +2,8 @@
 #include "cli/shell/shell.h"
 #include "view/host/host.h"
 #include "view/threads/thread.h"
+#include "json/host.h"
+#include "json/thread.h"
 
 #include <ctype.h>
 
@@ -12,7 +14,7 @@ static failure *show_place(struct shell *shell)
     struct frames frames;
     failure *error = request_pick(request, &lane, &frames);
     if (!error)
-        show_frame(&request->output, &lane, frames, request->focus_frame);
+        ANSWER(request, frame, &lane, frames, request->focus_frame);
     shell->next_listed = (struct site){0};
     return error;
 }
@@ -46,10 +48,10 @@ static failure *switch_to(struct shell *shell, const struct selection *asked)
         nearest.has_thread = true;
         memcpy(nearest.thread, request->focus.row.thread, sizeof nearest.thread);
     }
-    failure *error = selection_pick(&request->program, &nearest, &lane);
+    failure *error = selection_pick(&request->session.program, &nearest, &lane);
     if (error) {
         failure_free(error);
-        error = selection_pick(&request->program, &near, &lane);
+        error = selection_pick(&request->session.program, &near, &lane);
     }
     if (error)
         return error;
@@ -95,7 +97,8 @@ failure *read_coordinates(struct shell *shell, const char *rest, struct selectio
             return fail_memory();
         if (!*value)
             continue;
-        failure *error = i == COUNT_OF(numbers) ? read_kernel(shell->request->core, value, selection) : NULL;
+        failure *error =
+            i == COUNT_OF(numbers) ? read_kernel(shell->request->session.core, value, selection) : NULL;
         if (error)
             return error;
         if (i == 0   ? !(selection->has_block = parse_xyz(value, selection->block))
@@ -142,7 +145,7 @@ failure *verb_thread(struct shell *shell, const char *rest)
                    : fail(CUDBGCORE_INVALID, "thread takes <<<(TX,TY,TZ)>>> or <<<(BX,BY),(TX,TY,TZ)>>>");
     failure *error = show_place(shell);
     if (!error)
-        show_launcher(&shell->request->output, shell->request->focus.warp->block->grid);
+        ANSWER(shell->request, launcher, shell->request->focus.warp->block->grid);
     return error;
 }
 

@@ -1,8 +1,12 @@
 // cuda-gdb's info commands.
 #include "cli/shell/shell.h"
+#include "cli/thread.h"
 #include "view/coverage.h"
 #include "view/listings.h"
 #include "view/threads/thread.h"
+#include "json/coverage.h"
+#include "json/listings.h"
+#include "json/thread.h"
 
 enum { INFO_LOCALS, INFO_ARGUMENTS, INFO_REGISTERS, INFO_CUDA, INFO_FRAME };
 const char *const info_topics[] = {"locals", "args", "registers", "cuda", "frame", NULL};
@@ -26,14 +30,15 @@ static failure *show_variables(struct request *request, bool arguments)
     failure *error = request_pick(request, &lane, &frames);
     if (error)
         return error;
-    frames_read_variables(&request->program, &lane, frames, request->focus_frame, request->focus_frame);
+    frames_read_variables(&request->session.program, &lane, frames, request->focus_frame,
+                          request->focus_frame);
     struct frame *frame = &frames.items[request->focus_frame];
     size_t count = 0;
     while (count < frame->variable_count && frame->variables[count].is_argument)
         count++;
     frame->variables += arguments || !count ? 0 : count;
     frame->variable_count = arguments ? count : frame->variable_count - count;
-    show_locals(&request->output, &lane, frames, request->focus_frame);
+    ANSWER(request, locals, &lane, frames, request->focus_frame);
     return NULL;
 }
 
@@ -44,14 +49,7 @@ static failure *show_named_registers(struct shell *shell, const char *rest)
         const char *name = shell_take_word(shell, &rest);
         text_printf(&names, " %s ", name + (*name == '$'));
     }
-    struct request *request = shell->request;
-    struct lane lane;
-    struct frames frames;
-    failure *error = request_pick(request, &lane, &frames);
-    if (!error)
-        error = show_registers(&request->output,
-                               frames_unwind(&request->program, &lane, frames, request->focus_frame), frames,
-                               request->focus_frame, names.length ? text_string(&names) : NULL);
+    failure *error = answer_registers(shell->request, names.length ? text_string(&names) : NULL);
     text_free(&names);
     return error;
 }
@@ -59,17 +57,18 @@ static failure *show_named_registers(struct shell *shell, const char *rest)
 static failure *show_state(struct shell *shell)
 {
     struct request *request = shell->request;
-    show_devices(&request->output);
+    ANSWER(request, devices);
     failure *error = request->focus.warp ? verb_thread(shell, "") : NULL;
     if (!error)
-        show_memory_state(&request->output, request->focus.warp ? &request->focus : NULL);
+        ANSWER(request, dumped_sizes,
+               dumped_sizes(request->session.core, request->focus.warp ? &request->focus : NULL));
     return error;
 }
 
 static failure *info_cuda(struct shell *shell, const char *rest)
 {
     struct request *request = shell->request;
-    struct output *output = &request->output;
+
     struct selection selection = {0};
     int topic = topic_of(shell_take_word(shell, &rest), cuda_topics);
     const char *after = rest;
@@ -87,21 +86,21 @@ static failure *info_cuda(struct shell *shell, const char *rest)
                                        {true, warp->block->sm->row.id},
                                        {topic == CUDA_LANES, warp->row.id}};
     if (topic == CUDA_DEVICES)
-        show_devices(output);
+        ANSWER(request, devices);
     else if (topic == CUDA_SMS)
-        show_sms(output, &selection);
+        ANSWER(request, sms, &selection);
     else if (topic == CUDA_WARPS)
-        show_warps(output, &selection);
+        ANSWER(request, warps, &selection);
     else if (topic == CUDA_KERNELS)
-        show_kernels(output);
+        ANSWER(request, kernels);
     else if (topic == CUDA_BLOCKS)
-        show_blocks(output, &selection);
+        ANSWER(request, blocks, &selection);
     else if (topic == CUDA_STATE)
         error = show_state(shell);
     else
-        error = show_threads(output, &selection, all || topic == CUDA_LANES);
+        error = ANSWER(request, threads, &selection, all || topic == CUDA_LANES);
     if (!error)
-        show_coverage(output);
+        ANSWER(request, coverage);
     return error;
 }
 

@@ -41,12 +41,12 @@ failure *shell_perform(struct shell *shell, const struct command *command, const
     free(list.items);
     options_free(&request->options);
     request->options = (struct options){0};
-    failure *error = !heap_ran_out() ? command_read(request, command, (int)list.count, kept, TAKES_OPENING)
-                                     : fail_memory();
-    request->output.is_json |= shell->is_json;
+    failure *error =
+        !heap_ran_out() ? command_read(request, command, (int)list.count, kept, true) : fail_memory();
+    request->options.json |= shell->answers_in_json;
     if (request->options.help) {
         failure_free(error);
-        command_print_help(command, TAKES_OPENING);
+        command_print_help(command, true);
         request->is_silent = true;
         return NULL;
     }
@@ -56,7 +56,7 @@ failure *shell_perform(struct shell *shell, const struct command *command, const
 // "-n 8" does, but "-n + 8" is a subtraction.
 static bool begins_option(const struct command *command, const char *text)
 {
-    return text[1] == '-' || (text[1] && text[2] == ' ' && options_have_letter(command->options, text) &&
+    return text[1] == '-' || (text[1] && text[2] == ' ' && options_have_letter(&command->options, text) &&
                               (text[1] == 'o' || isalnum((unsigned char)*skip_spaces(text + 2))));
 }
 
@@ -116,7 +116,7 @@ bool shell_run_line(struct shell *shell, const char *line)
         length--;
     if (length == 0 || *line == '#')
         return true;
-    request->output.is_json = shell->is_json;
+    request->options.json = shell->answers_in_json;
     request->is_silent = false;
     line = arena_string(&request->scratch, line, length);
     failure *error = files_check_all();

@@ -1,6 +1,8 @@
 // gdb's list.
 #include "cli/shell/shell.h"
-#include "view/code/source.h"
+#include "view/code/code.h"
+#include "words/frame.h"
+#include "json/code.h"
 
 #include <ctype.h>
 
@@ -16,7 +18,7 @@ static failure *find_function(struct shell *shell, const char *name, struct site
     struct where where;
     const struct place *place = NULL;
     failure *error = parse_where(name + (*name == '*'), &shell->request->scratch, &where);
-    if (error || (error = lookup_place(&shell->request->program, NULL, where, &place)))
+    if (error || (error = lookup_place(&shell->request->session.program, NULL, where, &place)))
         return error;
     *site = place->sites[where.offset ? 0 : place->site_count - 1];
     site->line = start_around(site->line);
@@ -51,12 +53,20 @@ failure *verb_list(struct shell *shell, const char *rest)
     if (!from.file)
         return fail(CUDBGCORE_NOT_FOUND,
                     "this code has no source lines; build it with -lineinfo, or give --symbols");
-    if ((error = sources_require(&request->output.sources, from.file)))
+    if ((error = sources_require(&request->session.sources, from.file)))
         return error;
-    if (!sources_line(&request->output.sources, &from).text)
+    if (!sources_line(&request->session.sources, &from).text)
         return fail(CUDBGCORE_NOT_FOUND, "%s has no line %" PRIu32, from.file->path, from.line);
     shell->first_listed = from.line;
-    from.line += show_source(&request->output, from, count, here.file == from.file ? here.line : 0);
+    struct source_excerpt excerpt = {from, .marked_line = here.file == from.file ? here.line : 0};
+    for (struct source_line line; count-- && (line = sources_line(&request->session.sources, &from)).text;
+         from.line++)
+        ARRAY_ADD(&excerpt.lines, line);
+    const char *mark = excerpt.lines.count ? source_mark(excerpt.lines.items->match) : NULL;
+    if (mark)
+        damage_note(&request->session.program.notices, "%s: %s", basename(from.file->path), mark);
+    ANSWER(request, source, &excerpt);
+    free(excerpt.lines.items);
     shell->next_listed = from;
     return NULL;
 }

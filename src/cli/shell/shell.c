@@ -14,7 +14,8 @@ static void run_file(struct shell *shell, const char *path)
 static void run_start_file(struct shell *shell)
 {
     const char *home = getenv("HOME");
-    const char *path = home ? arena_printf(&shell->request->program.arena, "%s/.cudbg-coreinit", home) : NULL;
+    const char *path =
+        home ? arena_printf(&shell->request->session.program.arena, "%s/.cudbg-coreinit", home) : NULL;
     if (path && access(path, F_OK) == 0)
         run_file(shell, path);
     shell->has_failed = false;
@@ -25,8 +26,8 @@ static failure *run(struct request *request)
     // Each command gets options of its own; these stay alive for what the core was opened with.
     struct options options = request->options;
     struct shell shell = {request, options.operands[0], options.json};
-    failure *error = request->core->warps.count || selection_is_narrowed(&options.selection)
-                         ? selection_pick(&request->program, &options.selection, &request->focus)
+    failure *error = request->session.core->warps.count || selection_is_narrowed(&options.selection)
+                         ? selection_pick(&request->session.program, &options.selection, &request->focus)
                          : NULL;
     if (error)
         return error;
@@ -61,8 +62,7 @@ const struct command shell_command = {
     .summary = "keep a core open, and take these commands and cuda-gdb's",
     .details = "Take commands from the terminal or a pipe, after those in ~/.cudbg-coreinit. With -x or -c,\n"
                "run those scripts, then those commands, and exit. Type help for the list.",
-    .options =
-        TAKES(COMMAND) | TAKES(SCRIPT) | TAKES(NO_INIT) | TAKES_THREAD | TAKES_SOURCE | TAKES(HOST_CORE),
+    .options = {TAKES(COMMAND), TAKES(SCRIPT), TAKES(NO_INIT), TAKES_THREAD, TAKES_SOURCE, TAKES(HOST_CORE)},
     .check = check,
     .run = run,
 };

@@ -7,7 +7,7 @@
 struct shell {
     struct request *request;
     const char *path; // of the core
-    bool is_json, has_ended, has_failed;
+    bool answers_in_json, has_ended, has_failed;
     unsigned script_depth;
     struct site next_listed; // where `list` goes on; no file when it starts afresh
     uint32_t first_listed;

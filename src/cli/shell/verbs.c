@@ -1,6 +1,9 @@
 // The commands that only the shell has, and its help.
 #include "cli/shell/shell.h"
+#include "view/outcomes.h"
 #include "view/watch/value.h"
+#include "json/outcomes.h"
+#include "json/value.h"
 
 static failure *backtrace(struct shell *shell, const char *rest)
 {
@@ -17,7 +20,7 @@ static failure *describe_type(struct shell *shell, const char *rest, bool expand
     const struct type *type;
     failure *error = request_viewpoint(shell->request, &viewpoint, &lane);
     if (!error && !(error = expression_type(rest, &viewpoint, &type)))
-        show_type(&shell->request->output, type, expands);
+        ANSWER(shell->request, type, type, expands);
     return error;
 }
 
@@ -41,18 +44,7 @@ static failure *source(struct shell *shell, const char *rest)
 
 static failure *echo(struct shell *shell, const char *rest)
 {
-    struct output *output = &shell->request->output;
-    if (output->is_json) {
-        document_add(&output->document, "text", json_text(rest));
-        return NULL;
-    }
-    for (const char *end; (end = strstr(rest, "\\n")); rest = end + 2) {
-        put_clipped(&output->screen, rest, (size_t)(end - rest), SIZE_MAX);
-        screen_break(&output->screen);
-    }
-    put(&output->screen, "%s", rest);
-    if (output->screen.column)
-        screen_break(&output->screen);
+    ANSWER(shell->request, echo, rest);
     return NULL;
 }
 
@@ -88,7 +80,7 @@ static failure *help(struct shell *shell, const char *rest)
     bool is_found = shell_offers(command);
     shell->request->is_silent = true;
     if (is_found)
-        command_print_help(command, TAKES_OPENING);
+        command_print_help(command, true);
     for (const struct verb *verb = verbs; verb->names; verb++)
         if (verb->usage && spaced && (!*rest || strstr(verb->names, spaced))) {
             printf("  %-35s%s\n", verb->usage, verb->summary);

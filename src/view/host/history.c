@@ -50,30 +50,24 @@ static void add_row(struct table *table, struct program *program, const struct h
     text_free(&text);
 }
 
-void show_history(struct output *output, const struct host_record *record, bool all, bool full)
+void history_text(struct output *output, const struct host_record *record)
 {
     static const char *const headings[] = {">Call", ">Seconds", ">Thread", "From", "Function", NULL};
     uint64_t made = record->process.items->calls_made;
-    size_t count = record->calls.count, shown = all || output->is_json ? count : MIN(count, LATEST_CALLS);
-    if (output->is_json) {
-        document_add(&output->document, "calls_made", json_count(made));
-    } else if (shown < made) {
+    size_t count = record->calls.count, shown = output->shows_all ? count : MIN(count, LATEST_CALLS);
+    if (shown < made) {
         put(&output->screen, "The latest %s of %s.", count_phrase(shown).text, counted(made, "call").text);
         if (shown < count)
             put(&output->screen, " --all shows the %s that were kept.", count_phrase(count).text);
         screen_break(&output->screen);
     }
     struct table table;
-    begin_listing(output, "calls", &table, headings);
+    table_begin(&table, &output->screen, headings);
     for (size_t i = count - shown; i < count; i++) {
         const struct api_call_row *call = &record->calls.items[i];
-        if (output->is_json) {
-            document_add_item(&output->document, api_call_record(output->program, record, call));
-            continue;
-        }
         struct host_trace trace = host_trace(output->program, record, call->stack, call->kernel);
         add_row(&table, output->program, record, call, trace);
-        if (full) {
+        if (output->is_full) {
             table_flush(&table);
             put_host_trace(&output->screen, trace, 6);
         }

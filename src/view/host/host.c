@@ -125,9 +125,8 @@ static const char *innermost_call(struct host_trace trace)
     return trace.runtime_call;
 }
 
-static size_t put_core_threads(struct output *output, size_t most, bool full)
+static size_t put_core_threads(struct output *output, const struct host_core *host, size_t most, bool full)
 {
-    const struct host_core *host = output->host_core;
     size_t count = 0;
     // Threads with code of the user's come first.
     for (int pass = 0; pass < 2; pass++)
@@ -156,11 +155,10 @@ static size_t put_pending_calls(struct output *output, size_t most, bool full)
     return count;
 }
 
-void put_host_threads(struct output *output, bool full)
+void put_host_threads(struct output *output, const struct host_core *host, bool full)
 {
     size_t most = full ? SIZE_MAX : MOST_HOST_THREADS;
-    size_t count =
-        output->host_core ? put_core_threads(output, most, full) : put_pending_calls(output, most, full);
+    size_t count = host ? put_core_threads(output, host, most, full) : put_pending_calls(output, most, full);
     if (count > most) {
         screen_label(&output->screen, "");
         put(&output->screen, "and %s; --full shows all", counted(count - most, "more thread").text);
@@ -168,26 +166,17 @@ void put_host_threads(struct output *output, bool full)
     }
 }
 
-void show_host_threads(struct output *output)
+void host_threads_text(struct output *output, const struct host_core *host)
 {
-    if (output->is_json) {
-        document_add(&output->document, "host_threads", host_threads_record(output));
-        return;
-    }
     screen_break(&output->screen);
-    put_host_threads(output, true);
+    put_host_threads(output, host, true);
 }
 
-void show_launcher(struct output *output, const struct grid *grid)
+void launcher_text(struct output *output, const struct grid *grid)
 {
     uint32_t thread = grid->row.host_thread ? grid->row.host_thread
                       : grid->context       ? grid->context->row.host_thread
                                             : 0;
-    if (output->is_json) {
-        document_add(&output->document, "host_thread", grid->row.host_thread ? json_count(thread) : NULL);
-        document_add(&output->document, "launch", launch_record(output->program, grid));
-        return;
-    }
     screen_label(&output->screen, "Launched");
     if (grid->row.host_thread)
         put(&output->screen, "by host thread %" PRIu32, thread);

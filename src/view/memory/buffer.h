@@ -1,4 +1,4 @@
-// Memory, on the screen and in files.
+// A stretch of memory.
 #ifndef VIEW_MEMORY_BUFFER_H
 #define VIEW_MEMORY_BUFFER_H
 
@@ -6,9 +6,10 @@
 #include "view/output.h"
 
 // `format` is 0, or one of gdb's letters.
-void show_buffer(struct output *output, const struct buffer *buffer, char format);
-void show_buffer_statistics(struct output *output, const struct buffer *buffer);
-void show_exported(struct output *output, const struct buffer *buffer, const char *path);
+void buffer_text(struct output *output, const struct buffer *buffer, char format);
+void buffer_statistics_text(struct output *output, const struct buffer *buffer,
+                            const struct statistics *statistics, uint64_t missing);
+void exported_text(struct output *output, const struct buffer *buffer, const char *path);
 
 // export.c. A file has no way to mark a gap, so one is an error.
 failure *buffer_check_whole(const struct buffer *buffer);

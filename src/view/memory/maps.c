@@ -52,11 +52,6 @@ static void put_stacks(struct output *output, const struct host_record *record,
 static void put_source(struct output *output, struct address_map map)
 {
     uint64_t lost = map.is_recorded ? map.record->process.items->allocations_lost : 0;
-    if (output->is_json) {
-        document_add(&output->document, "source", json_text(map.is_recorded ? "notes" : "dumped"));
-        document_add(&output->document, "lost", json_count(lost));
-        return;
-    }
     if (lost)
         put(&output->screen, "%s did not fit in the record.", counted(lost, "allocation").text);
     else if (map.record->forgotten.count)
@@ -70,44 +65,22 @@ static void put_source(struct output *output, struct address_map map)
         screen_break(&output->screen);
 }
 
-void show_map(struct output *output, struct address_map map, bool full)
+void address_map_text(struct output *output, struct address_map map)
 {
     static const char *const headings[] = {"Address",      ">Size", "Kind",    ">Device",
                                            "Host address", "State", "Made by", NULL};
     struct table table;
     put_source(output, map);
-    begin_listing(output, "ranges", &table, headings);
+    table_begin(&table, &output->screen, headings);
     for (size_t i = 0; i < map.record->allocations.count; i++) {
         const struct allocation_row *row = &map.record->allocations.items[i];
-        if (output->is_json) {
-            document_add_item(&output->document, allocation_record(output->program, map.record, row));
-            continue;
-        }
         add_row(&table, output->program, map.record, row);
-        if (full) {
+        if (output->is_full) {
             table_flush(&table);
             put_stacks(output, map.record, row);
         }
     }
     table_end(&table);
-}
-
-static json *translation_record(struct program *program, const struct host_record *host,
-                                const struct translation *one)
-{
-    const struct allocation_row *row = one->allocation;
-    json *record = json_record();
-    json_set(record, "query", json_address(one->query));
-    json_set(record, "device_address", row ? json_address(row->address + one->offset) : NULL);
-    json_set(record, "host_address",
-             row && row->host_address ? json_address(row->host_address + one->offset)
-             : one->mapping           ? json_address(one->query)
-                                      : NULL);
-    json_set(record, "offset", row ? json_count(one->offset) : NULL);
-    json_set(record, "range", allocation_record(program, host, row));
-    json_set(record, "host_mapping", one->mapping ? json_text(mapping_kind_name(one->mapping->kind)) : NULL);
-    json_set(record, "bytes", one->byte_count ? json_hex(one->bytes, one->byte_count) : NULL);
-    return record;
 }
 
 static void put_allocated(struct output *output, const struct host_record *record,
@@ -134,17 +107,12 @@ static void put_allocated(struct output *output, const struct host_record *recor
         put(screen, " %02x", one->bytes[i]);
 }
 
-void show_translations(struct output *output, struct address_map map, const struct translation *translations,
-                       size_t count, bool full)
+void translations_text(struct output *output, struct address_map map, const struct translation *translations,
+                       size_t count)
 {
     put_source(output, map);
-    if (output->is_json)
-        document_begin_list(&output->document, "results");
+
     for (const struct translation *one = translations; one < translations + count; one++) {
-        if (output->is_json) {
-            document_add_item(&output->document, translation_record(output->program, map.record, one));
-            continue;
-        }
         put_styled(&output->screen, STYLE_STRONG, "0x%" PRIx64 ": ", one->query);
         if (one->allocation)
             put_allocated(output, map.record, one);
@@ -156,7 +124,7 @@ void show_translations(struct output *output, struct address_map map, const stru
                     ? ", but perhaps in an allocation that was not kept"
                     : "");
         screen_break(&output->screen);
-        if (full && one->allocation)
+        if (output->is_full && one->allocation)
             put_stacks(output, map.record, one->allocation);
     }
 }

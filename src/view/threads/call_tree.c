@@ -1,20 +1,6 @@
 // All threads' stacks, merged.
 #include "view/code/frame_text.h"
 #include "view/listings.h"
-#include "json/records.h"
-
-static json *node_record(const struct call_node *node)
-{
-    json *record = json_record();
-    json_set(record, "parent", node->parent ? json_count(node->parent->number) : NULL);
-    json_set(record, "depth", json_count(node->depth));
-    json_set(record, "threads", json_count(node->threads));
-    json_set(record, "own_threads", json_count(node->own_threads));
-    json_set(record, "faulted_threads", json_count(node->faulted_threads));
-    json_set(record, "first", thread_record(node->first));
-    json_set(record, "frame", frame_record(&node->frame));
-    return record;
-}
 
 static void put_node(struct screen *screen, const struct call_node *node, size_t count_width)
 {
@@ -37,18 +23,14 @@ static void put_node(struct screen *screen, const struct call_node *node, size_t
     screen_break(screen);
 }
 
-void show_call_tree(struct output *output, const struct call_tree *tree)
+void call_tree_text(struct output *output, const struct call_tree *tree)
 {
     size_t count_width = tree->nodes.count ? strlen(count_phrase(tree->nodes.items[0]->threads).text) : 0;
-    if (output->is_json) {
-        document_begin_list(&output->document, "nodes");
-    } else if (tree->nodes.count == 0 && core_has_all_threads(output->program->core)) {
+    if (tree->nodes.count == 0 && core_has_all_threads(output->program->core)) {
         put(&output->screen, "No thread is live.");
         screen_break(&output->screen);
     }
     for (size_t i = 0; i < tree->nodes.count; i++)
-        if (output->is_json)
-            document_add_item(&output->document, node_record(tree->nodes.items[i]));
-        else
-            put_node(&output->screen, tree->nodes.items[i], count_width);
+
+        put_node(&output->screen, tree->nodes.items[i], count_width);
 }

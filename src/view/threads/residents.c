@@ -1,14 +1,42 @@
-// Warps and threads.
+// SMs, blocks, warps and threads.
 #include "core/exception.h"
 #include "view/code/frame_text.h"
 #include "view/listings.h"
 #include "view/table.h"
-#include "json/records.h"
 
-static struct frame frame_at(struct output *output, const struct warp *warp, uint64_t pc)
+static void occupancy_cells(struct table *table, const struct occupancy *occupancy)
 {
-    const struct place *place = program_place(output->program, grid_vantage(warp->block->grid), pc, false);
-    return (struct frame){place, place->sites};
+    table_cell(table, "%" PRIu32, occupancy->sm->device->row.id);
+    table_cell(table, "%" PRIu32, occupancy->sm->row.id);
+    table_cell(table, "%s", count_phrase(occupancy->threads).text);
+    table_cell(table, "%s", ranges_phrase(occupancy->warps).text);
+}
+
+void sms_text(struct output *output, const struct selection *selection)
+{
+    static const char *const headings[] = {">Device", ">SM", ">Threads", "Warps", NULL};
+    struct table table;
+    struct occupancy occupancy;
+    table_begin(&table, &output->screen, headings);
+    for (size_t next = 0; occupancy_next_sm(output->program->core, selection, &next, &occupancy);)
+        occupancy_cells(&table, &occupancy);
+    table_end(&table);
+}
+
+void blocks_text(struct output *output, const struct selection *selection)
+{
+    static const char *const headings[] = {">Device", ">SM",   ">Threads", "Warps",
+                                           ">Grid",   "Block", "Kernel",   NULL};
+    struct table table;
+    struct occupancy occupancy;
+    table_begin(&table, &output->screen, headings);
+    for (size_t next = 0; occupancy_next_block(output->program->core, selection, &next, &occupancy);) {
+        occupancy_cells(&table, &occupancy);
+        table_cell(&table, "%" PRIu64, occupancy.block->row.grid);
+        table_cell(&table, XYZ_FORMAT, XYZ(occupancy.block->row.index));
+        table_cell(&table, "%s", kernel_brief_name(output->program, occupancy.block->grid));
+    }
+    table_end(&table);
 }
 
 static void place_cells(struct table *table, const struct frame *frame, uint32_t exception,
@@ -22,55 +50,24 @@ static void place_cells(struct table *table, const struct frame *frame, uint32_t
     text_free(&text);
 }
 
-// `lane` stands for the warp.
-static json *warp_record(const struct lane *lane, const struct frame *frame, uint32_t exception)
-{
-    const struct warp *warp = lane->warp;
-    json *record = thread_record(lane_thread(lane));
-    json_set(record, "live_lanes", json_address(warp->row.valid_lanes));
-    json_set(record, "active_lanes", json_address(warp->row.active_lanes));
-    json_set(record, "pc", json_address(lane->row.pc));
-    json_set(record, "error_pc", warp->row.error_pc_valid ? json_address(warp->row.error_pc) : NULL);
-    json_set(record, "exception", exception_record(exception));
-    json_set(record, "broken", json_flag(warp->row.broken != 0));
-    json_set(record, "barrier", json_text(warp->barrier_text));
-    json_set(record, "frame", frame_record(frame));
-    return record;
-}
-
-void show_warps(struct output *output, const struct selection *selection)
+void warps_text(struct output *output, const struct selection *selection)
 {
     static const char *const headings[] = {">Device", ">SM",    ">Warp", ">Grid", "Block", "Thread",
                                            "Live",    "Active", "PC",    "Place", "State", NULL};
-    struct core *core = output->program->core;
     struct table table;
-    begin_listing(output, "warps", &table, headings);
-    for (size_t i = 0; i < core->warps.count; i++) {
-        const struct warp *warp = &core->warps.items[i];
-        struct lane lanes[WARP_LANES];
-        unsigned count = selection_has_warp(selection, warp) ? warp_read_lanes(core, warp, lanes) : 0;
-        if (count == 0)
-            continue;
-        const struct lane *lane = lanes;
-        uint32_t exception = 0;
-        for (unsigned j = count; j-- > 0;) {
-            lane = lane_is_active(&lanes[j]) ? &lanes[j] : lane;
-            exception = lanes[j].row.exception ? lanes[j].row.exception : exception;
-        }
-        struct frame frame = frame_at(output, warp, lane->row.pc);
-        if (output->is_json) {
-            document_add_item(&output->document, warp_record(lane, &frame, exception));
-            continue;
-        }
+    table_begin(&table, &output->screen, headings);
+    struct warp_summary summary;
+    for (size_t next = 0; occupancy_next_warp(output->program, selection, &next, &summary);) {
+        const struct warp *warp = summary.lane.warp;
         table_cell(&table, "%" PRIu32, warp->block->sm->device->row.id);
         table_cell(&table, "%" PRIu32, warp->block->sm->row.id);
         table_cell(&table, "%" PRIu32, warp->row.id);
         table_cell(&table, "%" PRIu64, warp->block->row.grid);
         table_cell(&table, XYZ_FORMAT, XYZ(warp->block->row.index));
-        table_cell(&table, XYZ_FORMAT, XYZ(lane->row.thread));
+        table_cell(&table, XYZ_FORMAT, XYZ(summary.lane.row.thread));
         table_cell(&table, "%08" PRIx32, warp->row.valid_lanes);
         table_cell(&table, "%08" PRIx32, warp->row.active_lanes);
-        place_cells(&table, &frame, exception,
+        place_cells(&table, &summary.frame, summary.exception,
                     warp->row.broken                                  ? "trap or breakpoint"
                     : warp->row.valid_lanes & ~warp->row.active_lanes ? "diverged"
                                                                       : "");
@@ -89,19 +86,7 @@ static void show_run(void *context, const struct thread_run *run)
     struct thread_listing *listing = context;
     struct table *table = &listing->table;
     const struct block *block = run->first.warp->block;
-    struct frame frame = frame_at(listing->output, run->first.warp, run->pc);
-    if (listing->output->is_json) {
-        json *record = json_record();
-        json_set(record, "threads", json_count(run->threads));
-        json_set(record, "first", thread_record(run->first));
-        json_set(record, "last", thread_record(run->last));
-        json_set(record, "pc", json_address(run->pc));
-        json_set(record, "active", json_flag(run->active));
-        json_set(record, "exception", exception_record(run->exception));
-        json_set(record, "frame", frame_record(&frame));
-        document_add_item(&listing->output->document, record);
-        return;
-    }
+    struct frame frame = warp_frame_at(listing->output->program, run->first.warp, run->pc);
     table_cell(table, "%" PRIu32, block->sm->device->row.id);
     table_cell(table, "%" PRIu64, block->row.grid);
     table_cell(table, XYZ_FORMAT, XYZ(block->row.index));
@@ -118,14 +103,14 @@ static void show_run(void *context, const struct thread_run *run)
     place_cells(table, &frame, run->exception, run->active ? "" : "diverged");
 }
 
-failure *show_threads(struct output *output, const struct selection *selection, bool all)
+failure *threads_text(struct output *output, const struct selection *selection, bool all)
 {
     static const char *const of_runs[] = {">Device", ">Grid", "Block", "Thread", "To block", "To thread",
                                           ">Count",  "PC",    "Place", "State",  NULL};
     static const char *const of_threads[] = {">Device", ">Grid", "Block", "Thread", ">SM", ">Warp",
                                              ">Lane",   "PC",    "Place", "State",  NULL};
     struct thread_listing listing = {.output = output, .all = all};
-    begin_listing(output, "threads", &listing.table, all ? of_threads : of_runs);
+    table_begin(&listing.table, &output->screen, all ? of_threads : of_runs);
     failure *error = selection_visit_runs(output->program->core, selection, !all, show_run, &listing);
     table_end(&listing.table);
     return error;

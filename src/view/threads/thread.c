@@ -1,15 +1,7 @@
 #include "view/threads/thread.h"
 
+#include "eval/notation.h"
 #include "view/code/frame_text.h"
-#include "json/records.h"
-
-static void add_thread(struct output *output, const struct lane *lane)
-{
-    const struct place *error = warp_error_place(output->program, lane->warp, lane->row.exception);
-    document_add(&output->document, "thread", thread_record(lane_thread(lane)));
-    document_add(&output->document, "exception", exception_record(lane->row.exception));
-    document_add(&output->document, "error_pc", error ? json_address(error->pc) : NULL);
-}
 
 // The stack is where the warp stopped, which need not be where it faulted.
 static void put_error_pc(struct output *output, const struct lane *lane)
@@ -25,15 +17,9 @@ static void put_error_pc(struct output *output, const struct lane *lane)
     text_free(&text);
 }
 
-void show_backtrace(struct output *output, const struct lane *lane, struct frames frames, bool full)
+void backtrace_text(struct output *output, const struct lane *lane, struct frames frames)
 {
-    if (output->is_json) {
-        add_thread(output, lane);
-        document_begin_list(&output->document, "frames");
-        for (size_t i = 0; i < frames.count; i++)
-            document_add_item(&output->document, frame_record(&frames.items[i]));
-        return;
-    }
+    bool full = output->is_full;
     put_thread_heading(output, lane);
     put_error_pc(output, lane);
     struct frame_layout layout = lay_out_frames(frames, true);
@@ -48,15 +34,9 @@ void show_backtrace(struct output *output, const struct lane *lane, struct frame
     }
 }
 
-void show_frame(struct output *output, const struct lane *lane, struct frames frames, size_t number)
+void frame_text(struct output *output, const struct lane *lane, struct frames frames, size_t number)
 {
     struct frame bare = {frames.items[number].place, frames.items[number].site};
-    if (output->is_json) {
-        add_thread(output, lane);
-        document_add(&output->document, "frame_number", json_count(number));
-        document_add(&output->document, "frame", frame_record(&frames.items[number]));
-        return;
-    }
     struct frame_layout layout = {.number_width = (size_t)snprintf(NULL, 0, "#%zu ", number),
                                   .show_pc = true};
     put_thread_heading(output, lane);
@@ -78,17 +58,41 @@ static void put_no_variables(struct screen *screen, struct frames frames, size_t
     screen_break(screen);
 }
 
-void show_locals(struct output *output, const struct lane *lane, struct frames frames, size_t number)
+void locals_text(struct output *output, const struct lane *lane, struct frames frames, size_t number)
 {
     const struct frame *frame = &frames.items[number];
-    show_frame(output, lane, frames, number);
-    if (output->is_json) {
-        document_begin_list(&output->document, "variables");
-        for (size_t i = 0; i < frame->variable_count; i++)
-            document_add_item(&output->document, variable_record(&frame->variables[i]));
-    } else if (frame->variable_count) {
+    frame_text(output, lane, frames, number);
+    if (frame->variable_count)
         put_variables(&output->screen, frame, 0);
-    } else {
+    else
         put_no_variables(&output->screen, frames, number);
+}
+
+static void put_register(struct screen *screen, const struct named_register *one)
+{
+    enum { CELL_WIDTH = 22, PREDICATE_WIDTH = 11, ROW_WIDTH = 4 * CELL_WIDTH };
+    bool is_predicate = one->bank == BANK_PREDICATES || one->bank == BANK_UNIFORM_PREDICATES;
+    size_t width = is_predicate ? PREDICATE_WIDTH : CELL_WIDTH;
+    if (screen->column > ROW_WIDTH - width)
+        screen_break(screen);
+    screen_pad(screen, roundup(screen->column + (screen->column > 0), width));
+    put_styled(screen, STYLE_STRONG, "%-5s ", one->name.text);
+    if (one->word.state == KNOWN)
+        put(screen, is_predicate ? "%" PRIu32 : "0x%08" PRIx32, one->word.value);
+    else
+        put_styled(screen, STYLE_FAINT, "<%s>", availability_words(one->word.state));
+}
+
+void registers_text(struct output *output, const struct register_listing *listing)
+{
+    if (listing->state != KNOWN) {
+        put(&output->screen, "The registers are %s.", availability_words(listing->state));
+        screen_break(&output->screen);
+    }
+    for (size_t i = 0; i < listing->registers.count; i++) {
+        const struct named_register *one = &listing->registers.items[i];
+        put_register(&output->screen, one);
+        if (i + 1 == listing->registers.count || one[1].bank != one->bank)
+            screen_break(&output->screen);
     }
 }

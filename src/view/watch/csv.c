@@ -15,7 +15,7 @@ static void add_cell(struct text *row, const char *cell)
     text_add(row, needs_quotes ? "\"" : "");
 }
 
-void show_watch_rows(struct screen *screen, const struct watch *watch)
+void watch_csv(struct screen *screen, const struct watch *watch)
 {
     struct text row = {0};
     put(screen,

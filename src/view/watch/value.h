@@ -5,9 +5,9 @@
 #include "expr/expression.h"
 #include "view/output.h"
 
-void show_value(struct output *output, const struct expression *expression, const struct lane *lane,
+void value_text(struct output *output, const struct expression *expression, const struct lane *lane,
                 const struct value *value, char format);
 // With `expands`, a struct or an enum is given with its members.
-void show_type(struct output *output, const struct type *type, bool expands);
+void type_text(struct output *output, const struct type *type, bool expands);
 
 #endif

@@ -1,130 +1,11 @@
 #include "view/watch/watch.h"
 
 #include "eval/notation.h"
-#include "eval/scalars.h"
+
 #include "view/code/frame_text.h"
-#include "json/records.h"
+#include "words/watch.h"
 
-enum { SHOWN_VALUES = 10, SHOWN_BREAKERS = 5, WIDEST_VALUE = 44, LISTED = 100 };
-
-static void add_number(struct text *text, const struct type *type, long double number, bool is_address)
-{
-    const struct float_format *format = float_format_of(type_resolve(type));
-    if (format)
-        add_real(text, number, format->size == sizeof(double) ? 12 : 6);
-    else if (is_address && number >= 0 && number < 0x1p64L)
-        text_printf(text, "0x%" PRIx64, (uint64_t)number);
-    else
-        text_printf(text, "%.0Lf", number);
-}
-
-// "0x7f00 + 4*threadIdx.x + 1024*blockIdx.x"
-static void add_formula(struct text *text, const struct watch *watch)
-{
-    const struct pattern *pattern = &watch->pattern;
-    if (fabsl(pattern->base) > pattern->tolerance)
-        add_number(text, watch->type, pattern->base, type_resolve(watch->type)->kind == TYPE_POINTER);
-    for (int axis = 0; axis < AXES; axis++) {
-        long double slope = pattern->slopes[axis];
-        if (slope == 0)
-            continue;
-        text_add(text, text->length ? (slope < 0 ? " - " : " + ") : slope < 0 ? "-" : "");
-        if (fabsl(slope) != 1) {
-            add_number(text, watch->type, fabsl(slope), false);
-            text_add(text, "*");
-        }
-        text_printf(text, "%sIdx.%c", axis < 3 ? "thread" : "block", "xyz"[axis % 3]);
-    }
-}
-
-static void set_expected(struct text *text, const struct watch *watch, const struct sample *sample)
-{
-    text_truncate(text, 0);
-    add_number(text, watch->type, pattern_predict(&watch->pattern, sample),
-               type_resolve(watch->type)->kind == TYPE_POINTER);
-}
-
-// The last sample of the range that begins at `first`.
-static const struct sample *range_end(const struct watch *watch, const struct sample *first)
-{
-    while (first->next && !watch->samples.items[first->next].begins_range)
-        first++;
-    return first;
-}
-
-static json *sample_record(const struct watch *watch, size_t index)
-{
-    json *record = json_record();
-    json_set(record, "value", json_text(watch->samples.items[index].outcome->text));
-    json_set(record, "thread", thread_record(watch->samples.items[index].id));
-    return record;
-}
-
-static json *ranges_record(const struct watch *watch, const struct outcome *outcome)
-{
-    json *list = json_list();
-    for (size_t i = 0, next = outcome->first; i < MIN(outcome->ranges, (size_t)LISTED); i++) {
-        const struct sample *first = &watch->samples.items[next], *last = range_end(watch, first);
-        json *range = json_record();
-        json_set(range, "first", thread_record(first->id));
-        json_set(range, "last", thread_record(last->id));
-        json_append(list, range);
-        next = last->next;
-    }
-    return list;
-}
-
-static json *pattern_record(const struct watch *watch)
-{
-    const struct pattern *pattern = &watch->pattern;
-    struct text text = {0};
-    json *record = json_record(), *slopes = json_list(), *breakers = json_list();
-    add_formula(&text, watch);
-    json_set(record, "formula", json_text(text_string(&text)));
-    for (int axis = 0; axis < AXES; axis++)
-        json_append(slopes, json_real((double)pattern->slopes[axis]));
-    for (size_t i = 0; i < MIN(pattern->breakers.count, (size_t)LISTED); i++) {
-        json *breaker = sample_record(watch, pattern->breakers.items[i]);
-        set_expected(&text, watch, &watch->samples.items[pattern->breakers.items[i]]);
-        json_set(breaker, "expected", json_text(text_string(&text)));
-        json_append(breakers, breaker);
-    }
-    json_set(record, "slopes", slopes);
-    json_set(record, "threads", json_count(pattern->followers));
-    json_set(record, "breaking_threads", json_count(pattern->breakers.count));
-    json_set(record, "breakers", breakers);
-    text_free(&text);
-    return record;
-}
-
-static void add_json(struct document *document, const struct watch *watch)
-{
-    const struct statistics *statistics = &watch->statistics;
-    document_add(document, "type", type_record(watch->type));
-    document_add(document, "threads", json_count(watch->samples.count));
-    document_add(document, "without_value", json_count(watch->samples.count - watch->known));
-    document_add(document, "uncertain", json_count(watch->uncertain));
-    document_add(document, "minimum",
-                 statistics->finite ? sample_record(watch, statistics->minimum.at) : NULL);
-    document_add(document, "maximum",
-                 statistics->finite ? sample_record(watch, statistics->maximum.at) : NULL);
-    document_add(document, "nan", json_count(statistics->nans));
-    document_add(document, "infinite", json_count(statistics->infinities));
-    document_add(document, "pattern", watch->pattern.is_found ? pattern_record(watch) : NULL);
-    document_begin_list(document, "values");
-    for (size_t i = 0; i < watch->outcomes.count; i++) {
-        const struct outcome *outcome = watch->outcomes.items[i];
-        json *record = json_record();
-        json_set(record, "value", outcome->state == KNOWN ? json_text(outcome->text) : NULL);
-        json_set(record, "state", json_text(reading_state_name(outcome->state)));
-        json_set(record, "threads", json_count(outcome->threads));
-        if (outcome->state == EVALUATION_FAILED)
-            json_set(record, "problem", json_text(outcome->text));
-        if (i < LISTED)
-            json_set(record, "ranges", ranges_record(watch, outcome));
-        document_add_item(document, record);
-    }
-}
+enum { SHOWN_VALUES = 10, SHOWN_BREAKERS = 5, WIDEST_VALUE = 44 };
 
 static void put_threads_of(struct screen *screen, const struct watch *watch, const struct outcome *outcome)
 {
@@ -196,7 +77,7 @@ static void put_pattern(struct screen *screen, const struct watch *watch)
 {
     const struct pattern *pattern = &watch->pattern;
     struct text text = {0};
-    add_formula(&text, watch);
+    add_pattern(&text, watch);
     screen_label(screen, "Pattern");
     put(screen, "%s, in %s%s", text_string(&text), pattern->breakers.count ? "" : "all ",
         counted(pattern->followers, "thread").text);
@@ -215,19 +96,15 @@ static void put_pattern(struct screen *screen, const struct watch *watch)
     text_free(&text);
 }
 
-void show_watch(struct output *output, const char *expression, const struct watch *watch, bool all)
+void watch_text(struct output *output, const struct watch *watch)
 {
     struct screen *screen = &output->screen;
     const struct statistics *statistics = &watch->statistics;
     const struct sample *samples = watch->samples.items;
-    if (output->is_json) {
-        add_json(&output->document, watch);
-        return;
-    }
     size_t distinct = 0;
     for (size_t i = 0; i < watch->outcomes.count; i++)
         distinct += watch->outcomes.items[i]->state == KNOWN;
-    put_styled(screen, STYLE_STRONG, "%s", expression);
+    put_styled(screen, STYLE_STRONG, "%s", watch->expression);
     put(screen, ": %s in %s", counted(distinct, "distinct value").text, counted(watch->known, "thread").text);
     if (watch->known < watch->samples.count)
         put(screen, "; none in %s more", count_phrase(watch->samples.count - watch->known).text);
@@ -243,5 +120,5 @@ void show_watch(struct output *output, const char *expression, const struct watc
     put_specials(screen, "NaN", statistics->nans, &samples[statistics->first_nan]);
     put_specials(screen, "Infinite", statistics->infinities, &samples[statistics->first_infinity]);
     screen_break(screen);
-    put_outcomes(screen, watch, all ? SIZE_MAX : SHOWN_VALUES);
+    put_outcomes(screen, watch, output->shows_all ? SIZE_MAX : SHOWN_VALUES);
 }

@@ -5,8 +5,8 @@
 #include "analysis/watch/watch.h"
 #include "view/output.h"
 
-// The text has the commonest values, unless `all`; JSON always has each.
-void show_watch(struct output *output, const char *expression, const struct watch *watch, bool all);
-void show_watch_rows(struct screen *screen, const struct watch *watch);
+void watch_text(struct output *output, const struct watch *watch);
+// A row for each thread.
+void watch_csv(struct screen *screen, const struct watch *watch);
 
 #endif

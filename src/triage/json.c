@@ -1,4 +1,6 @@
-#include "view/triage/triage.h"
+#include "triage/json.h"
+
+#include "triage/record.h"
 #include "json/records.h"
 
 static json *names_record(const name_list *names)
