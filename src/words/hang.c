@@ -1,5 +1,4 @@
 #include "words/hang.h"
-#include "analysis/code/library.h"
 #include "words/frame.h"
 
 static void add_activity(struct text *text, const struct group *group)
@@ -12,6 +11,7 @@ static void add_activity(struct text *text, const struct group *group)
         [ACTIVITY_GRID_BARRIER] = "waiting at a grid barrier",
         [ACTIVITY_MBARRIER] = "waiting on an mbarrier",
         [ACTIVITY_WARP_BARRIER] = "waiting at a warp barrier",
+        [ACTIVITY_TENSOR_MEMORY] = "waiting for tensor memory",
         [ACTIVITY_DRIVER_CALL] = "in a driver call",
         [ACTIVITY_DIVERGED] = "diverged from their warp",
     };
@@ -19,15 +19,6 @@ static void add_activity(struct text *text, const struct group *group)
         text_printf(text, "polling %s memory", space_name(group->polled_space));
     else
         text_add(text, phrases[group->activity]);
-}
-
-const struct frame *group_frame(const struct group *group)
-{
-    size_t user = first_user_frame(group->frames);
-    if (user == group->frames.count)
-        for (user = 0; user + 1 < group->frames.count && !group->frames.items[user].place->function;)
-            user++;
-    return &group->frames.items[user];
 }
 
 void add_group_place(struct text *text, const struct group *group)

@@ -7,7 +7,5 @@
 
 // "polling global memory in reduce at ring.cu:38"
 void add_group_place(struct text *text, const struct group *group);
-// The innermost frame of the user's own.
-const struct frame *group_frame(const struct group *group);
 
 #endif

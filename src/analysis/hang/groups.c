@@ -1,6 +1,9 @@
 #include "analysis/hang/groups.h"
 
+#include "analysis/code/library.h"
 #include "sass/waits.h"
+
+enum { PROMINENT_BESIDE_FAULT = 3, PROMINENT_IN_HANG = 8 };
 
 // What the code at a PC says about a thread that stands there.
 struct stance {
@@ -18,9 +21,9 @@ struct grouping {
 
 const char *activity_name(enum activity activity)
 {
-    static const char *const names[ACTIVITY_COUNT] = {"running",         "polling",      "block_barrier",
-                                                      "cluster_barrier", "grid_barrier", "mbarrier",
-                                                      "warp_barrier",    "driver_call",  "diverged"};
+    static const char *const names[ACTIVITY_COUNT] = {
+        "running",  "polling",      "block_barrier", "cluster_barrier", "grid_barrier",
+        "mbarrier", "warp_barrier", "tensor_memory", "driver_call",     "diverged"};
     return names[activity];
 }
 
@@ -150,13 +153,40 @@ static int compare_groups(const void *left, const void *right)
     return a->threads != b->threads ? COMPARE(b->threads, a->threads) : compare_threads(&a->first, &b->first);
 }
 
+static size_t own_frame(struct frames frames)
+{
+    size_t own = first_user_frame(frames);
+    if (own == frames.count)
+        for (own = 0; own + 1 < frames.count && !frames.items[own].place->function;)
+            own++;
+    return own;
+}
+
+bool cohort_wait(struct program *program, const struct cohort *cohort, const struct group *group,
+                 struct wait *wait)
+{
+    (void)program;
+    *wait = (struct wait){.thread = cohort->first};
+    return group_waits(group);
+}
+
+uint64_t waiting_threads(const groups *list)
+{
+    uint64_t threads = 0;
+    for (size_t i = 0; i < list->count; i++)
+        threads += list->items[i]->activity == ACTIVITY_RUNNING ? 0 : list->items[i]->threads;
+    return threads;
+}
+
 failure *groups_find(struct program *program, const struct census *census, const bool *excluded, groups *list,
                      const struct group **membership)
 {
     struct grouping grouping = {.program = program, .list = list};
-    bool ok = true;
-    for (size_t i = 0; ok && i < census->cohorts.count; i++)
+    bool ok = true, is_hang = true;
+    for (size_t i = 0; ok && i < census->cohorts.count; i++) {
+        is_hang &= !excluded[i];
         ok = excluded[i] || (membership[i] = add_cohort(&grouping, &census->cohorts.items[i]));
+    }
     map_free(&grouping.by_key, NULL);
     map_free(&grouping.by_stack, NULL);
     free(grouping.key.items);
@@ -166,6 +196,10 @@ failure *groups_find(struct program *program, const struct census *census, const
     for (size_t i = 0; i < list->count; i++) {
         struct group *group = list->items[i];
         group->number = i;
+        group->own_frame = own_frame(group->frames);
+        // In a hang, the smallest group is often the one that the others wait for.
+        size_t most = is_hang ? PROMINENT_IN_HANG : PROMINENT_BESIDE_FAULT;
+        group->is_prominent = i < most || list->count == most + 1 || (is_hang && i + 1 == list->count);
         group->label = i && group->grid == list->items[i - 1]->grid
                            ? list->items[i - 1]->label
                            : label_of(&program->arena, place_names(grid_kernel(program, group->grid)));

@@ -2,23 +2,9 @@
 #ifndef ANALYSIS_HANG_GROUPS_H
 #define ANALYSIS_HANG_GROUPS_H
 
-#include "analysis/threads/census.h"
+#include "analysis/hang/wait.h"
 #include "cubin/label.h"
 #include "eval/frames.h"
-#include "sass/instruction.h"
-
-enum activity {
-    ACTIVITY_RUNNING,
-    ACTIVITY_POLLING,
-    ACTIVITY_BLOCK_BARRIER,
-    ACTIVITY_CLUSTER_BARRIER,
-    ACTIVITY_GRID_BARRIER,
-    ACTIVITY_MBARRIER,
-    ACTIVITY_WARP_BARRIER,
-    ACTIVITY_DRIVER_CALL,
-    ACTIVITY_DIVERGED,
-    ACTIVITY_COUNT
-};
 
 struct group {
     enum activity activity;
@@ -26,6 +12,9 @@ struct group {
     const struct grid *grid; // of the first thread
     struct label label;      // of its kernel
     struct frames frames;    // a wait is shown at the instruction that waits
+    size_t own_frame;        // the one that names it: the innermost of the user's own
+    const struct wait *wait; // of the first thread; NULL unless it waits
+    bool is_prominent;       // a short report lists it
     uint64_t threads, warps, diverged_threads;
     struct thread_id first;
     size_t number;                  // its place in the list
@@ -38,12 +27,22 @@ typedef ARRAY(struct group *) groups;
 // `excluded` is by cohort, and so is `membership`, which gets the groups.
 failure *groups_find(struct program *program, const struct census *census, const bool *excluded, groups *list,
                      const struct group **membership);
+// What the first thread of any cohort of the group waits for. False unless the group waits.
+bool cohort_wait(struct program *program, const struct cohort *cohort, const struct group *group,
+                 struct wait *wait);
+// Those that wait, or are held back by their warp.
+uint64_t waiting_threads(const groups *list);
 // "block_barrier"
 const char *activity_name(enum activity activity);
 
 static inline bool group_waits(const struct group *group)
 {
-    return group->activity != ACTIVITY_RUNNING && group->activity != ACTIVITY_DIVERGED;
+    return activity_waits(group->activity);
+}
+
+static inline const struct frame *group_frame(const struct group *group)
+{
+    return &group->frames.items[group->own_frame];
 }
 
 #endif

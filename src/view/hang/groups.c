@@ -2,19 +2,21 @@
 #include "view/code/frame_text.h"
 #include "view/inspect.h"
 
-enum { MOST_OTHER_GROUPS = 3, MOST_HANG_GROUPS = 8, MOST_GRIDS = 3, MOST_PATTERNS = 2 };
+enum { MOST_WITH_SOURCE = 3, MOST_GRIDS = 3, MOST_PATTERNS = 2 };
 
 void put_groups(struct output *output, const struct diagnosis *diagnosis, bool full)
 {
     struct screen *screen = &output->screen;
     bool is_hang = diagnosis->faults.list.count == 0;
-    size_t shown = shown_of(diagnosis->groups.count, is_hang ? MOST_HANG_GROUPS : MOST_OTHER_GROUPS, full);
+    size_t hidden = 0;
     uint64_t rest = 0;
-    int width = shown ? (int)strlen(counted(diagnosis->groups.items[0]->threads, "thread").text) : 0;
+    int width = diagnosis->groups.count
+                    ? (int)strlen(counted(diagnosis->groups.items[0]->threads, "thread").text)
+                    : 0;
     for (size_t i = 0; i < diagnosis->groups.count; i++) {
         const struct group *group = diagnosis->groups.items[i];
-        // In a hang, the smallest group is often the one that the others wait for.
-        if (i >= shown && !(is_hang && i + 1 == diagnosis->groups.count)) {
+        if (!full && !group->is_prominent) {
+            hidden++;
             rest += group->threads;
             continue;
         }
@@ -27,13 +29,12 @@ void put_groups(struct output *output, const struct diagnosis *diagnosis, bool f
         if (diagnosis->absences.count > 1)
             put(screen, " (grid %" PRIu64 ")", group->grid->row.id);
         screen_break(screen);
-        if (is_hang && i < MOST_OTHER_GROUPS)
+        if (is_hang && i < MOST_WITH_SOURCE)
             put_source_line(output, group_frame(group)->site, LABEL_WIDTH);
     }
     if (rest) {
         screen_label(screen, "");
-        put(screen, "%*s at %zu other places; stacks shows all", width, counted(rest, "thread").text,
-            diagnosis->groups.count - shown - is_hang);
+        put(screen, "%*s at %zu other places; stacks shows all", width, counted(rest, "thread").text, hidden);
         screen_break(screen);
     }
 }
