@@ -30,3 +30,9 @@ void add_group_place(struct text *text, const struct group *group)
     if (frame != group->frames.items && group->frames.items[0].site->line)
         text_printf(text, ", inside %s", position_phrase(group->frames.items).text);
 }
+
+void add_wait(struct text *text, const struct group *group, const struct wait *wait)
+{
+    if (group_waits(group) && wait->address.is_known)
+        text_printf(text, "waits for *0x%" PRIx64, wait->address.value);
+}

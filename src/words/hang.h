@@ -8,4 +8,7 @@
 // "polling global memory in reduce at ring.cu:38"
 void add_group_place(struct text *text, const struct group *group);
 
+// "waits for *0x7f3100000004 == 12, last saw 11"; nothing when no more is known than the activity.
+void add_wait(struct text *text, const struct group *group, const struct wait *wait);
+
 #endif

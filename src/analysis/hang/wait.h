@@ -40,6 +40,8 @@ struct wait {
     struct awaited_value value;           // when polling
     struct wait_number parity;            // of the mbarrier's phase that is awaited
     struct wait_number barrier, expected; // a block barrier's number, and the threads that it counts
+    bool never_ends;                      // the barrier can never open
+    struct slot_set loop_writes;          // what changes while it waits; empty at a barrier
 };
 
 static inline bool activity_waits(enum activity activity)
