@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "collector/collector.h"
+#include "collector/plan.h"
 #include "cubin/image.h"
 #include "shrink/windows.h"
 

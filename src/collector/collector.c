@@ -1,4 +1,6 @@
 // The order of work: what explains the fault comes first, so that a deadline or a size limit costs the rest.
+#include "collector/collector.h"
+
 #include "collector/collection.h"
 #include "host/symbolize.h"
 #include "writer/notes.h"

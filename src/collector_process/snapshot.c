@@ -4,10 +4,12 @@
 #include "host/capture.h"
 #include "journal.h"
 #include "launch/dump.h"
+#include "launch/processes.h"
 #include "launch/settings.h"
 #include "view/screen.h"
 
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 // For the call that is under way at the deadline.

@@ -3,7 +3,7 @@
 #define COLLECTOR_PROCESS_SNAPSHOT_H
 
 #include "collector/collector.h"
-#include "collector_process/lifecycle.h"
+#include "collector_process/duty.h"
 
 #include <limits.h>
 
