@@ -14,6 +14,10 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434 // on every processor; the headers of Linux 4.18 lack it
+#endif
+
 enum { CALL_SECONDS = 60, LOOK_MILLISECONDS = 500 };
 
 struct lifecycle {
