@@ -10,7 +10,8 @@ from support import toolkit
 from support.command import ROOT, answer, run
 from support.raw import RawCore
 
-from .sweep import in_our_words, sweep_core, without_strings
+from .sweep import sweep_core
+from .transcripts import in_our_words, without_strings
 
 INTEGER_TYPES = ["char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long", "unsigned long", "bool"]
 INTEGERS = {

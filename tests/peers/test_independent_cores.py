@@ -51,9 +51,9 @@ def test_labels_and_signatures():
 
 
 @pytest.mark.parametrize("arch", [80, 90, 120])
-def test_recorded_sweeps(arch, figures):
+def test_recorded_sweeps(arch, figures, tmp_path):
     core = FOLDER / f"sweep-sm_{arch}.core"
-    tally, differences = sweep.compare(core, core.with_suffix(".txt").read_text())
+    tally, differences = sweep.compare(core, core.with_suffix(".txt").read_text(), tmp_path)
     figures["variables in cores from another writer"] += tally
     assert differences == [] and tally["known"] > 900
 

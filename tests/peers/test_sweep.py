@@ -11,6 +11,7 @@ from support.command import FIXTURES, ROOT, STAGED, answer, values
 from support.library import Writer, write_core
 
 from . import sweep
+from .transcripts import gdb_commands
 
 KERNELS = ROOT / "tests/kernels"
 
@@ -23,12 +24,11 @@ def test_sweep(tmp_path, arch, nvcc, figures):
         image = toolkit.load(toolkit.compile_cubin(KERNELS / f"{kernel}.cu", arch, "-G", *flags, nvcc=nvcc))
         core = sweep.sweep_core(image, stops=200, seed=arch)
         path = write_core(core, tmp_path / f"{kernel}.core")
-        tally, differences = sweep.compare(path, toolkit.cuda_gdb(path, sweep.gdb_commands(core)))
+        tally, differences = sweep.compare(path, toolkit.cuda_gdb(path, gdb_commands(core)), tmp_path)
         assert differences == []
         total += tally
     figures["variables against cuda-gdb"] += total
-    excluded = sum(count for rule, count in total.items() if rule.startswith("excluded"))
-    assert total["known"] >= 5000 and total["(of the known, spilled)"] >= 100 and excluded < total["known"] / 8
+    assert total["known"] >= 5000 and total["(of the known, spilled)"] >= 100 and total["(corrupted on purpose)"] > 999
 
 
 def test_at_every_instruction_an_argument_is_right_or_marked(tmp_path, figures):
