@@ -88,7 +88,7 @@ def today():
     """The schema stands for the program's names, since the other tests hold every answer to it."""
     documented, program = re.findall(r"`(\w+)`", (ROOT / "docs/json.md").read_text()), PROGRAM.read_bytes()
     words = {word for word in documented if word.encode() + b"\0" in program}
-    return {**interface.interface_of(PROGRAM, ROOT), **{where: words for where in PROMISED if where.startswith("words")}}
+    return interface.interface_of(PROGRAM, ROOT) | {where: words for where in PROMISED if where.startswith("words")}
 
 
 def test_nothing_is_removed_without_an_upgrade_step(today):
@@ -118,7 +118,8 @@ def test_exit_statuses(tmp_path, status, command):
 
 def test_the_structs_of_the_library_can_grow():
     """Those without a size are elements of arrays, and can never change."""
-    structs = dict(re.findall(r"(?ms)^struct cudbgcore_(\w+) \{\n(.*?)^\};", (ROOT / "include/cudbg-core.h").read_text()))
+    header = (ROOT / "include/cudbg-core.h").read_text()
+    structs = dict(re.findall(r"(?ms)^struct cudbgcore_(\w+) \{\n(.*?)^\};", header))
     assert {name: " ".join(re.sub(r"/\*.*", "", body).split()) for name, body in structs.items()
             if not body.lstrip().startswith("size_t size;")} == {
         "register": "uint32_t piece; uint32_t register_class, number; char name[20];",
