@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 # Each may include itself, those before it, format/ and include/.
-LAYERS = """base store core writer cubin dwarf sass host compilers eval expr analysis words json shrink collector
+LAYERS = """base store core writer cubin dwarf sass host compilers eval expr analysis shrink collector words json
     session triage api view page dap launch collector_process cli""".split()
 ALLOWED = {layer: {"format", "include", *LAYERS[:end]} for end, layer in enumerate(LAYERS, 1)}
 # These go into other people's programs.

@@ -1,3 +1,5 @@
+#include "store/entry.h"
+
 #include "store/walk.h"
 
 #include "base/output_file.h"

@@ -1,4 +1,5 @@
 // gzip goes through zlib, since libarchive does not verify its checksum.
+#include "store/entry.h"
 #include "store/walk.h"
 
 #include <ctype.h>

@@ -1,4 +1,5 @@
 // libarchive, reading from an entry.
+#include "store/entry.h"
 #include "store/walk.h"
 
 #include <archive.h>

@@ -1,3 +1,5 @@
+#include "store/unwrap.h"
+
 #include "store/walk.h"
 
 #include "base/text.h"

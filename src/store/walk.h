@@ -3,7 +3,7 @@
 #ifndef STORE_WALK_H
 #define STORE_WALK_H
 
-#include "store/unwrap.h"
+#include "store/unwrapping.h"
 
 enum { PIECE_SIZE = 64 << 10 };
 
