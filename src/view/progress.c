@@ -1,8 +1,10 @@
 #include "view/progress.h"
 
 #include "base/clock.h"
-#include "view/screen.h"
+#include "base/phrase.h"
+#include "base/text.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 static const double first_delay = 0.5, interval = 0.1;
