@@ -127,6 +127,12 @@ static failure *add_recorder(const struct options *options, const char *inbox, s
     return NULL;
 }
 
+static enum core_weight weight_of(const struct options *options)
+{
+    bool expects_hang = options->timeout != 0 && !options->light;
+    return options->full ? CORE_FULL : options->medium || expects_hang ? CORE_MEDIUM : CORE_LIGHT;
+}
+
 static failure *run_job(struct request *request, const char *folder, struct settings *settings)
 {
     const struct options *options = &request->options;
@@ -146,7 +152,7 @@ static failure *run_job(struct request *request, const char *folder, struct sett
     if (!error)
         error = options->collector >= COLLECTOR_API
                     ? arm_collector(options, spool.inbox, &collectors, settings)
-                    : settings_arm_driver(settings, spool.inbox, options->full);
+                    : settings_arm_driver(settings, spool.inbox, weight_of(options));
     if (!error && !options->no_record)
         error = add_recorder(options, spool.inbox, settings);
     settings_name_job(settings);
@@ -164,11 +170,11 @@ static failure *check(struct request *request)
 {
     const struct options *options = &request->options;
     bool collects = options->collector >= COLLECTOR_API;
-    if (options->light + options->full + (options->memory != MEMORY_DEFAULT) > 1)
-        return fail(CUDBGCORE_INVALID, "--light, --full and --memory exclude each other");
+    if (options->light + options->medium + options->full + (options->memory != MEMORY_DEFAULT) > 1)
+        return fail(CUDBGCORE_INVALID, "--light, --medium, --full and --memory exclude each other");
     if (!collects && (options->memory || options->max_size || options->deadline != 0))
         return fail(CUDBGCORE_INVALID, "--memory, --max-size and --deadline need --collector api; the driver "
-                                       "knows only --light and --full");
+                                       "knows only --light, --medium and --full");
     if (collects && (options->no_record || options->print_env))
         return fail(
             CUDBGCORE_INVALID,
@@ -193,7 +199,7 @@ static failure *run(struct request *request)
                                         : prepare_folder(name, job_folder_mode(), &folder);
     if (!error && !options->print_env)
         error = run_job(request, folder, &settings);
-    else if (!error && !(error = settings_arm_driver(&settings, folder, options->full)))
+    else if (!error && !(error = settings_arm_driver(&settings, folder, weight_of(options))))
         ANSWER(request, settings, &settings);
     arena_free(&settings.arena);
     free(folder);
@@ -209,8 +215,9 @@ const struct command run_command = {
                "(128 + N for signal N), with 124 on a timeout, and with 125 for a failure of its own.\n\n"
                "With --collector api, we read the GPU ourselves and keep only the memory that explains the\n"
                "fault. That is experimental: its handshake, events and reads have never met a GPU.",
-    .options = {TAKES(OUTPUT), TAKES(LIGHT), TAKES(FULL_CORE), TAKES(TIMEOUT), TAKES(NO_RECORD), TAKES(PACK),
-                TAKES(PRINT_ENV), TAKES(COLLECTOR), TAKES(MEMORY), TAKES(MAX_SIZE), TAKES(DEADLINE)},
+    .options = {TAKES(OUTPUT), TAKES(LIGHT), TAKES(MEDIUM), TAKES(FULL_CORE), TAKES(TIMEOUT),
+                TAKES(NO_RECORD), TAKES(PACK), TAKES(PRINT_ENV), TAKES(COLLECTOR), TAKES(MEMORY),
+                TAKES(MAX_SIZE), TAKES(DEADLINE)},
     .input = READS_NOTHING,
     .options_come_first = true,
     .failure_status = EXIT_RUN_FAILED,

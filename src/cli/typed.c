@@ -3,19 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 
-const char *skip_spaces(const char *text)
-{
-    return text + strspn(text, " \t\r\n");
-}
-
-char *with_plain_spaces(struct arena *arena, const char *text)
-{
-    char *copy = arena_string(arena, text, strlen(text));
-    for (char *space = copy; space && (space = strstr(space, "\xc2\xa0"));)
-        space[0] = space[1] = ' ';
-    return copy;
-}
-
 // Decimal, or hexadecimal after 0x. Gives NULL for anything else, or else the text after it.
 static const char *read_number(const char *text, uint64_t *number)
 {

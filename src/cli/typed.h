@@ -3,10 +3,8 @@
 #define CLI_TYPED_H
 
 #include "analysis/code/lookup.h"
+#include "base/text_file.h"
 
-const char *skip_spaces(const char *text);
-// A copy in which no-break spaces, as pasted from a web page, are spaces. NULL without memory.
-char *with_plain_spaces(struct arena *arena, const char *text);
 // With or without the parentheses that reports print.
 bool parse_xyz(const char *text, uint32_t index[3]);
 // "90", "1.5m", "1h30m", "10 min"

@@ -7,6 +7,7 @@
 #include "store/unwrap.h"
 #include "triage/leftovers.h"
 #include "triage/record.h"
+#include "triage/stored.h"
 #include "view/progress.h"
 
 #include <errno.h>
@@ -99,22 +100,10 @@ static enum leftover_kind kind_of(const struct entry *entry)
     return entry->is_decompressed && entry->start.size ? LEFT_DECOMPRESSED : LEFT_FILE;
 }
 
-// In any encoding of ASCII.
-static bool holds_records(struct span start)
-{
-    struct text letters = {0};
-    for (size_t i = 0; i < start.size; i++)
-        text_append(&letters, (const char *)start.bytes + i, start.bytes[i] != 0);
-    bool found = strstr(text_string(&letters), "\"record_version\"") &&
-                 strstr(text_string(&letters), "\"archive_entry\"");
-    text_free(&letters);
-    return found;
-}
-
 static void pass_over(void *context, const struct entry *entry)
 {
     const struct reading *reading = context;
-    if (reading->batch->seeks_records && holds_records(entry->start)) {
+    if (reading->batch->seeks_records && records_sign_in(entry->start) != NO_RECORDS) {
         send_leftover(LEFT_SEALED, entry->name, NULL,
                       "it holds records of triage; unpack it, save it as UTF-8, and name it after --merge");
         return;
@@ -242,7 +231,7 @@ static failure *take_leftover(struct tally *tally, const char *path, const char 
 static failure *take_record(struct tally *tally, const char *line)
 {
     struct core_record record;
-    failure *error = record_parse(line, &tally->batch->triage->arena, &record);
+    failure *error = record_parse(line, tally->batch->triage, &record);
     if (error)
         return error;
     ARRAY_ADD(&tally->leftovers.cores, record);

@@ -14,9 +14,8 @@
 
 #define RECORDER_NAME "libcudbg-core-recorder.so"
 #define HOST_CORE_VARIABLE "CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION"
-#define LIGHT_FLAGS                                                                                        \
-    "skip_nonrelocated_elf_images,skip_global_memory,skip_shared_memory,skip_local_memory,skip_constbank_" \
-    "memory"
+#define MEDIUM_FLAGS "skip_nonrelocated_elf_images,skip_global_memory"
+#define LIGHT_FLAGS MEDIUM_FLAGS ",skip_shared_memory,skip_local_memory,skip_constbank_memory"
 
 // The driver keeps 1023 bytes of a name, and ours add to the folder's.
 enum { LONGEST_FOLDER = 880 };
@@ -114,7 +113,7 @@ void settings_arm_collector(struct settings *settings, const char *socket_name)
     set(settings, COLLECTOR_VARIABLE, socket_name);
 }
 
-failure *settings_arm_driver(struct settings *settings, const char *folder, bool full)
+failure *settings_arm_driver(struct settings *settings, const char *folder, enum core_weight weight)
 {
     struct arena *arena = &settings->arena;
     bool goes_on = settings_skip_abort();
@@ -122,16 +121,18 @@ failure *settings_arm_driver(struct settings *settings, const char *folder, bool
     set(settings, TRIGGER_VARIABLE, "1");
     set(settings, "CUDA_COREDUMP_FILE", arena_printf(arena, "%s/" CORE_PREFIX "%%h-%%p-%%t.core", folder));
     set(settings, "CUDA_COREDUMP_PIPE", arena_printf(arena, "%s/" PIPE_PREFIX "%%h-%%p", folder));
-    if (full)
+    if (weight == CORE_FULL)
         set(settings, FLAGS_VARIABLE, goes_on ? "skip_abort" : NULL);
     else
-        set(settings, FLAGS_VARIABLE, goes_on ? LIGHT_FLAGS ",skip_abort" : LIGHT_FLAGS);
+        set(settings, FLAGS_VARIABLE,
+            arena_printf(arena, "%s%s", weight == CORE_LIGHT ? LIGHT_FLAGS : MEDIUM_FLAGS,
+                         goes_on ? ",skip_abort" : ""));
     if (is_switched_on(getenv(WAITS_VARIABLE))) {
         complain("warning: unsetting " WAITS_VARIABLE ", with which the driver would neither dump nor wait");
         set(settings, WAITS_VARIABLE, NULL);
     }
     // Drivers up to r535 know no flags, and only these two.
-    set(settings, "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP", full ? NULL : "1");
+    set(settings, "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP", weight == CORE_FULL ? NULL : "1");
     if (goes_on)
         set(settings, HOST_CORE_VARIABLE, "0");
     return unless_out_of_memory(NULL);

@@ -23,6 +23,13 @@
 #define TRIGGER_VARIABLE "CUDA_ENABLE_USER_TRIGGERED_COREDUMP"
 #define WAITS_VARIABLE "CUDA_DEVICE_WAITS_ON_EXCEPTION"
 
+// What the driver is to keep, beside registers, call stacks and code.
+enum core_weight {
+    CORE_LIGHT,
+    CORE_MEDIUM, // all but global memory
+    CORE_FULL,
+};
+
 struct settings {
     struct setting {
         const char *name, *value; // a NULL value unsets it
@@ -41,7 +48,7 @@ failure *prepare_folder(const char *name, mode_t mode, char **path);
 // itself.
 failure *prepare_private_folder(const char *name, char **path);
 // Zero the settings first, and free their arena whatever the result.
-failure *settings_arm_driver(struct settings *settings, const char *folder, bool full);
+failure *settings_arm_driver(struct settings *settings, const char *folder, enum core_weight weight);
 // Disarms the driver, whose own dump would compete with ours.
 void settings_arm_collector(struct settings *settings, const char *socket_name);
 void settings_name_job(struct settings *settings);

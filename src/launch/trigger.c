@@ -171,22 +171,28 @@ static void add_cores(glob_t *found, const char *folder, const struct target *ta
     text_free(&pattern);
 }
 
-static failure *set_aside(const char *path, struct damage *notices)
+static failure *set_aside(struct target *target, const char *path, struct damage *notices)
 {
     char other[PATH_MAX];
+    bool is_ours = realpath(path, other) && same_text(other, target->earlier);
     int folder = (int)(basename(path) - path), copy = 0;
     do {
         snprintf(other, sizeof other, "%.*searlier%d-%s", folder, path, ++copy, path + folder);
-        if (rename_without_replacing(path, other)) {
+        if (!rename_without_replacing(path, other))
+            continue;
+        if (is_ours) {
+            free(target->earlier);
+            target->earlier = realpath(other, NULL);
+        } else {
             damage_note(notices, "the driver would overwrite an earlier core, which is now %s", other);
-            return NULL;
         }
+        return NULL;
     } while (errno == EEXIST);
     return fail_errno("nothing was dumped: the driver would overwrite %s, and that cannot be renamed", path);
 }
 
 // The driver settles the name at cuInit, %t included.
-static failure *make_room(const struct target *target, struct damage *notices)
+static failure *make_room(struct target *target, struct damage *notices)
 {
     failure *error = NULL;
     glob_t found = {0};
@@ -196,7 +202,7 @@ static failure *make_room(const struct target *target, struct damage *notices)
     for (size_t i = 0; !error && i < found.gl_pathc; i++)
         if (lstat(found.gl_pathv[i], &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
             status.st_mtime >= oldest && !is_open_anywhere(found.gl_pathv[i]))
-            error = set_aside(found.gl_pathv[i], notices);
+            error = set_aside(target, found.gl_pathv[i], notices);
     globfree(&found);
     return error;
 }
@@ -212,7 +218,7 @@ static bool share_a_file(const struct target *a, const struct target *b)
            same_text(a->folder, b->folder);
 }
 
-failure *trigger_make_room(const target_list *targets, struct damage *notices)
+failure *trigger_make_room(target_list *targets, struct damage *notices)
 {
     const struct target *end = targets->items + targets->count;
     for (const struct target *target = targets->items; target < end; target++)
@@ -223,7 +229,7 @@ failure *trigger_make_room(const target_list *targets, struct damage *notices)
                             "CUDA_COREDUMP_FILE has no %%p. Trigger them one at a time",
                             target->pid, other->pid);
     failure *error = NULL;
-    for (const struct target *target = targets->items; !error && target < end; target++)
+    for (struct target *target = targets->items; !error && target < end; target++)
         error = is_tended(target) ? NULL : make_room(target, notices);
     return error;
 }
@@ -346,6 +352,15 @@ void trigger_dumps(target_list *targets, enum dump_kind kind, double patience)
             target->problem = target->core ? "its dump has stalled" : "no core appeared in time";
 }
 
+void trigger_turn_over(target_list *targets)
+{
+    for (struct target *target = targets->items; target < targets->items + targets->count; target++) {
+        target->earlier = target->core;
+        target->core = NULL;
+        target->problem = NULL;
+    }
+}
+
 void trigger_free(target_list *targets)
 {
     for (struct target *target = targets->items; target < targets->items + targets->count; target++) {
@@ -354,6 +369,7 @@ void trigger_free(target_list *targets)
         free(target->older.items);
         free(target->launchers.items);
         free(target->core);
+        free(target->earlier);
     }
     free(targets->items);
 }

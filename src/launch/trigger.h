@@ -9,6 +9,7 @@
 struct target {
     pid_t pid;
     char *core;          // NULL unless one was written
+    char *earlier;       // that of the round before, or NULL
     const char *problem; // NULL when all went well
     bool is_settled;
     bool can_go_on; // after its dump
@@ -25,9 +26,11 @@ typedef ARRAY(struct target) target_list;
 // The armed CUDA processes among those and their descendants. Free the targets whatever the result.
 failure *trigger_find(pid_list *pids, target_list *targets);
 // A core that the next dump would overwrite is renamed, which goes in `notices`.
-failure *trigger_make_room(const target_list *targets, struct damage *notices);
+failure *trigger_make_room(target_list *targets, struct damage *notices);
 // Asks them all at once, and waits until each is settled or nothing has happened for `patience` seconds.
 void trigger_dumps(target_list *targets, enum dump_kind kind, double patience);
+// Readies them for another round.
+void trigger_turn_over(target_list *targets);
 void trigger_free(target_list *targets);
 
 #endif

@@ -56,6 +56,7 @@ bool triage_find_bad_gpu(struct triage *triage)
     for (size_t i = 0; i < triage->jobs.count; i++)
         for (size_t j = 0; j < triage->jobs.items[i].members.count; j++)
             if (may_be_hardware(triage->jobs.items[i].members.items[j]))
-                triage_accuse(triage, i, triage->jobs.items[i].members.items[j], SUSPECT_SAME_GPU, reason);
+                triage_accuse(triage, (struct suspect){triage->jobs.items[i].members.items[j],
+                                                       SUSPECT_SAME_GPU, reason, i});
     return true;
 }

@@ -175,8 +175,14 @@ void triage_free(struct triage *triage)
         free(triage->buckets.items[i].gpus.items);
         free(triage->buckets.items[i].other_faults.items);
     }
-    for (size_t i = 0; i < triage->jobs.count; i++)
-        free(triage->jobs.items[i].members.items);
+    for (struct job_cores *job = triage->jobs.items; job < triage->jobs.items + triage->jobs.count; job++) {
+        for (size_t i = 0; i < job->camps.count; i++)
+            free(job->camps.items[i].members.items);
+        free(job->camps.items);
+        free(job->members.items);
+    }
+    map_free(&triage->collectives, NULL);
+    map_free(&triage->spellings, NULL);
     free(triage->jobs.items);
     free(triage->new_signatures.items);
     free(triage->buckets.items);

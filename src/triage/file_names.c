@@ -80,6 +80,11 @@ size_t name_length_unwrapped(const char *path)
     return length_without(path, COMPRESSED ARCHIVES);
 }
 
+size_t name_length_of_stem(const char *path)
+{
+    return length_without(path, COMPRESSED ARCHIVES CORES);
+}
+
 // "core", alone or before one part that has a number.
 static bool is_named_core(const char *name, size_t length)
 {

@@ -15,5 +15,7 @@ enum name_kind {
 enum name_kind name_kind_of(const char *path);
 // Without the suffixes of compressors and archives.
 size_t name_length_unwrapped(const char *path);
+// Without those of cores either.
+size_t name_length_of_stem(const char *path);
 
 #endif

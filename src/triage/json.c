@@ -1,6 +1,8 @@
 #include "triage/json.h"
 
 #include "triage/record.h"
+#include "words/evidence.h"
+#include "json/optional.h"
 #include "json/records.h"
 
 static json *names_record(const name_list *names)
@@ -42,13 +44,54 @@ static json *bucket_record(const struct triage *triage, const struct bucket *buc
 
 static json *job_record(const struct job_cores *job)
 {
-    json *record = json_record();
+    json *record = json_record(), *camps = json_list();
+    for (size_t i = 0; i < job->camps.count; i++) {
+        json *camp = json_record();
+        json_set(camp, "name", json_text(job->camps.items[i].exchange->name));
+        json_set(camp, "type", json_text(job->camps.items[i].exchange->type));
+        json_set(camp, "ranks", json_count(job->camps.items[i].members.count));
+        json_append(camps, camp);
+    }
     json_set(record, "name", json_text(job->name));
     json_set(record, "cores", json_count(job->members.count));
     json_set(record, "first_time", json_text(job->first_time));
     json_set(record, "last_time", json_text(job->last_time));
     json_set(record, "conclusion", json_text(job->conclusion));
+    json_set(record, "collectives", camps);
     return record;
+}
+
+static json *side_record(const struct evidence_side *side)
+{
+    json *record = json_record();
+    json_set(record, "name", json_text(side->name));
+    json_set(record, "type", json_text(side->type));
+    json_set(record, "place", json_text(side->place));
+    json_set(record, "number", json_decimal(side->number));
+    return record;
+}
+
+static json *evidence_record(const struct suspect *suspect)
+{
+    json *list = json_list();
+    for (const struct evidence *one = suspect->evidence; one < suspect->evidence + suspect->evidence_count;
+         one++) {
+        json *record = json_record();
+        struct text text = {0};
+        add_evidence(&text, one);
+        json_set(record, "kind", json_text(evidence_kind_name(one->kind)));
+        json_set(record, "text", json_take_text(&text));
+        json_set(record, "own", side_record(&one->own));
+        json_set(record, "usual", side_record(&one->usual));
+        json_set(record, "others", json_count(one->others));
+        json_set(record, "part",
+                 one->kind == EVIDENCE_OTHER_COLLECTIVE ? json_text(collective_part_name(one->part)) : NULL);
+        json_set(record, "block", json_optional(one->block));
+        json_set(record, "seen", json_decimal(one->seen));
+        json_set(record, "launch", json_optional(one->launch));
+        json_append(list, record);
+    }
+    return list;
 }
 
 static json *reasoned(const struct core_record *member, const char *reason)
@@ -79,6 +122,7 @@ void triage_json(struct document *document, const struct triage *triage)
         json *record = reasoned(triage->suspects.items[i].record, triage->suspects.items[i].reason);
         json_set(record, "kind", json_text(kinds[triage->suspects.items[i].kind]));
         json_set(record, "job", json_count(triage->suspects.items[i].job));
+        json_set(record, "evidence", evidence_record(&triage->suspects.items[i]));
         document_add_item(document, record);
     }
     document_begin_list(document, "unreadable");

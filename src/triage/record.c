@@ -1,13 +1,15 @@
 #include "triage/record.h"
 
 #include "core/notes.h"
+#include "triage/json_members.h"
+#include "triage/record_hang.h"
 #include "words/fault.h"
 #include "words/frame.h"
 #include "words/hang.h"
 #include "words/headline.h"
 #include "json/records.h"
 
-enum { RECORD_VERSION = 1, MOST_GROUPS = 3, LONGEST_TEXT = 1000 };
+enum { RECORD_VERSION = 2, MOST_GROUPS = 3, LONGEST_TEXT = 1000 };
 
 static const char *const rank_sources[] = {NULL, "notes", "file_name"};
 
@@ -49,6 +51,13 @@ static const struct device *describe_hang(struct core_record *record, const stru
     for (size_t i = 0; i < diagnosis->absences.count; i++)
         record->has_exited_warps |= diagnosis->absences.items[i].exited.count != 0;
     text_add(place, record->has_exited_warps ? "; some warps have exited" : "");
+    const struct group *own_group = NULL;
+    struct text own_place = {0};
+    record->standing = standing_of(diagnosis, &own_group);
+    if (own_group)
+        add_group_place(&own_place, own_group);
+    record->standing.own_place = finish_clipped(&own_place, &diagnosis->program->arena);
+    record->launches = launch_tally_of(diagnosis->program);
     if (diagnosis->groups.count == 0)
         return NULL;
     const struct group *group = diagnosis->groups.items[0];
@@ -107,11 +116,6 @@ void record_fill(struct core_record *record, const struct diagnosis *diagnosis, 
     }
 }
 
-static json *json_optional(struct optional number)
-{
-    return number.present ? json_count(number.value) : NULL;
-}
-
 json *member_record(const struct core_record *record)
 {
     json *member = json_record();
@@ -166,6 +170,9 @@ void record_write(const struct core_record *record, FILE *stream)
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         document_add(&document, flags[i].name,
                      json_flag(*(const bool *)((const char *)record + flags[i].offset)));
+    bool is_hang = !record->problem && record->verdict == VERDICT_NO_FAULT;
+    document_add(&document, "standing", is_hang ? standing_record(&record->standing) : NULL);
+    document_add(&document, "launches", launches_record(&record->launches));
     document_begin_list(&document, "other_faults");
     for (size_t i = 0; i < record->other_count; i++) {
         json *other = json_record();
@@ -176,44 +183,37 @@ void record_write(const struct core_record *record, FILE *stream)
     document_end(&document);
 }
 
-static const char *take_text(json *object, const char *name, struct arena *arena)
-{
-    const char *text = json_text_at(object, name);
-    return text ? arena_string(arena, text, strlen(text)) : NULL;
-}
-
-static struct optional take_number(json *object, const char *name)
-{
-    json *value = json_object_object_get(object, name);
-    bool is_count = json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0;
-    return (struct optional){is_count, is_count ? json_object_get_uint64(value) : 0};
-}
-
-static const char *take_normal(json *signature, const char *name, struct arena *arena)
+// Most records of a job have the same few.
+static const char *take_normal(json *signature, const char *name, struct triage *triage)
 {
     const char *stored = json_text_at(signature, name);
-    struct text text = {0};
-    if (stored)
+    const char **normal = stored ? map_get(&triage->spellings, stored, strlen(stored)) : NULL;
+    if (stored && !normal &&
+        (normal = map_put_new(&triage->spellings, stored, strlen(stored), sizeof *normal))) {
+        struct text text = {0};
         add_normal_signature(&text, stored);
-    return stored ? text_finish(&text, arena) : NULL;
+        *normal = text_finish(&text, &triage->arena);
+    }
+    return normal ? *normal : NULL;
 }
 
-static struct signature take_signature(json *object, struct arena *arena)
+static struct signature take_signature(json *object, struct triage *triage)
 {
     json *signature = json_object_object_get(object, "signature");
-    return (struct signature){take_normal(signature, "exact", arena), take_normal(signature, "loose", arena)};
+    return (struct signature){take_normal(signature, "exact", triage),
+                              take_normal(signature, "loose", triage)};
 }
 
 // False when one is malformed. A record from before signature version 2 lists none.
-static bool take_other_signatures(json *object, struct arena *arena, struct core_record *record)
+static bool take_other_signatures(json *object, struct triage *triage, struct core_record *record)
 {
     json *list = json_object_object_get(object, "other_faults");
     if (!json_object_is_type(list, json_type_array))
         return list == NULL;
     size_t count = json_object_array_length(list);
-    struct signature *others = count ? ARENA_NEW(arena, struct signature, count) : NULL;
+    struct signature *others = count ? ARENA_NEW(&triage->arena, struct signature, count) : NULL;
     for (size_t i = 0; others && i < count; i++) {
-        others[i] = take_signature(json_object_array_get_idx(list, i), arena);
+        others[i] = take_signature(json_object_array_get_idx(list, i), triage);
         if (!others[i].loose || !others[i].exact)
             return false;
     }
@@ -222,14 +222,15 @@ static bool take_other_signatures(json *object, struct arena *arena, struct core
     return record->other_count == count;
 }
 
-static failure *read_record(json *object, struct arena *arena, struct core_record *record)
+static failure *read_record(json *object, struct triage *triage, struct core_record *record)
 {
+    struct arena *arena = &triage->arena;
     json *member = json_object_object_get(object, "member"),
          *signature = json_object_object_get(object, "signature");
     struct optional version = take_number(object, "record_version");
-    if (!version.present)
+    if (!version.value)
         return fail(CUDBGCORE_INVALID, "it is not a record of triage --jsonl");
-    if (version.value != RECORD_VERSION)
+    if (version.value > RECORD_VERSION)
         return fail(CUDBGCORE_INVALID, "its record version is %" PRIu64 ", which needs a later release",
                     version.value);
     *record = (struct core_record){.path = take_text(member, "path", arena),
@@ -239,11 +240,11 @@ static failure *read_record(json *object, struct arena *arena, struct core_recor
                                    .world_size = take_number(object, "world_size"),
                                    .pid = take_number(object, "pid"),
                                    .signature_version = take_number(signature, "version").value,
-                                   .signature = take_signature(object, arena),
+                                   .signature = take_signature(object, triage),
+                                   .record_version = version.value,
                                    .visible_gpus = take_number(object, "visible_gpus").value};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        *(bool *)((char *)record + flags[i].offset) =
-            json_object_get_boolean(json_object_object_get(object, flags[i].name));
+        *(bool *)((char *)record + flags[i].offset) = take_flag(object, flags[i].name);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *(const char **)((char *)record + texts[i].offset) = take_text(object, texts[i].name, arena);
     while (record->verdict < VERDICT_UNKNOWN &&
@@ -254,21 +255,23 @@ static failure *read_record(json *object, struct arena *arena, struct core_recor
                                                                                     : RANK_FROM_NAME;
     bool has_verdict = record->verdict != VERDICT_UNKNOWN && record->signature.loose &&
                        record->signature.exact && record->summary &&
-                       take_other_signatures(object, arena, record);
+                       take_other_signatures(object, triage, record);
     record->is_unsearched &= record->problem != NULL;
-    return record->path && (record->problem || has_verdict)
+    if (!record->path || !(record->problem || has_verdict))
+        return fail(CUDBGCORE_DAMAGED, "the record lacks its path, verdict or signature");
+    return record_take_hang(object, arena, record)
                ? NULL
-               : fail(CUDBGCORE_DAMAGED, "the record lacks its path, verdict or signature");
+               : fail(CUDBGCORE_DAMAGED, "the record's standing or launches are malformed");
 }
 
-failure *record_parse(const char *line, struct arena *arena, struct core_record *record)
+failure *record_parse(const char *line, struct triage *triage, struct core_record *record)
 {
     struct json_tokener *tokener = json_tokener_new();
     if (!tokener)
         return fail_memory();
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     json *object = json_parse(tokener, line, -1);
-    failure *error = object ? read_record(object, arena, record)
+    failure *error = object ? read_record(object, triage, record)
                             : fail(CUDBGCORE_DAMAGED, "it is not one whole JSON object (%s)",
                                    json_tokener_error_desc(json_tokener_get_error(tokener)));
     json_object_put(object);

@@ -10,7 +10,8 @@
 void record_fill(struct core_record *record, const struct diagnosis *diagnosis, struct arena *arena);
 // One line.
 void record_write(const struct core_record *record, FILE *stream);
-failure *record_parse(const char *line, struct arena *arena, struct core_record *record);
+// Its strings belong to the triage, but it is not added to it.
+failure *record_parse(const char *line, struct triage *triage, struct core_record *record);
 json *member_record(const struct core_record *record);
 
 #endif

@@ -1,5 +1,6 @@
 // One core can be met several times: by every node of a shared file system, by two paths, in records of two
 // releases, or beside its packed or shrunk copy. format/triage.md has the rules.
+#include "triage/file_names.h"
 #include "triage/triage.h"
 
 // Sorting brings the records of one core together, so each is compared with only so many before it.
@@ -14,21 +15,11 @@ struct sighting {
     bool is_dropped;
 };
 
-// Moves the suffixes of a wrapping from the end of `name` to `wrapping`, and gives the length of the stem.
+// Adds the suffixes of a wrapping at the end of `name`, and gives the length of the stem.
 static size_t take_suffixes(const char *name, struct text *wrapping)
 {
-    static const char *const suffixes[] = {".lz4", ".gz",  ".zst", ".xz",   ".bz2",     ".tar",
-                                           ".tgz", ".zip", ".7z",  ".core", ".nvcudmp", ".cudacore"};
-    enum { WRAPPINGS = 9 };
-    size_t length = strlen(name);
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        size_t size = strlen(suffixes[i]);
-        if (size < length && strncasecmp(name + length - size, suffixes[i], size) == 0) {
-            text_add(wrapping, i < WRAPPINGS ? suffixes[i] : "");
-            length -= size;
-        }
-    }
-    return length;
+    text_add(wrapping, name + name_length_unwrapped(name));
+    return name_length_of_stem(name);
 }
 
 static void add_steps(struct text *place, const char *path)
@@ -135,10 +126,10 @@ static bool are_one_core(const struct sighting *one, const struct sighting *othe
 static int compare_worth(const struct sighting *one, const struct sighting *other)
 {
     const struct core_record *a = &one->record, *b = &other->record;
-    uint64_t left[] = {record_has_fault(a), a->problem != NULL, a->signature_version,
-                       !a->is_shrunk,       a->warning != NULL, !*one->wrapping};
-    uint64_t right[] = {record_has_fault(b), b->problem != NULL, b->signature_version,
-                        !b->is_shrunk,       b->warning != NULL, !*other->wrapping};
+    uint64_t left[] = {record_has_fault(a), a->problem != NULL, a->signature_version, !a->is_shrunk,
+                       a->record_version,   a->warning != NULL, !*one->wrapping};
+    uint64_t right[] = {record_has_fault(b), b->problem != NULL, b->signature_version, !b->is_shrunk,
+                        b->record_version,   b->warning != NULL, !*other->wrapping};
     int order = 0;
     for (size_t i = 0; !order && i < COUNT_OF(left); i++)
         order = COMPARE(left[i], right[i]);

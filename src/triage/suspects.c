@@ -1,28 +1,25 @@
 // Which cores stand out, and why. docs/triage.md has the rules.
 #include "base/phrase.h"
-#include "triage/triage.h"
+#include "triage/inquiry.h"
+#include "words/evidence.h"
 
-// A core that gives a verdict, as it is compared with the others of its job.
-struct peer {
-    const struct core_record *record;
-    const char *kind; // its loose signature
-    bool has_exited_warps;
-};
+void triage_accuse(struct triage *triage, struct suspect suspect)
+{
+    if (suspect.record && suspect.reason)
+        ARRAY_ADD(&triage->suspects, suspect);
+}
 
-struct inquiry {
-    struct triage *triage;
-    size_t number;
-    struct job_cores *job;
-    ARRAY(struct peer) peers;
-    size_t faulted;
-};
-
-void triage_accuse(struct triage *triage, size_t job, const struct core_record *record, enum suspicion kind,
+static void accuse(const struct inquiry *inquiry, const struct core_record *record, enum suspicion kind,
                    const char *reason)
 {
-    struct suspect *suspect = record && reason ? ARRAY_PUSH(&triage->suspects) : NULL;
-    if (suspect)
-        *suspect = (struct suspect){record, kind, reason, job};
+    triage_accuse(inquiry->triage, (struct suspect){record, kind, reason, inquiry->number});
+}
+
+static void accuse_peer(const struct inquiry *inquiry, const struct peer *peer, enum suspicion kind,
+                        const char *reason)
+{
+    triage_accuse(inquiry->triage, (struct suspect){peer->record, kind, reason, inquiry->number,
+                                                    peer->evidence, peer->evidence_count});
 }
 
 static const char *in_job(const struct inquiry *inquiry, const char *reason)
@@ -37,13 +34,13 @@ static const char *in_job(const struct inquiry *inquiry, const char *reason)
 // A trap beside a real fault is usually a wait that timed out.
 static void find_faulted(struct inquiry *inquiry, bool gpu_is_blamed)
 {
-    const struct peer *peers = inquiry->peers.items, *end = peers + inquiry->peers.count, *first = NULL;
+    const struct peer *first = NULL;
     enum verdict mildest = VERDICT_TRAP;
     size_t guilty = 0;
     bool are_alike = true;
-    for (const struct peer *peer = peers; peer < end; peer++)
+    EACH_PEER (peer, inquiry)
         mildest = peer->record->verdict < VERDICT_TRAP ? VERDICT_ASSERT : mildest;
-    for (const struct peer *peer = peers; peer < end; peer++)
+    EACH_PEER (peer, inquiry)
         if (peer->record->verdict <= mildest) {
             first = first ? first : peer;
             are_alike &= same_text(peer->kind, first->kind);
@@ -61,9 +58,12 @@ static void find_faulted(struct inquiry *inquiry, bool gpu_is_blamed)
     const char *reason = in_job(
         inquiry, arena_printf(&inquiry->triage->arena, "faulted, while %s %s", counted(others, "other").text,
                               inquiry->faulted > guilty ? "had only a trap or no fault" : "had no fault"));
-    for (const struct peer *peer = peers; peer < end; peer++)
-        if (peer->record->verdict <= mildest && !(gpu_is_blamed && may_be_hardware(peer->record)))
-            triage_accuse(inquiry->triage, inquiry->number, peer->record, SUSPECT_FAULTED, reason);
+    EACH_PEER (peer, inquiry)
+        if (peer->record->verdict <= mildest && !(gpu_is_blamed && may_be_hardware(peer->record))) {
+            inquiry_add_evidence(
+                inquiry, peer, (struct evidence){EVIDENCE_FAULT, {peer->record->summary}, .others = others});
+            accuse_peer(inquiry, peer, SUSPECT_FAULTED, reason);
+        }
     inquiry->job->conclusion =
         guilty <= others
             ? "In one job, the others are probably waiting for what faulted."
@@ -88,21 +88,6 @@ static bool have_one_shape(const struct peer *a, const struct peer *b)
            a->has_exited_warps == b->has_exited_warps;
 }
 
-// By Boyer and Moore's vote. Gives how many are like `*usual`, which is of the majority if there is one.
-static size_t count_usual(const struct inquiry *inquiry,
-                          bool (*are_alike)(const struct peer *, const struct peer *),
-                          const struct peer **usual)
-{
-    size_t lead = 0, alike = 0;
-    for (size_t i = 0; i < inquiry->peers.count; i++) {
-        *usual = lead ? *usual : &inquiry->peers.items[i];
-        lead = are_alike(*usual, &inquiry->peers.items[i]) ? lead + 1 : lead - 1;
-    }
-    for (size_t i = 0; i < inquiry->peers.count; i++)
-        alike += are_alike(*usual, &inquiry->peers.items[i]);
-    return alike;
-}
-
 enum difference { NO_KERNEL, OTHER_KERNEL, OTHER_WAIT, OTHER_SHAPE, NO_DIFFERENCE };
 
 static enum difference difference_from(const struct peer *usual, const struct peer *peer, bool by_shape)
@@ -120,25 +105,50 @@ static void find_odd_ones(struct inquiry *inquiry)
     static const char *const ways[] = {"it runs no kernel", "it is in another kernel",
                                        "it waits in another way",
                                        "it waits at another place, or differs in which warps have exited"};
-    const struct peer *usual = inquiry->peers.items;
-    size_t count = inquiry->peers.count, alike = count_usual(inquiry, have_one_kind, &usual);
+    const struct peer *usual;
+    size_t count = inquiry->peers.count, alike = inquiry_vote(inquiry, have_one_kind, &usual);
     bool by_shape = alike == count;
     if (by_shape)
-        alike = count_usual(inquiry, have_one_shape, &usual);
+        alike = inquiry_vote(inquiry, have_one_shape, &usual);
     if (count > 1)
-        inquiry->job->conclusion =
-            alike == count ? "No core stands out: all that can be read are alike."
-            : 2 * alike <= count
-                ? "No core stands out: they differ, but no kind is in the majority."
-                : "The others are probably waiting for it. One snapshot cannot tell stuck from slow.";
+        inquiry->job->conclusion = alike == count ? "No core stands out: all that can be read are alike."
+                                   : 2 * alike <= count
+                                       ? "No core stands out: they differ, but no kind is in the majority."
+                                       : "It differs from the others, which may be waiting for it. One "
+                                         "snapshot cannot tell stuck from slow.";
     for (enum difference way = 0; alike < count && 2 * alike > count && way < NO_DIFFERENCE; way++) {
         const char *reason =
             in_job(inquiry, arena_printf(&inquiry->triage->arena, "the odd one out: %s are alike, and %s",
                                          counted(alike, "other").text, ways[way]));
-        for (size_t i = 0; i < count; i++)
-            if (difference_from(usual, &inquiry->peers.items[i], by_shape) == way)
-                triage_accuse(inquiry->triage, inquiry->number, inquiry->peers.items[i].record,
-                              SUSPECT_ODD_ONE, reason);
+        EACH_PEER (peer, inquiry)
+            if (difference_from(usual, peer, by_shape) == way) {
+                inquiry_add_evidence(inquiry, peer,
+                                     (struct evidence){EVIDENCE_UNLIKE,
+                                                       {peer->record->kernel, NULL, peer->record->place},
+                                                       {usual->record->kernel, NULL, usual->record->place},
+                                                       alike});
+                accuse_peer(inquiry, peer, SUSPECT_ODD_ONE, reason);
+            }
+    }
+}
+
+// Those whose first evidence is alike share a reason.
+static void accuse_on_evidence(const struct inquiry *inquiry)
+{
+    for (enum evidence_kind kind = 0; inquiry->suspected && kind < EVIDENCE_KINDS; kind++) {
+        const char *reason = NULL;
+        size_t others = 0;
+        EACH_PEER (peer, inquiry) {
+            if (!peer->evidence_count || peer->evidence->kind != kind)
+                continue;
+            if (!reason || others != peer->evidence->others) {
+                struct text words = {0};
+                add_suspicion(&words, peer->evidence);
+                reason = in_job(inquiry, text_finish(&words, &inquiry->triage->arena));
+                others = peer->evidence->others;
+            }
+            accuse_peer(inquiry, peer, SUSPECT_ODD_ONE, reason);
+        }
     }
 }
 
@@ -180,11 +190,10 @@ static void find_missing(const struct inquiry *inquiry)
         count == 0 || (records[count - 1]->rank.present && records[count - 1]->rank.value < expected &&
                        !has_repeated_rank(&inquiry->job->members));
     if (!are_ranked && count < expected)
-        triage_accuse(
-            triage, inquiry->number, ARENA_NEW(&triage->arena, struct core_record, 1), SUSPECT_MISSING,
-            in_job(inquiry,
-                   arena_printf(&triage->arena, "%" PRIu64 " of %s missing; the ranks do not say which",
-                                expected - count, counted(expected, "expected core").text)));
+        accuse(inquiry, ARENA_NEW(&triage->arena, struct core_record, 1), SUSPECT_MISSING,
+               in_job(inquiry,
+                      arena_printf(&triage->arena, "%" PRIu64 " of %s missing; the ranks do not say which",
+                                   expected - count, counted(expected, "expected core").text)));
     const char *reason =
         expected ? in_job(inquiry, "no core: the process may have died first, or never reached the GPU")
                  : NULL;
@@ -192,8 +201,8 @@ static void find_missing(const struct inquiry *inquiry)
         while (next < count && records[next]->rank.value < rank)
             next++;
         if (next == count || records[next]->rank.value != rank)
-            triage_accuse(
-                triage, inquiry->number,
+            accuse(
+                inquiry,
                 arena_copy(&triage->arena, &(struct core_record){.rank = {true, rank}}, 1, sizeof **records),
                 SUSPECT_MISSING, reason);
     }
@@ -238,8 +247,11 @@ static void judge_job(struct triage *triage, size_t number, bool gpu_is_blamed)
     const record_list *members = &inquiry.job->members;
     size_t before = triage->suspects.count;
     find_peers(&inquiry);
+    inquiry.has_all_ranks = inquiry.peers.count >= MAX(members->count, expected_count(&inquiry));
     if (inquiry.faulted)
         find_faulted(&inquiry, gpu_is_blamed);
+    else if (judge_waiting(&inquiry))
+        accuse_on_evidence(&inquiry);
     else
         find_odd_ones(&inquiry);
     size_t by_content = triage->suspects.count;
@@ -248,7 +260,7 @@ static void judge_job(struct triage *triage, size_t number, bool gpu_is_blamed)
                              : NULL;
     for (size_t i = 0; i < members->count; i++)
         if (members->items[i]->problem)
-            triage_accuse(triage, number, members->items[i], SUSPECT_CUT, reason);
+            accuse(&inquiry, members->items[i], SUSPECT_CUT, reason);
     find_missing(&inquiry);
     if (before == by_content && by_content < triage->suspects.count && !gpu_is_blamed)
         inquiry.job->conclusion =

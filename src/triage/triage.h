@@ -2,7 +2,9 @@
 #ifndef TRIAGE_TRIAGE_H
 #define TRIAGE_TRIAGE_H
 
-#include "analysis/fault/faults.h"
+#include "analysis/hang/evidence.h"
+#include "analysis/hang/launch_tally.h"
+#include "analysis/hang/standing.h"
 
 enum rank_source { RANK_UNKNOWN, RANK_FROM_NOTES, RANK_FROM_NAME };
 
@@ -25,6 +27,9 @@ struct core_record {
     uint64_t visible_gpus;
     const char *warning; // the first, if it is damaged
     bool has_lines, has_exited_warps, has_null_address, is_shrunk;
+    struct standing standing; // when it has no fault
+    struct launch_tally launches;
+    uint64_t record_version;
 };
 
 typedef ARRAY(const struct core_record *) record_list;
@@ -45,10 +50,17 @@ struct bucket {
     bool is_known;                          // and so is each of those
 };
 
+// The ranks of a job that poll in one collective.
+struct camp {
+    const struct exchange *exchange;
+    record_list members;
+};
+
 // Cores that were dumped together. Only they can be waiting for each other.
 struct job_cores {
     record_list members; // in the order of their ranks
     const char *name, *first_time, *last_time, *conclusion;
+    ARRAY(struct camp) camps; // largest first
 };
 
 enum suspicion { SUSPECT_FAULTED, SUSPECT_ODD_ONE, SUSPECT_SAME_GPU, SUSPECT_CUT, SUSPECT_MISSING };
@@ -59,6 +71,8 @@ struct suspect {
     enum suspicion kind;
     const char *reason;
     size_t job;
+    const struct evidence *evidence;
+    size_t evidence_count;
 };
 
 // Zero it, then set what is asked and add the records.
@@ -66,6 +80,8 @@ struct triage {
     struct optional expected;
     struct map known; // signatures, without their spaces
     bool has_known;
+    struct map spellings;   // of stored signatures, as they are today
+    struct map collectives; // by name and type
     ARRAY(struct core_record) records;
     struct arena arena; // for their strings too
 
@@ -94,14 +110,11 @@ bool triage_drop_repeats(struct triage *triage);
 bool triage_find_jobs(struct triage *triage);
 // suspects.c
 void triage_find_suspects(struct triage *triage);
-void triage_accuse(struct triage *triage, size_t job, const struct core_record *record, enum suspicion kind,
-                   const char *reason);
+void triage_accuse(struct triage *triage, struct suspect suspect);
 // bad_gpu.c. True when it has accused one.
 bool triage_find_bad_gpu(struct triage *triage);
 // file_names.c. Fills in the rank and the host, where the notes gave none.
 void record_read_name(struct core_record *record, struct arena *arena);
-// Whether an empty file of that name was meant to be a core.
-bool is_named_like_core(const char *path);
 
 static inline bool record_has_fault(const struct core_record *record)
 {

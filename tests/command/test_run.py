@@ -109,6 +109,10 @@ def test_light_and_full(tmp_path):
     assert "skip_global_memory" in flags() == flags("--light") and flags("--full", **{name: flags()}) is None
     assert flags("--full", **{name: "skip_abort,skip_local_memory"}) == "skip_abort"
     assert flags(CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION="0").endswith(",skip_abort")
+    assert flags("--medium") == "skip_nonrelocated_elf_images,skip_global_memory"
+    for options, weight in ((["--timeout", LIMIT], "--medium"), (["--timeout", LIMIT, "--light"], "--light"),
+                            ([], "--light")):
+        assert text("run", *options, "printenv", name, cwd=tmp_path).strip() == flags(weight)
     name = "CUDA_ENABLE_LIGHTWEIGHT_COREDUMP"  # for drivers up to r535
     assert (flags(), flags("--full", **{name: "1"})) == ("1", None)
 

@@ -41,7 +41,7 @@ def job(folder, kinds):
 @pytest.mark.parametrize("kinds, buckets, suspects, words", [
     ("wwwf", [3, 1], {3: "faulted"}, "waiting for what faulted"), ("wf", [1, 1], {1: "faulted"}, "waiting"),
     ("wwbwww", [5, 1], {2: "odd_one_out"}, "stuck from slow"), ("bbeb", [4], {2: "odd_one_out"}, "stuck from slow"),
-    ("wwbb", [2, 2], {}, "No core stands out"), ("wwww", [4], {}, "No core stands out"),
+    ("wwbb", [2, 2], {2: "odd_one_out", 3: "odd_one_out"}, "waiting for them"), ("wwww", [4], {}, "No core stands out"),
     ("fff", [3], {}, "No core stands out"),
     ("fma", [1, 1, 1], {}, "No core stands out"), ("ttat", [3, 1], {2: "faulted"}, "waiting"),
     ("fwff", [3, 1], {0: "faulted", 2: "faulted", 3: "faulted"}, "no single rank"),
@@ -152,7 +152,7 @@ def test_merged_records_give_the_same_report(tmp_path):
     assert twice["cores"] == 2 and "2 repeated records" in twice["warnings"][0]
     cut = answer("triage", "--merge", "-", input=second + first[:99], status=3)
     assert cut["cores"] == 2 and "line 3" in cut["warnings"][0]
-    assert "later release" in run("triage", "--merge", "-", input='{"record_version": 2}', status=1).stderr
+    assert "later release" in run("triage", "--merge", "-", input='{"record_version": 3}', status=1).stderr
 
 
 def test_a_record_with_any_member_wrong():

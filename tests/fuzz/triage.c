@@ -26,7 +26,7 @@ void fuzz_records(struct span input, const char *detail)
     char *rest = arena_string(&triage.arena, (const char *)input.bytes, input.size);
     for (const char *line; (line = strsep(&rest, "\n"));) {
         struct core_record record;
-        failure *error = record_parse(line, &triage.arena, &record);
+        failure *error = record_parse(line, &triage, &record);
         if (error)
             triage_add_known(&triage, line);
         else

@@ -2,6 +2,8 @@
 // nothing is markup, a link or a mention.
 #include "view/triage/triage.h"
 
+#include "words/evidence.h"
+
 enum { MOST_BUCKETS = 20, MOST_NAMES = 3, MOST_FILES = 10 };
 
 struct writer {
@@ -121,6 +123,30 @@ static void put_bucket(const struct writer *writer, const struct triage *triage,
     screen_break(screen);
 }
 
+static void indent(const struct writer *writer, int depth)
+{
+    put(writer->screen, "%*s%s", 2 * depth + (writer->as_markdown ? 0 : LABEL_WIDTH), "",
+        writer->as_markdown ? "- " : "");
+}
+
+static void put_suspect(const struct writer *writer, const struct suspect *suspect)
+{
+    indent(writer, 1);
+    put_file(writer, suspect->record);
+    screen_break(writer->screen);
+    for (size_t i = 0; i < suspect->evidence_count; i++) {
+        struct text text = {0};
+        add_evidence(&text, &suspect->evidence[i]);
+        indent(writer, 2);
+        if (writer->as_markdown)
+            put_foreign(writer, text_string(&text));
+        else
+            put_wrapped(writer->screen, LABEL_WIDTH + 6, "%s", text_string(&text));
+        screen_break(writer->screen);
+        text_free(&text);
+    }
+}
+
 // Those that share a reason make one line. Returns how many did.
 static size_t put_suspects(const struct writer *writer, const struct suspect *first, size_t left)
 {
@@ -136,17 +162,36 @@ static size_t put_suspects(const struct writer *writer, const struct suspect *fi
     screen_break(writer->screen);
     if (first->kind == SUSPECT_SAME_GPU)
         put_line(writer, "At PCI", first->record->gpu_pci);
-    for (size_t i = 0; first->record->path && i < listed_of(writer, count, MOST_NAMES); i++) {
-        put(writer->screen, "%-*s", writer->as_markdown ? 0 : LABEL_WIDTH + 2,
-            writer->as_markdown ? "  - " : "");
-        put_file(writer, first[i].record);
-        if (i + 1 == listed_of(writer, count, MOST_NAMES) && i + 1 < count)
-            put(writer->screen, ", and %s more", count_phrase(count - i - 1).text);
+    size_t shown = first->record->path ? listed_of(writer, count, MOST_NAMES) : 0;
+    for (size_t i = 0; i < shown; i++)
+        put_suspect(writer, &first[i]);
+    if (shown && shown < count) {
+        indent(writer, 1);
+        put(writer->screen, "and %s more", count_phrase(count - shown).text);
         screen_break(writer->screen);
     }
     text_free(&ranks);
     free(records.items);
     return count;
+}
+
+static void put_camps(const struct writer *writer, const struct job_cores *job)
+{
+    size_t shown = listed_of(writer, job->camps.count, MOST_FILES);
+    for (const struct camp *camp = job->camps.items; camp < job->camps.items + shown; camp++) {
+        struct text ranks = {0}, name = {0};
+        add_ranks(&ranks, camp->members.items, camp->members.count);
+        add_collective(&name, camp->exchange->name, camp->exchange->type);
+        begin_line(writer, "Polling");
+        put(writer->screen, "%s in ",
+            ranks.length ? text_string(&ranks) : counted(camp->members.count, "core").text);
+        put_foreign(writer, text_string(&name));
+        if (camp + 1 == job->camps.items + shown && shown < job->camps.count)
+            put(writer->screen, "; and others in %s more", count_phrase(job->camps.count - shown).text);
+        screen_break(writer->screen);
+        text_free(&ranks);
+        text_free(&name);
+    }
 }
 
 static void put_remainder(const struct writer *writer, size_t count, const char *noun)
@@ -210,6 +255,7 @@ void triage_text(struct screen *screen, const struct triage *triage, bool as_mar
         screen_break(screen);
     for (size_t i = 0; i < triage->suspects.count;)
         i += put_suspects(&writer, &triage->suspects.items[i], triage->suspects.count - i);
+    put_camps(&writer, triage->jobs.items);
     if (triage->conclusion) {
         begin_line(&writer, "Reading");
         put(screen, "%s", triage->conclusion);

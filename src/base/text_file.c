@@ -1,8 +1,19 @@
-#include "cli/text_file.h"
-
-#include "cli/typed.h"
+#include "base/text_file.h"
 
 #include <ctype.h>
+
+const char *skip_spaces(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+char *with_plain_spaces(struct arena *arena, const char *text)
+{
+    char *copy = arena_string(arena, text, strlen(text));
+    for (char *space = copy; space && (space = strstr(space, "\xc2\xa0"));)
+        space[0] = space[1] = ' ';
+    return copy;
+}
 
 failure *text_file_open(struct text_file *file, const char *path)
 {
