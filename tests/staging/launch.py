@@ -4,124 +4,123 @@ import struct
 
 from support import model, toolkit
 
-from .thread import WIDTHS, Fault, Thread
+from .code import EXTERNALS, Code
+from .memory import ILLEGAL_ADDRESS, MISALIGNED, OUT_OF_RANGE, Fault, Memory
+from .warp import STACK_SIZE, WARP_ASSERT, Position, Warp
 
-DRIVER_ASSERT = 0x7F0500001200
-WARP_ASSERT = 12
 MOST_ROUNDS = 5003
-MEMORY_OPERATIONS = {"LD", "LDG", "LDL", "LDS", "LDC", "ULDC", "ST", "STG", "STL", "STS"}
-STOPPERS = ("EXIT", "RET", "CALL", "BRA", "BAR", "BPT")
+STACK = {model.STACK_TOP - STACK_SIZE: bytes(STACK_SIZE)}
+STOPPERS = "EXIT", "RET", "CALL", "BRA", "BAR", "BPT"
 
 
-class Warp:
-    def __init__(self, number, threads):
-        self.number, self.threads, self.active = number, threads, threads
-        self.at_barrier, self.trapped, self.error_pc, self.exception = False, False, None, 0
+class GivenMemory(Memory):
+    """Has only some ranges: for each space, bytes by address. Every thread has a stack."""
 
-    def step(self, code):
-        # Lanes that are behind go first, which brings a diverged warp together again.
-        behind = min(thread.calls[::-1] + [thread.pc] for thread in self.threads)
-        self.active = [thread for thread in self.threads if thread.calls[::-1] + [thread.pc] == behind]
-        pc = behind[-1]
-        if pc == DRIVER_ASSERT:
-            self.exception = WARP_ASSERT
-            return
-        instruction = code[pc]
-        name, *modifiers = instruction.name.split(".")
-        running = [t for t in self.active if t.number(instruction.guard or "PT")]
-        for thread in self.active:
-            thread.pc += 16
-        if name in MEMORY_OPERATIONS:
-            self.access(pc, running, name, modifiers, instruction.operands)
-        elif name == "EXIT":
-            self.threads = [thread for thread in self.threads if thread not in running]
-        elif name == "BAR":
-            self.at_barrier = True
-        elif name == "BPT":
-            self.trapped = bool(running)
-        else:
-            for thread in running:
-                getattr(thread, "do_" + name)(modifiers, instruction.operands)
+    def __init__(self, ranges):
+        super().__init__()
+        self.ranges = ranges
 
-    def access(self, pc, threads, *instruction):
+    def holder(self, location, size):
+        space, address = location
+        for start, data in (STACK if space[0] == "local" else self.ranges.get(space, {})).items():
+            if 0 <= address - start <= len(data) - size:
+                return data[address - start:address - start + 4]
+        raise Fault(ILLEGAL_ADDRESS if space == "global" else OUT_OF_RANGE)
+
+    def check(self, locations, size):
+        for location in locations:
+            if location[1] % size:
+                raise Fault(MISALIGNED)
+            self.holder(location, size)
+
+    def initial(self, location, size):
+        return int.from_bytes(self.holder(location, 1), "little")
+
+    def current(self, space, start, initial):
+        data = bytearray(initial) + bytes(3)
+        for (where, address), (word, lane) in self.cells.items():
+            if where == space and 0 <= address - start < len(initial):
+                struct.pack_into("<I", data, address - start, word[lane])
+        return bytes(data[:-3])
+
+
+class LaunchedWarp(Warp):
+    error_pc, exception = None, 0
+
+    def step(self):
+        pc = self.group.pc
         try:
-            for thread in threads:
-                thread.check(*instruction)
+            super().step()
         except Fault as fault:
             self.exception, self.error_pc = self.exception or fault.args[0], self.error_pc or pc
-            return
-        for thread in threads:
-            thread.access(*instruction)
+        if self.has_asserted:
+            self.exception = WARP_ASSERT
 
-    def run_on(self, code, distance):
+    def run_on(self, distance):
         """Past its fault, by that many bytes of code, or until it needs what the faulting load never delivers."""
-        fault = code[self.error_pc]
-        first = int(fault.operands[0][1:]) if fault.name.startswith("LD") else 255
-        words = max(WIDTHS.get(modifier, 4) for modifier in fault.name.split(".")) // 4 or 1
-        awaited = {f"R{first + i}" for i in range(words)}
+        awaited = set(self.code[self.error_pc].outputs) - {"RZ", "PT"}
         for _ in range(distance // 16 - 1):
-            instruction = code[self.active[0].pc]
-            if instruction.name.startswith(STOPPERS) or awaited & set(re.findall(r"\bR\d+", str(instruction.operands))):
+            operation = self.code[self.group.pc]
+            if operation.name in STOPPERS or operation.uses(awaited):
                 break
-            self.step(code)
+            self.step()
 
-    def state(self, with_memory):
-        highest = max(int(name[1:]) for t in self.threads for name in t.state if re.fullmatch(r"R\d+", name))
-        lanes = [thread.as_lane(max(highest + 8 & ~7, 24), with_memory) for thread in self.threads]
-        active = [lane for lane, thread in zip(lanes, self.threads) if thread in self.active]
-        for lane in active:
-            lane.exception, lane.syscall_depth = self.exception, int(self.exception == WARP_ASSERT)
-        return model.Warp(self.number, lanes, sum(1 << lane.id for lane in active), self.error_pc, self.trapped,
-                          [self.active[0].state.get(f"UR{i}", 0) for i in range(63)],
-                          barrier_scope=3 * self.at_barrier)
+    def dump(self, with_memory):
+        highest = max(int(name[1:]) for name in self.registers if re.fullmatch(r"R\d+", str(name)))
+        state = self.state(max(highest + 8 & ~7, 24), self.exception, self.error_pc)
+        for lane in state.lanes if with_memory else ():
+            if depth := model.STACK_TOP - (lane.registers[1] or model.STACK_TOP):
+                lane.local = self.memory.current(self.space_of("local", lane.id), lane.registers[1], bytes(depth))
+        return state
 
 
 class Launch:
-    def __init__(self, cubin_path, blocks, threads, parameters, memory):
-        self.image = toolkit.load(cubin_path, externals={"__assertfail": DRIVER_ASSERT})
-        kernel = next(f for f in self.image.functions if f.is_kernel)
-        self.entry, self.parameters, self.threads = kernel.value, parameters, threads
-        instructions, labels = toolkit.disassemble(cubin_path)
-        self.code = {self.image.by_name[i.section].address + i.offset: i for i in instructions}
-        self.names = {name: self.image.by_name[section].address + at for name, (section, at) in labels.items()}
-        self.names.update({s.name: s.value for s in self.image.symbols}, __assertfail=DRIVER_ASSERT)
-        self.memory = {at: bytearray(data) for at, data in {**self.image.memory(), **memory}.items()}
-        self.banks = {number: self.memory[at] for number, at in self.image.banks.items()}
-        self.banks[0] = struct.pack("<6I2QI", threads, 1, 1, blocks, 1, 1, model.SHARED_WINDOW, model.LOCAL_WINDOW,
-                                    model.STACK_TOP).ljust(self.image.parameter_offset, b"\0") + parameters
-        shared = self.image.by_name.get(".nv.shared." + kernel.name)
-        self.shared = [bytearray(shared.size if shared else 0) for _ in range(blocks)]
-        self.blocks = [[Warp(first // 32, [Thread(self, block, self.shared[block], i)
-                                           for i in range(first, min(first + 32, threads))])
-                        for first in range(0, threads, 32)] for block in range(blocks)]
+    """Of the first kernel in the cubin, or of the one whose name contains `kernel`. `memory` has bytes by address."""
 
-    def resolve(self, operand):
-        return self.names[re.findall(r"[\w$.]+", operand.replace("@srel", ""))[-1]]
+    def __init__(self, cubin_path, blocks, threads, parameters, memory, kernel="", dynamic_shared=0):
+        self.image = image = toolkit.load(cubin_path, externals=EXTERNALS)
+        kernel = next(f for f in image.functions if f.is_kernel and kernel in f.name)
+        self.entry, self.parameters, self.threads, self.code = kernel.value, parameters, threads, Code(image)
+        positions = [[Position((blocks, 1, 1), (threads, 1, 1), (block, 0, 0), first // 32)
+                      for first in range(0, threads, 32)] for block in range(blocks)]
+        constants = positions[0][0].driver_constants(image.sm)
+        bank = b"".join(struct.pack("<I", constants.get(at, 0)) for at in range(0, image.parameter_offset, 4))
+        shared = image.by_name.get(".nv.shared." + kernel.name)
+        self.shared_size = (shared.size if shared else 0) + dynamic_shared
+        self.memory = GivenMemory({
+            "global": {**image.memory(), **memory},
+            **{("constant", number): {0: data} for number, data in self.code.banks(kernel.name).items()},
+            ("constant", 0): {0: bank + parameters},
+            **{("shared", (block, 0, 0)): {0: bytes(self.shared_size)} for block in range(blocks)}})
+        self.code.prepare(self.code.sections)
+        self.blocks = [[LaunchedWarp(self.code, self.memory, self.entry, one) for one in block] for block in positions]
 
-    def run(self, distance=16):
+    def run(self, distance=16, rounds=MOST_ROUNDS):
         """A warp that faults stops up to `distance` bytes after the instruction."""
-        for _ in range(MOST_ROUNDS):
+        for _ in range(rounds):
             for warps in self.blocks:
-                live = [warp for warp in warps if warp.threads]
+                live = [warp for warp in warps if warp.live]
                 release = all(warp.at_barrier for warp in live)
                 for warp in live:
                     warp.at_barrier &= not release
                     if not warp.at_barrier:
-                        warp.step(self.code)
+                        warp.step()
                     if warp.error_pc:
-                        warp.run_on(self.code, distance)
+                        warp.run_on(distance)
                     if warp.exception or warp.trapped:
                         return self
         return self
 
     def core(self, with_memory):
-        blocks, exceptions = [], {}
-        for number, (warps, shared) in enumerate(zip(self.blocks, self.shared)):
-            live = [warp for warp in warps if warp.threads]
-            blocks.append(model.Block((number, 0, 0), [warp.state(with_memory) for warp in live], number,
-                                      len(shared), bytes(shared) if with_memory and shared else None))
+        blocks, exceptions, size = [], {}, self.shared_size
+        for number, warps in enumerate(self.blocks):
+            live, index = [warp for warp in warps if warp.live], (number, 0, 0)
+            shared = self.memory.current(("shared", index), 0, bytes(size)) if with_memory and size else None
+            blocks.append(model.Block(index, [warp.dump(with_memory) for warp in live], number, size, shared))
             exceptions.update({number: model.SmException(w.exception, w.error_pc) for w in live if w.exception})
         grid = model.Grid(self.image, self.entry, [block for block in blocks if block.warps],
                           grid_dim=(len(blocks), 1, 1), block_dim=(self.threads, 1, 1), parameters=self.parameters)
-        return model.Core([model.Device([grid], exceptions=exceptions)], self.memory if with_memory else {},
+        memory = {start: self.memory.current("global", start, data)
+                  for start, data in self.memory.ranges["global"].items() if with_memory}
+        return model.Core([model.Device([grid], exceptions=exceptions)], memory,
                           flags=1 if with_memory else model.LIGHT_FLAGS)

@@ -1,0 +1,72 @@
+"""A loaded image's instructions by address, from nvdisasm. Each section is disassembled when a warp first gets there,
+since a whole image of NCCL takes minutes."""
+import functools
+import struct
+import tempfile
+
+from support import toolkit
+from support.cubin import SHT_REL, SHT_RELA
+
+from . import collectives, floats, transfers  # noqa: F401, since they define instructions
+from .control import DRIVER_ASSERT
+from .operations import Operation, Unknown
+
+EXTERNALS = {"__assertfail": DRIVER_ASSERT}
+
+
+def disassembly(sm, code):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(code)
+        file.flush()
+        return toolkit.output_of("nvdisasm", "-b", f"SM{sm}{'a' * (sm >= 90)}", file.name).splitlines()
+
+
+class Code(dict):
+    def __init__(self, image):
+        super().__init__()
+        self.image, self.listings = image, {}
+        self.entries = {function.value for function in image.functions}
+        self.sections = [section for section in image.sections if section.name.startswith(".text.")]
+
+    def section_at(self, pc):
+        for section in self.sections:
+            if 0 <= pc - section.address < section.size and pc % 16 == 0:
+                return section
+        raise Unknown("a call into the driver")
+
+    def prepare(self, sections):
+        """Disassembles them in one go, since nvdisasm takes most of a second to start."""
+        sections = [section for section in dict.fromkeys(sections) if section not in self.listings]
+        text = disassembly(self.image.sm, b"".join(map(self.image.bytes_of, sections))) if sections else ()
+        lines, start = {int(line.split("*")[1], 16): line for line in text if ";" in line}, 0
+        for section in sections:
+            self.listings[section] = [lines.get(start + at, "") for at in range(0, section.size, 16)]
+            start += section.size
+
+    def __missing__(self, pc):
+        section = self.section_at(pc)
+        self.prepare([section])
+        instruction = toolkit.parse_instruction(section.name, self.listings[section][(pc - section.address) // 16])
+        self[pc] = Operation(pc, instruction)
+        return self[pc]
+
+    def banks(self, kernel):
+        """By number, the constants that the image gives the kernel of that name."""
+        return {number: self.image.bytes_of(self.image.by_name[name]) for number in range(1, 18)
+                for name in (f".nv.constant{number}", f".nv.constant{number}.{kernel}") if name in self.image.by_name}
+
+    @functools.cached_property
+    def relocations(self):
+        """By address in the code, the symbol."""
+        found, image = {}, self.image
+        for table in image.sections:
+            if table.type in (SHT_REL, SHT_RELA) and image.sections[table.info].name.startswith(".text."):
+                for offset, symbol in struct.iter_unpack("<Q4xI" + "8x" * (table.type == SHT_RELA),
+                                                         image.bytes_of(table)):
+                    found[image.sections[table.info].address + offset] = image.symbols[symbol]
+        return found
+
+    def relocated_call(self, pc):
+        """The target of a direct call that the loader has to fill in."""
+        symbol = self.relocations.get(pc)
+        return symbol and (symbol.value if symbol.section else EXTERNALS.get(symbol.name, 1))
