@@ -16,7 +16,7 @@ enum { LONGEST_PART = 200 };
 static void add_part(struct text *text, const char *separator, const char *words)
 {
     struct text stable = {0};
-    add_stable_words(&stable, words);
+    add_stable_names(&stable, words);
     const char *part = text_string(&stable);
     text_add(text, text->length ? separator : "");
     for (size_t i = 0; i < MIN(stable.length, (size_t)LONGEST_PART); i++)
@@ -84,7 +84,7 @@ void add_normal_signature(struct text *text, const char *signature)
     uint32_t code = memchr(signature, '-', length) ? code_named(signature, length) : 0;
     if (code)
         text_add(text, exception_word(usual_code(code)).text);
-    add_stable_words(text, signature + (code ? length : 0));
+    add_stable_names(text, signature + (code ? length : 0));
 }
 
 static const char *access_word(const struct fault *fault)

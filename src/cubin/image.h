@@ -80,6 +80,15 @@ static inline bool symbol_is_global_object(const struct symbol *symbol)
     return symbol->type != STT_FUNC && symbol->size && symbol->section && symbol->section->address;
 }
 
+// False unless it is a constant bank.
+static inline bool section_bank(const struct image_section *section, uint64_t *bank)
+{
+    static const char prefix[] = ".nv.constant";
+    if (starts_with(section->name, prefix))
+        *bank = strtoull(section->name + strlen(prefix), NULL, 10);
+    return starts_with(section->name, prefix);
+}
+
 // shrink keeps such code's address, size, symbols and lines, but not its bytes.
 static inline bool code_is_left_out(const struct image_section *section)
 {

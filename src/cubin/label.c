@@ -179,11 +179,16 @@ struct label label_of(struct arena *arena, const struct names *names)
 {
     if (!names)
         return (struct label){"??", "??", "??"};
+    struct text text = {0};
+    if (names->label) {
+        add_stable_words(&text, names->label);
+        const char *given = text_finish(&text, arena);
+        return (struct label){given, given, names->brief};
+    }
     struct arena scratch = {0};
     const struct term *arguments = template_arguments(&scratch, names->bare);
     struct operations found = {0};
     find_operations(arguments, &found);
-    struct text text = {0};
     add_stable_words(&text, names->qualified);
     size_t own_at = (size_t)(own_name(text_string(&text)) - text_string(&text));
     for (size_t i = 0; i < found.count; i++) {

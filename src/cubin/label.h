@@ -17,8 +17,8 @@ struct label {
 // `names` may be NULL, which gives "??".
 struct label label_of(struct arena *arena, const struct names *names);
 
-// stable_words.c. Adds the text without what changes from one build or size to the next: serial numbers,
-// tile shapes and tags. Doing so twice changes nothing more.
+// stable_words.c. Adds the text without what changes from one build or size to the next: tile shapes and
+// tags. Doing so twice changes nothing more.
 void add_stable_words(struct text *text, const char *words);
 
 // configuration.c

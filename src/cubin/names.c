@@ -124,6 +124,13 @@ const char *shorten_name(struct arena *arena, const char *name, size_t width)
     return text_finish(&text, arena);
 }
 
+const char *qualified_name(struct arena *arena, const char *name)
+{
+    struct text qualified = {0};
+    add_elided(&qualified, name, 0, "");
+    return text_finish(&qualified, arena);
+}
+
 // With -rdc, a static kernel is __nv_static_, a length, _, that much about its file, _, and then its name.
 static const char *without_file_prefix(const char *symbol)
 {
@@ -141,31 +148,30 @@ struct names names_of(struct arena *arena, const char *symbol)
                *bare = whole ? demangle(arena, without_file_prefix(mangled), false) : NULL;
     if (!bare)
         return (struct names){mangled, mangled, mangled, shorten_name(arena, mangled, BRIEF_WIDTH), mangled};
-    struct text qualified = {0};
-    add_elided(&qualified, bare, 0, "");
-    return (struct names){mangled, whole, text_finish(&qualified, arena),
-                          shorten_name(arena, bare, BRIEF_WIDTH), bare};
+    return (struct names){mangled, whole, qualified_name(arena, bare), shorten_name(arena, bare, BRIEF_WIDTH),
+                          bare};
 }
 
-// The last parenthesized group that is inside no other, or NULL.
-static const char *find_parameter_list(const char *demangled)
+// The last group with that bracket that is inside no other, or NULL.
+static const char *find_list(const char *demangled, char bracket)
 {
     const char *list = NULL;
     for (const char *at = demangled; *at;) {
         size_t skip = operator_length(demangled, at);
-        if (!skip && *at == '(')
+        if (!skip && *at == bracket)
             list = at;
         at = skip ? at + skip : strchr("(<{[", *at) ? skip_group(demangled, at) : at + 1;
     }
     return list;
 }
 
-int parameter_types(struct arena *arena, const char *demangled, const char ***types)
+static int split_list(struct arena *arena, const char *demangled, char bracket, const char ***types)
 {
-    const char *list = find_parameter_list(demangled);
+    const char *list = find_list(demangled, bracket);
     if (!list)
         return -1;
     const char *end = skip_group(demangled, list) - 1;
+    end -= end > list && end[-1] == ' ';
     size_t most = 1;
     for (const char *at = list; at < end; at++)
         most += *at == ',';
@@ -179,4 +185,14 @@ int parameter_types(struct arena *arena, const char *demangled, const char ***ty
             break;
     }
     return heap_ran_out() ? -1 : count;
+}
+
+int template_texts(struct arena *arena, const char *name, const char ***texts)
+{
+    return split_list(arena, name, '<', texts);
+}
+
+int parameter_types(struct arena *arena, const char *demangled, const char ***types)
+{
+    return split_list(arena, demangled, '(', types);
 }

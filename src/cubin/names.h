@@ -10,6 +10,7 @@ struct names {
     const char *qualified; // without template and parameter lists
     const char *brief;     // for people: with the template arguments that fit
     const char *bare;      // with all template arguments, but no return or parameter types
+    const char *label;     // where a compiler's entry gives one; NULL leaves it to cubin/label.h
 };
 
 // `symbol` may be plain C, or a $kernel$function. It must outlive the names. Where memory runs out or the
@@ -19,6 +20,10 @@ struct names names_of(struct arena *arena, const char *symbol);
 const char *demangle(struct arena *arena, const char *mangled, bool whole);
 // Elides nested template arguments, and at last the middle, until the name fits `width`.
 const char *shorten_name(struct arena *arena, const char *name, size_t width);
+// Without template and parameter lists.
+const char *qualified_name(struct arena *arena, const char *name);
+// The arguments of a name that ends with a template's list. Returns how many, or -1 when it has none.
+int template_texts(struct arena *arena, const char *name, const char ***texts);
 // The types in a demangled function's parameter list. Returns how many, or -1 when it has no list.
 int parameter_types(struct arena *arena, const char *demangled, const char ***types);
 

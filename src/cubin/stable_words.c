@@ -1,20 +1,8 @@
-// Generators put serial numbers, tile shapes and build settings into names.
+// Generators put tile shapes and build settings into names.
 #include "cubin/label.h"
 #include "cubin/terms.h"
 
 #include <fnmatch.h>
-
-// Inductor numbers its kernels in the order that it makes them: triton_poi_fused_add_17. Where nothing
-// says what is fused, the number is all that tells two apart, and it stays.
-static size_t length_without_serial(const char *name)
-{
-    size_t length = strlen(name);
-    if (!starts_with(name, "triton_") || fnmatch("triton_*_fused_*[a-zA-Z]*_[0-9]*", name, 0) != 0)
-        return length;
-    for (const char *last; (last = memrchr(name, '_', length)) && isdigit((unsigned char)last[1]);)
-        length = (size_t)(last - name);
-    return length;
-}
 
 // A part such as 128x64 or tilesize64x32x8, but not conv3x3 or bf16x2.
 static bool holds_tile_shape(const char *part, size_t length)
@@ -29,7 +17,7 @@ static bool holds_tile_shape(const char *part, size_t length)
 // From its tile shape on, the numbers in a name are sizes: stages, warps and alignments.
 static void add_identifier(struct text *text, const char *name)
 {
-    const char *end = name + length_without_serial(name);
+    const char *end = name + strlen(name);
     bool are_sizes = false;
     for (const char *part = name; part < end;) {
         size_t lead = *part == '_', length = strcspn(part + lead, "_"), start = text->length;

@@ -209,6 +209,8 @@ static void store_number(struct die *die, Dwarf_Half name, struct optional numbe
             {DW_AT_data_bit_offset, offsetof(struct die, data_bit_offset)},
             {DW_AT_data_member_location, offsetof(struct die, member_offset)},
             {DW_AT_count, offsetof(struct die, count)},
+            {DW_AT_lower_bound, offsetof(struct die, lower_bound)},
+            {DW_AT_discr_value, offsetof(struct die, discriminant)},
             {DW_AT_upper_bound, offsetof(struct die, upper_bound)},
             {DW_AT_const_value, offsetof(struct die, constant)},
         },
@@ -216,6 +218,7 @@ static void store_number(struct die *die, Dwarf_Half name, struct optional numbe
           {DW_AT_type, offsetof(struct die, type)},
           {DW_AT_abstract_origin, offsetof(struct die, origin)},
           {DW_AT_specification, offsetof(struct die, origin)},
+          {DW_AT_discr, offsetof(struct die, selector)},
           {DW_AT_encoding, offsetof(struct die, encoding)},
           {DW_AT_address_class, offsetof(struct die, address_class)},
           {DW_AT_call_file, offsetof(struct die, call_file)},
@@ -232,6 +235,17 @@ static void store_number(struct die *die, Dwarf_Half name, struct optional numbe
     die->is_artificial |= name == DW_AT_artificial && number.value;
 }
 
+// A size or a bound may be an expression, or refer to a variable.
+static bool is_unsupported(Dwarf_Half name, Dwarf_Half form)
+{
+    if (name == DW_AT_count || name == DW_AT_lower_bound || name == DW_AT_upper_bound ||
+        name == DW_AT_byte_size)
+        return is_block(form) || form == DW_FORM_exprloc ||
+               (form >= DW_FORM_ref_addr && form <= DW_FORM_ref_udata);
+    return name == DW_AT_data_location || name == DW_AT_byte_stride || name == DW_AT_bit_stride ||
+           name == DW_AT_discr_list || name == DW_AT_ordering || name == DW_AT_endianity;
+}
+
 static void read_attribute(struct die_reader *reader, Dwarf_Attribute attribute, struct die *die,
                            bool *high_is_size)
 {
@@ -246,12 +260,16 @@ static void read_attribute(struct die_reader *reader, Dwarf_Attribute attribute,
         die->linkage_name = read_string(reader, attribute);
     else if (name == DW_AT_location)
         die->has_location = true;
+    else if (is_unsupported(name, form))
+        die->unsupported = name;
     else if (name == DW_AT_const_value && is_block(form))
         die->constant_bytes = read_block(reader, attribute);
     else if (name == DW_AT_data_member_location && is_block(form))
         die->member_offset = read_member_offset(reader, attribute);
     else if (name != DW_AT_decl_file && name != DW_AT_decl_line)
         store_number(die, name, read_number(reader, attribute, form));
+    if (name == DW_AT_data_member_location && !die->member_offset.present && die->tag == DW_TAG_member)
+        die->unsupported = name;
 }
 
 static bool read_entry(struct die_reader *reader, Dwarf_Die entry, struct die *die)
@@ -458,4 +476,12 @@ struct location die_location(struct die_reader *reader, uint64_t offset, unsigne
     }
     dwarf_dealloc_die(entry);
     return location;
+}
+
+const char *construct_name(enum construct kind, unsigned code)
+{
+    static int (*const lookups[])(unsigned, const char **) = {dwarf_get_TAG_name, dwarf_get_AT_name,
+                                                              dwarf_get_OP_name, dwarf_get_ATE_name};
+    const char *name = NULL;
+    return lookups[kind](code, &name) == DW_DLV_OK ? name : "a vendor's extension of DWARF";
 }

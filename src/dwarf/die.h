@@ -39,10 +39,12 @@ struct die {
     uint64_t type, origin; // origin: the abstract instance or the declaration that this one completes
     bool is_declaration, is_artificial, has_location;
     struct optional low_pc, high_pc, ranges;
-    struct optional byte_size, bit_size, bit_offset, data_bit_offset, member_offset, count, upper_bound;
+    struct optional byte_size, bit_size, bit_offset, data_bit_offset, member_offset, count;
+    struct optional lower_bound, upper_bound, discriminant;
     struct optional constant; // sign-extended when its form is signed
     struct span constant_bytes;
-    uint64_t encoding, address_class, call_file, call_line, call_column;
+    unsigned unsupported; // an attribute that changes how its bytes are read, in a way that we do not follow
+    uint64_t selector, encoding, address_class, call_file, call_line, call_column;
 };
 
 struct die_reader;
@@ -63,5 +65,9 @@ void die_visit_units(struct die_reader *reader, die_visitor *visit, void *contex
 // `attribute` is DW_AT_location or DW_AT_frame_base. No ranges when the entry lacks it.
 struct location die_location(struct die_reader *reader, uint64_t offset, unsigned attribute,
                              struct arena *arena);
+
+// "DW_TAG_set_type", "DW_AT_byte_stride", "DW_OP_piece", "DW_ATE_edited". Never NULL.
+enum construct { CONSTRUCT_TAG, CONSTRUCT_ATTRIBUTE, CONSTRUCT_OPERATION, CONSTRUCT_ENCODING };
+const char *construct_name(enum construct kind, unsigned code);
 
 #endif

@@ -140,17 +140,22 @@ static bool holds(const struct scopes *scopes, const struct scope *scope, uint64
     }
 }
 
-static struct scope *child_at(struct scopes *scopes, struct scope *scope, uint64_t address)
+struct scope *scope_children(struct scopes *scopes, struct scope *scope)
 {
     if (!scope->children_read) {
         scope->children_read = true;
         die_visit_children(scopes->reader, scope->entry, add_child,
                            &(struct walk){.scopes = scopes, .scope = scope});
     }
+    return scope->first_child;
+}
+
+static struct scope *child_at(struct scopes *scopes, struct scope *scope, uint64_t address)
+{
     // Siblings overlap when one's code was laid out around another's. The one that starts last is meant.
     struct scope *best = NULL;
     uint64_t best_start = 0, start;
-    for (struct scope *child = scope->first_child; child; child = child->next_sibling)
+    for (struct scope *child = scope_children(scopes, scope); child; child = child->next_sibling)
         if (holds(scopes, child, address, &start) && (!best || start > best_start)) {
             best = child;
             best_start = start;
@@ -177,12 +182,24 @@ struct scope *scopes_find(struct scopes *scopes, const struct symbol *function, 
     return scope;
 }
 
+static bool holds_variables_unseen(unsigned tag)
+{
+    return tag == DW_TAG_common_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block ||
+           tag == DW_TAG_with_stmt || tag == DW_TAG_GNU_formal_parameter_pack;
+}
+
 static bool add_variable(void *context, const struct die *entry)
 {
     struct walk *walk = context;
     struct scopes *scopes = walk->scopes;
+    if (holds_variables_unseen(entry->tag)) {
+        const char *construct = construct_name(CONSTRUCT_TAG, entry->tag);
+        ARRAY_ADD(&walk->variables, ((struct variable){entry->name ? entry->name : construct,
+                                                       .type = type_unsupported(&scopes->types, construct)}));
+    }
     if (entered_bare_block(walk, entry, add_variable) ||
-        (entry->tag != DW_TAG_variable && entry->tag != DW_TAG_formal_parameter))
+        (entry->tag != DW_TAG_variable && entry->tag != DW_TAG_formal_parameter &&
+         entry->tag != DW_TAG_constant))
         return true;
     struct die die = with_origins(scopes, *entry);
     if (!die.name || map_get(&walk->instantiated, &die.offset, sizeof die.offset) ||

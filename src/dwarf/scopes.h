@@ -40,6 +40,8 @@ struct scopes *scopes_open(const struct image *image);
 void scopes_close(struct scopes *scopes);
 // The innermost scope at an address of a function, or NULL.
 struct scope *scopes_find(struct scopes *scopes, const struct symbol *function, uint64_t address);
+// Its first block or inlined call, or NULL. The rest follow as siblings.
+struct scope *scope_children(struct scopes *scopes, struct scope *scope);
 // The scope's own variables, in the order of the source.
 size_t scope_variables(struct scopes *scopes, struct scope *scope, const struct variable **variables);
 // What DW_OP_fbreg counts from, in the function that holds the scope.

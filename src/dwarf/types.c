@@ -25,11 +25,14 @@ static void read_base_type(struct type *type, const struct die *die)
         type->kind = type->size == 1 ? TYPE_CHARACTER : TYPE_INTEGER;
     else if (die->encoding == DW_ATE_UTF)
         type->kind = TYPE_INTEGER;
+    else
+        type->unsupported = construct_name(CONSTRUCT_ENCODING, (unsigned)die->encoding);
 }
 
 struct dimensions {
     uint64_t counts[MOST_DIMENSIONS];
     size_t count;
+    unsigned unsupported;
 };
 
 static bool add_dimension(void *context, const struct die *die)
@@ -37,7 +40,8 @@ static bool add_dimension(void *context, const struct die *die)
     struct dimensions *dimensions = context;
     if (die->tag == DW_TAG_subrange_type)
         dimensions->counts[dimensions->count++] =
-            die->upper_bound.present ? die->upper_bound.value + 1 : die->count.value;
+            die->upper_bound.present ? die->upper_bound.value + 1 - die->lower_bound.value : die->count.value;
+    dimensions->unsupported = die->unsupported ? die->unsupported : dimensions->unsupported;
     return dimensions->count < MOST_DIMENSIONS;
 }
 
@@ -45,6 +49,10 @@ static void read_array(struct type_table *table, struct type *type, const struct
 {
     struct dimensions dimensions = {0};
     die_visit_children(table->reader, die->offset, add_dimension, &dimensions);
+    if (dimensions.unsupported) {
+        type->unsupported = construct_name(CONSTRUCT_ATTRIBUTE, dimensions.unsupported);
+        return;
+    }
     const struct type *element = type_at(table, die->type);
     for (size_t i = MAX(dimensions.count, 1); i-- > 0;) {
         struct type *array = i ? ARENA_NEW(&table->arena, struct type, 1) : type;
@@ -72,6 +80,10 @@ static void read_type(struct type_table *table, struct type *type, const struct 
                           .size = die->byte_size.value,
                           .table = table,
                           .entry = die->offset};
+    if (die->unsupported) {
+        type->unsupported = construct_name(CONSTRUCT_ATTRIBUTE, die->unsupported);
+        return;
+    }
     switch (die->tag) {
     case DW_TAG_base_type:
         read_base_type(type, die);
@@ -113,7 +125,11 @@ static void read_type(struct type_table *table, struct type *type, const struct 
     case DW_TAG_restrict_type:
         derive(table, type, die, TYPE_QUALIFIED, "restrict");
         break;
+    case DW_TAG_atomic_type:
+        derive(table, type, die, TYPE_QUALIFIED, "_Atomic");
+        break;
     default:
+        type->unsupported = construct_name(CONSTRUCT_TAG, die->tag);
         break;
     }
 }
@@ -142,66 +158,17 @@ const struct type *type_at(struct type_table *table, uint64_t entry)
     return type;
 }
 
+const struct type *type_unsupported(struct type_table *table, const char *construct)
+{
+    struct type type = {.name = unknown_type.name, .unsupported = construct};
+    const struct type *copy = arena_copy(&table->arena, &type, 1, sizeof type);
+    return copy ? copy : &unknown_type;
+}
+
 void type_table_free(struct type_table *table)
 {
     map_free(&table->by_entry, NULL);
     arena_free(&table->arena);
-}
-
-struct member_list {
-    struct type_table *table;
-    ARRAY(struct member) members;
-};
-
-static void place_bit_field(struct member *member, const struct die *die)
-{
-    member->bit_count = die->bit_size.value;
-    if (die->data_bit_offset.present) {
-        member->first_bit = die->data_bit_offset.value;
-    } else if (die->bit_offset.present) {
-        // Counted from the storage unit's most significant bit.
-        uint64_t unit = die->byte_size.present ? die->byte_size.value : member->type->size;
-        member->first_bit = unit * 8 - die->bit_offset.value - member->bit_count;
-    }
-    member->first_bit += member->offset * 8;
-    member->offset = member->first_bit / 8;
-    member->first_bit %= 8;
-}
-
-static bool add_member(void *context, const struct die *die)
-{
-    struct member_list *list = context;
-    bool is_padding = die->bit_size.present && die->bit_size.value == 0;
-    bool is_field = die->tag == DW_TAG_member && !die->is_declaration && !is_padding;
-    if (!is_field && die->tag != DW_TAG_inheritance && die->tag != DW_TAG_enumerator &&
-        die->tag != DW_TAG_formal_parameter)
-        return true;
-    struct member *member = ARRAY_PUSH(&list->members);
-    if (!member)
-        return false;
-    member->name = die->tag == DW_TAG_enumerator ? readable_name(list->table, die->name) : die->name;
-    member->type = type_at(list->table, die->type);
-    member->offset = die->tag == DW_TAG_enumerator ? die->constant.value : die->member_offset.value;
-    member->is_base = die->tag == DW_TAG_inheritance;
-    member->place_unknown = member->is_base && !die->member_offset.present;
-    if (die->bit_size.value)
-        place_bit_field(member, die);
-    return true;
-}
-
-size_t type_members(const struct type *type, const struct member **members)
-{
-    if (!type->members && type->table) {
-        struct member_list list = {.table = type->table};
-        die_visit_children(type->table->reader, type->entry, add_member, &list);
-        struct type *cache = (struct type *)type;
-        cache->members =
-            arena_copy(&type->table->arena, list.members.items, list.members.count, sizeof **members);
-        cache->member_count = cache->members ? list.members.count : 0;
-        free(list.members.items);
-    }
-    *members = type->members;
-    return type->member_count;
 }
 
 const struct type *type_resolve(const struct type *type)

@@ -31,7 +31,11 @@ struct member {
     const struct type *type;
     uint64_t offset;               // in bytes; for an enumerator, its value
     uint64_t first_bit, bit_count; // for a bit field, counted from the offset
-    bool is_base, place_unknown;
+    bool is_base, place_unknown, is_artificial;
+    // Of one in a variant part, which exists only while that member has that value. Without a value, it is
+    // the default.
+    const struct member *selector;
+    struct optional selected_by;
 };
 
 struct type {
@@ -42,6 +46,9 @@ struct type {
     const struct type *target; // what it points to, holds, returns or stands for
     uint64_t count;            // of an array's elements; 0 when unknown
     enum space space;          // that a pointer points into
+    const char
+        *unsupported; // of an unknown one: the construct that we cannot read, such as "DW_TAG_set_type"
+    const struct array_layout *layout; // of one that is made up for an array
 
     // Members are read when type_members is first called, which keeps pointers from pulling in every type.
     struct type_table *table;
@@ -67,6 +74,13 @@ const struct type *type_plain(const char *name);
 // "uint32_t", "half", "float4", or NULL. The name must outlive the type.
 const struct type *type_by_alias(const char *name, struct arena *arena);
 size_t type_members(const struct type *type, const struct member **members);
+// A struct's own member of that name, or the one that holds a byte. NULL when there is none.
+const struct member *type_member(const struct type *type, const char *name);
+const struct member *type_member_at(const struct type *type, uint64_t offset);
+// Whether a resolved type is nothing but a variant part and what selects from it.
+bool type_is_variant(const struct type *type);
+// A type that stands for a construct that we cannot read.
+const struct type *type_unsupported(struct type_table *table, const char *construct);
 // Without typedefs and qualifiers.
 const struct type *type_resolve(const struct type *type);
 // As C++ spells it: "const float (*)[3]".

@@ -2,23 +2,21 @@
 
 #include "core/host_parameters.h"
 #include "core/notes.h"
-#include "cubin/parameters.h"
 #include "eval/launch_calls.h"
 #include "eval/notation.h"
+#include "eval/parameters.h"
 #include "eval/scalars.h"
 
-// The demangler writes "float const*" and "int volatile*".
-static const char *with_qualifier_first(struct arena *arena, const char *type, const char *word)
-{
-    size_t stars = strlen(type);
-    while (stars && type[stars - 1] == '*')
-        stars--;
-    size_t base = stars - MIN(stars, strlen(word));
-    if (base == 0 || !starts_with(type + base, word) || type[base - 1] == '*')
-        return type;
-    const char *moved = arena_printf(arena, "%s %.*s%s", word + 1, (int)base, type, type + stars);
-    return moved ? moved : type;
-}
+struct reading {
+    struct launch_outline launch; // first, so that an entry's questions lead back here
+    struct program *program;
+    const struct lane *lane;
+    const struct place *kernel;
+    struct address start;
+    struct launch_calls calls;
+    struct fields fields;
+    bool has_fields;
+};
 
 static void add_raw_words(struct text *text, const struct argument *argument)
 {
@@ -28,20 +26,6 @@ static void add_raw_words(struct text *text, const struct argument *argument)
         text_printf(text, "%s0x%" PRIx64, at ? ", " : "",
                     load_unsigned(argument->bytes + at, MIN(width, argument->size - at)));
     text_add(text, argument->size > width ? "}" : "");
-}
-
-// The kernel's parameter of that number in the debug information, or NULL.
-static const struct variable *declared_parameter(const struct place *kernel, size_t number)
-{
-    struct scope *scope = kernel->sites[kernel->site_count - 1].scope;
-    while (scope && scope->parent)
-        scope = scope->parent;
-    const struct variable *variables = NULL;
-    size_t count = scope ? scope_variables(binary_scopes(kernel->binary), scope, &variables) : 0;
-    for (size_t i = 0; i < count; i++)
-        if (variables[i].is_argument && number-- == 0)
-            return &variables[i];
-    return NULL;
 }
 
 // The grid came from one of those launches, so what they all agree on is its own.
@@ -71,33 +55,106 @@ static const char *note_on(const struct launch_calls *launches, const struct arg
     return has_recorded ? "recorded at the launch, since the core lacks them" : NULL;
 }
 
-static void read_value(struct program *program, const struct lane *lane, const struct place *kernel,
-                       const struct launch_calls *launches, struct argument *argument)
+// Few kernels need this, so their code is searched only when it is asked for.
+static const struct field *use_of(struct launch_outline *launch, uint32_t offset)
 {
-    struct address address = {SPACE_PARAMETER,
-                              lane->warp->block->grid->row.parameter_offset + argument->offset};
-    uint8_t *bytes = ARENA_NEW(&program->arena, uint8_t, argument->size);
-    argument->state = bytes ? memory_read(program->core, lane, address, argument->size, bytes) : UNREADABLE;
-    argument->is_recorded =
-        argument->state == NOT_DUMPED && read_recorded(program, launches, argument, bytes);
-    if (argument->state != KNOWN && !argument->is_recorded)
-        return;
-    argument->state = KNOWN;
-    argument->bytes = bytes;
+    struct reading *reading = (struct reading *)launch;
+    if (!reading->has_fields) {
+        struct graph *graph = binary_graph(reading->kernel->binary, reading->kernel->function);
+        if (graph)
+            reading->fields = (struct fields){0};
+        reading->has_fields = true;
+    }
+    size_t low = 0;
+    for (size_t high = reading->fields.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (reading->fields.items[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < reading->fields.count && reading->fields.items[low].offset == offset
+               ? &reading->fields.items[low]
+               : NULL;
+}
+
+static struct argument read_argument(const struct reading *reading, const struct written_argument *written)
+{
+    struct program *program = reading->program;
+    struct argument argument = {written->name, written->type, written->declared, .offset = written->offset,
+                                .size = written->size};
+    struct address address = {reading->start.space, reading->start.offset + argument.offset};
+    uint8_t *bytes = ARENA_NEW(&program->arena, uint8_t, argument.size);
+    argument.state =
+        bytes ? memory_read(program->core, reading->lane, address, argument.size, bytes) : UNREADABLE;
+    argument.is_recorded =
+        argument.state == NOT_DUMPED && read_recorded(program, &reading->calls, &argument, bytes);
+    if (argument.state == KNOWN || argument.is_recorded) {
+        argument.state = KNOWN;
+        argument.bytes = bytes;
+    }
+    return argument;
+}
+
+// Gives all the parameters' bytes to the entries.
+static void gather_bytes(struct reading *reading)
+{
+    struct launch_outline *launch = &reading->launch;
+    size_t size = 0;
+    for (size_t i = 0; i < launch->arguments.count; i++)
+        size = MAX(size, (size_t)launch->arguments.items[i].offset + launch->arguments.items[i].size);
+    uint8_t *bytes = ARENA_NEW(launch->arena, uint8_t, size);
+    launch->bytes = (struct span){bytes, bytes ? size : 0};
+    launch->arguments.count = bytes ? launch->arguments.count : 0;
+    for (size_t i = 0; bytes && i < launch->arguments.count; i++) {
+        struct argument parameter = read_argument(reading, &launch->arguments.items[i]);
+        if (parameter.bytes)
+            memcpy(bytes + parameter.offset, parameter.bytes, parameter.size);
+    }
+}
+
+static void spell_value(const struct reading *reading, struct argument *argument)
+{
     const struct type *declared = argument->declared;
     const struct type *type = type_plain(argument->type);
     type = type && type->size == argument->size ? type : NULL;
-    argument->may_hold_pointers = !type;
     if (!type && declared && declared->size == argument->size && type_resolve(declared)->kind != TYPE_POINTER)
         type = declared;
+    argument->may_hold_pointers = !type || !type_is_scalar(type_resolve(type));
     struct text text = {0};
-    struct machine machine = {.core = program->core, .lane = lane};
-    struct value value = {.type = type, .kind = VALUE_CONSTANT, .long_constant = {bytes, argument->size}};
-    if (!type || value_format(program, &machine, kernel, &value, 0, &text) != KNOWN) {
+    struct machine machine = {.core = reading->program->core, .lane = reading->lane};
+    struct value value = {
+        .type = type, .kind = VALUE_CONSTANT, .long_constant = {argument->bytes, argument->size}};
+    if (argument->array) {
+        add_array_place(&text, argument->array);
+    } else if (!type ||
+               value_format(reading->program, &machine, reading->kernel, &value, 0, &text) != KNOWN) {
         text_truncate(&text, 0);
         add_raw_words(&text, argument);
     }
-    argument->value = text_finish(&text, &program->arena);
+    argument->value = text_finish(&text, &reading->program->arena);
+}
+
+static struct argument make_argument(struct reading *reading, size_t number, given_arrays *arrays)
+{
+    struct arena *arena = &reading->program->arena;
+    struct argument argument = read_argument(reading, &reading->launch.arguments.items[number]);
+    size_t first = arrays->count;
+    if (argument.bytes)
+        find_given_arrays(&reading->launch, number, arrays);
+    struct text type = {0};
+    if (arrays->count > first && arrays->items[first].array.layout->size == argument.size &&
+        (argument.array = array_copy(&arrays->items[first].array, arena))) {
+        add_array_type(&type, argument.array);
+        argument.declared = argument.declared ? argument.declared : descriptor_type(arena, argument.array);
+    } else if (!argument.type && argument.declared) {
+        type_spell(argument.declared, &type);
+    }
+    if (type.bytes)
+        argument.type = text_finish(&type, arena);
+    if (argument.bytes)
+        spell_value(reading, &argument);
+    return argument;
 }
 
 struct arguments kernel_arguments(struct program *program, const struct grid *grid)
@@ -107,36 +164,33 @@ struct arguments kernel_arguments(struct program *program, const struct grid *gr
     const struct warp warp = {.block = &block};
     const struct lane lane = {.warp = &warp};
     const struct place *kernel = grid_kernel(program, grid);
+    struct arguments arguments = {.compiler = place_compiler(kernel)};
     if (!kernel->function || !place_names(kernel))
-        return (struct arguments){0};
-    struct parameter_layout layout = kernel_parameters(kernel->binary->image, kernel->function);
-    size_t count = layout.parameters.count;
-    struct argument *items = ARENA_NEW(&program->arena, struct argument, count);
-    const char **types = NULL;
-    bool typed = parameter_types(&program->arena, place_names(kernel)->demangled, &types) == (int)count;
-    // Unnamed parameters are not listed there, and would shift the rest.
-    bool declared = count && declared_parameter(kernel, count - 1) && !declared_parameter(kernel, count);
-    struct launch_calls launches =
-        grid->parameters.size ? (struct launch_calls){0} : launch_calls_of(program, grid);
-    for (size_t i = 0; items && i < count; i++) {
-        const struct variable *variable = declared ? declared_parameter(kernel, i) : NULL;
-        items[i] = (struct argument){.name = variable ? variable->name : NULL,
-                                     .declared = variable ? variable->type : NULL,
-                                     .offset = layout.parameters.items[i].offset,
-                                     .size = layout.parameters.items[i].size};
-        if (typed) {
-            items[i].type = with_qualifier_first(
-                &program->arena, with_qualifier_first(&program->arena, types[i], " volatile"), " const");
-        } else if (variable) {
-            struct text text = {0};
-            type_spell(variable->type, &text);
-            items[i].type = text_finish(&text, &program->arena);
-        }
-        read_value(program, &lane, kernel, &launches, &items[i]);
-    }
-    free(layout.parameters.items);
-    struct arguments arguments = {items, items ? count : 0};
-    arguments.note = note_on(&launches, items, arguments.count);
-    free(launches.list.items);
+        return arguments;
+    struct reading reading = {
+        {&program->arena, place_names(kernel), .use_of = use_of}, program, &lane, kernel};
+    struct launch_outline *launch = &reading.launch;
+    reading.start = arguments.start = list_parameters(grid, kernel, launch);
+    if (!grid->parameters.size && reading.start.space == SPACE_PARAMETER)
+        reading.calls = launch_calls_of(program, grid);
+    gather_bytes(&reading);
+    arguments.size = (uint32_t)launch->bytes.size;
+    arguments.compiler = regroup_launch(arguments.compiler, launch);
+    given_arrays arrays = {0};
+    struct argument *items = ARENA_NEW(&program->arena, struct argument, launch->arguments.count);
+    for (; items && arguments.count < launch->arguments.count; arguments.count++)
+        items[arguments.count] = make_argument(&reading, arguments.count, &arrays);
+    arguments.items = items;
+    arguments.arrays = arena_copy(&program->arena, arrays.items, arrays.count, sizeof *arrays.items);
+    arguments.array_count = arguments.arrays ? arrays.count : 0;
+    arguments.note = note_on(&reading.calls, items, arguments.count);
+    if (!arguments.note && arrays.count && arrays.items[0].array.layout->is_a_guess)
+        arguments.note =
+            "arrays are inferred from how the kernel uses its bytes; a square one may be transposed";
+    free(arrays.items);
+    free(launch->arguments.items);
+    free(launch->descriptors.items);
+    free(reading.fields.items);
+    free(reading.calls.list.items);
     return arguments;
 }

@@ -1,5 +1,7 @@
 #include "eval/binary.h"
 
+#include "compilers/compilers.h"
+
 failure *binary_open(struct span bytes, const char *label, bool place, struct damage *damage,
                      struct binary **out)
 {
@@ -81,6 +83,15 @@ struct graph *binary_graph(struct binary *binary, const struct symbol *function)
         return graph;
     graph_free(graph);
     return NULL;
+}
+
+const struct compiler_entry *binary_compiler(struct binary *binary)
+{
+    const struct image *image = binary->image;
+    for (size_t i = 0; !binary->compiler && i <= image->symbol_count; i++)
+        if (i == image->symbol_count || image->symbols[i].is_kernel)
+            binary->compiler = compiler_of(i < image->symbol_count ? image->symbols[i].name : "", NULL);
+    return binary->compiler;
 }
 
 const struct globals *binary_globals(struct binary *binary)

@@ -9,6 +9,7 @@
 #include "dwarf/globals.h"
 #include "sass/graph.h"
 
+struct compiler_entry;
 struct module;
 
 struct binary {
@@ -20,6 +21,7 @@ struct binary {
     struct scopes *scopes;
     struct globals globals;
     struct map graphs; // by section
+    const struct compiler_entry *compiler;
     bool scopes_opened, globals_read;
 };
 
@@ -43,6 +45,8 @@ struct register_map *binary_registers(struct binary *binary);
 struct scopes *binary_scopes(struct binary *binary);
 // Of the section that holds the function. NULL when memory runs out.
 struct graph *binary_graph(struct binary *binary, const struct symbol *function);
+// As the name of its first kernel tells.
+const struct compiler_entry *binary_compiler(struct binary *binary);
 // Empty without debug information.
 const struct globals *binary_globals(struct binary *binary);
 

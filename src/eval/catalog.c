@@ -2,8 +2,8 @@
 
 #include "base/output_file.h"
 #include "base/phrase.h"
+#include "compilers/compilers.h"
 #include "core/container.h"
-#include "cubin/file_ids.h"
 #include "store/search.h"
 
 #include <sys/stat.h>
@@ -187,6 +187,7 @@ void catalog_close(struct catalog *catalog)
         unload(&catalog->cubins.items[i]);
     free(catalog->cubins.items);
     free(catalog->functions.items);
+    map_free(&catalog->twins, NULL);
     store_close(catalog->unpacked);
     arena_free(&catalog->arena);
     free(catalog);
@@ -213,7 +214,7 @@ const char *catalog_architectures(struct catalog *catalog)
 uint64_t catalog_key(const char *name)
 {
     struct text plain = {0};
-    add_without_file_ids(&plain, name, false);
+    add_symbol_identity(&plain, name, false);
     uint64_t key = XXH3_64bits(text_string(&plain), plain.length);
     text_free(&plain);
     return key;

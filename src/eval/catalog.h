@@ -33,6 +33,7 @@ struct catalog {
     bool has_ptx;
     ARRAY(struct catalog_cubin) cubins;
     ARRAY(struct catalog_function) functions; // of the architectures listed so far
+    struct map twins;                         // for twins.c
 };
 
 // Fails, as NOT_FOUND, when there is no GPU code at all. What cannot be read goes to `how.damage`.

@@ -1,5 +1,6 @@
 #include "eval/frames.h"
 
+#include "eval/lost_stack.h"
 #include "eval/notation.h"
 
 const struct place *warp_error_place(struct program *program, const struct warp *warp, uint32_t exception)
@@ -66,6 +67,7 @@ static struct shown_variable show_variable(struct program *program, struct arena
     if (content.length)
         shown.value = text_finish(&content, arena);
     shown.is_uncertain = shown.value && value.is_uncertain;
+    shown.array = value_keep_array(&frame->machine, &value, arena);
     value_spell_place(&value, &location);
     if (location.length)
         shown.location = text_finish(&location, arena);
@@ -101,17 +103,34 @@ static void read_variables(struct program *program, struct arena *arena, struct 
     frame->variable_count = total;
 }
 
+static struct word find_lost_stack(struct program *program, const struct lane *lane, struct frames frames,
+                                   size_t number)
+{
+    ARRAY(const struct place *) callers = {0};
+    size_t i = number;
+    for (; i < frames.count && frames.items[i].place->function; i++)
+        if (!frames.items[i].site->inlined)
+            ARRAY_ADD(&callers, frames.items[i].place);
+    struct word found = i == frames.count && callers.count
+                            ? find_stack_pointer(program->core, lane, callers.items, callers.count)
+                            : (struct word){0, UNREADABLE};
+    free(callers.items);
+    return found;
+}
+
 const struct machine *frames_unwind(struct program *program, const struct lane *lane, struct frames frames,
                                     size_t number)
 {
     // Keeps the reads in a very deep stack from each walking all of it.
-    enum { SETTLE_EVERY = 256 };
+    enum { SETTLE_EVERY = 256, DEEPEST_HANDLER = 64 };
     frames.items[0].machine = (struct machine){program->core, lane};
     for (size_t i = 1; i <= number; i++) {
         struct frame *frame = &frames.items[i], *callee = frame - 1;
         struct word *storage = (struct word *)frame->machine.settled;
         frame->machine =
             callee->site->inlined ? callee->machine : machine_of_caller(&callee->machine, callee->place);
+        if (!callee->site->inlined && !frame->machine.callee_rules && i < DEEPEST_HANDLER)
+            frame->machine.stack_pointer = find_lost_stack(program, lane, frames, i);
         if (i % SETTLE_EVERY == 0 &&
             (storage || (storage = ARENA_NEW(frames.arena, struct word, SLOT_COUNT))))
             machine_settle(&frame->machine, storage);

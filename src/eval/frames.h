@@ -6,8 +6,9 @@
 
 struct shown_variable {
     const char *name, *type;
-    const char *value;    // unless the state is KNOWN: NULL, or a reference's "@0x10: <not dumped>"
-    const char *location; // NULL when it has none here
+    const char *value;         // unless the state is KNOWN: NULL, or a reference's "@0x10: <not dumped>"
+    const char *location;      // NULL when it has none here
+    const struct array *array; // that it describes, or NULL
     enum availability state;
     bool is_argument, is_shadowed;
     bool is_uncertain; // its register is just being assigned, and may still hold something else

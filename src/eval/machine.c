@@ -34,8 +34,10 @@ struct word machine_slot(const struct machine *machine, unsigned slot)
             return machine->settled[slot];
         if (!machine->callee)
             return read_from_core(machine, slot);
-        if (!machine->callee_rules || slot == SLOTS_REGISTERS + STACK_POINTER)
+        if (slot == SLOTS_REGISTERS + STACK_POINTER)
             return machine->stack_pointer;
+        if (!machine->callee_rules)
+            break;
         struct rule rule = machine->callee_rules->slots[slot];
         if (rule.kind == RULE_LOST)
             return (struct word){0, OPTIMIZED_OUT};

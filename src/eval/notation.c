@@ -39,6 +39,13 @@ static void print_missing(struct printer *printer, enum availability state)
     text_printf(printer->text, "<%s>", availability_words(state));
 }
 
+static void tell_unsupported(struct program *program, const char *construct)
+{
+    if (construct)
+        damage_note(&program->notices, "some values are unreadable, since this version cannot follow %s",
+                    construct);
+}
+
 static bool is_exhausted(const struct printer *printer)
 {
     return printer->reads >= MOST_READS || printer->text->length >= printer->end;
@@ -265,11 +272,58 @@ static bool has_members(const struct type *type)
     return (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION) && !float_format_of(type);
 }
 
+// Of a variant part, only what exists now.
+static enum availability is_shown(struct printer *printer, struct part whole, const struct member *member,
+                                  bool *exists)
+{
+    printer->reads += member->selector && !member->selected_by.present ? whole.type->member_count : 0;
+    return value_has_member(printer->machine, whole.value, whole.offset, whole.type, member, exists);
+}
+
+// A variable that changes its type is just the value that it has now.
+static bool print_variant(struct printer *printer, struct part whole)
+{
+    const struct member *members, *current = NULL;
+    enum availability state = KNOWN;
+    if (!type_is_variant(whole.type))
+        return false;
+    for (size_t i = 0, count = type_members(whole.type, &members); i < count && !is_exhausted(printer); i++) {
+        bool exists = false;
+        if (members[i].selector && state == KNOWN)
+            state = is_shown(printer, whole, &members[i], &exists);
+        if (exists && current)
+            return false;
+        current = exists ? &members[i] : current;
+    }
+    if (state == KNOWN && current && is_placed(current))
+        print_part(printer, member_part(whole, current));
+    else
+        print_missing(printer, state == KNOWN ? UNREADABLE : state);
+    return true;
+}
+
+// A format letter asks for the descriptor's own fields.
+static bool print_described_array(struct printer *printer, struct part part)
+{
+    struct array_layout layout;
+    struct array array;
+    if (printer->format ||
+        !value_array(printer->machine, part.value, part.offset, part.type, &layout, &array))
+        return false;
+    printer->known_reads++;
+    add_array_type(printer->text, &array);
+    text_add(printer->text, " at ");
+    add_array_place(printer->text, &array);
+    return true;
+}
+
 static void print_members(struct printer *printer, struct part whole)
 {
+    if (print_variant(printer, whole) || print_described_array(printer, whole))
+        return;
     const struct member *members;
-    size_t count = type_members(whole.type, &members), i = 0;
-    bool has_fields = false;
+    size_t count = type_members(whole.type, &members), i = 0, shown = 0;
+    bool has_fields = false, exists = true;
     uint8_t byte;
     enum availability state =
         count || !whole.type->size ? KNOWN : read_bytes(printer, whole.value, whole.offset, 1, &byte);
@@ -280,7 +334,9 @@ static void print_members(struct printer *printer, struct part whole)
     text_add(printer->text, "{");
     for (; i < count && !is_exhausted(printer); i++) {
         const struct member *member = &members[i];
-        text_add(printer->text, i ? ", " : "");
+        if ((state = is_shown(printer, whole, member, &exists)) == KNOWN && !exists)
+            continue;
+        text_add(printer->text, shown++ ? ", " : "");
         has_fields |= !member->is_base;
         if (member->is_base) {
             text_add(printer->text, "<");
@@ -289,15 +345,15 @@ static void print_members(struct printer *printer, struct part whole)
         } else if (member->name) {
             text_printf(printer->text, "%s = ", member->name);
         }
-        if (is_placed(member))
+        if (state == KNOWN && is_placed(member))
             print_part(printer, member_part(whole, member));
         else
-            print_missing(printer, UNREADABLE);
+            print_missing(printer, state == KNOWN ? UNREADABLE : state);
     }
     text_printf(printer->text, "%s}",
                 i < count    ? "..."
                 : has_fields ? ""
-                : count      ? ", <No data fields>"
+                : shown      ? ", <No data fields>"
                              : "<No data fields>");
 }
 
@@ -306,6 +362,7 @@ static void print_part(struct printer *printer, struct part part)
     enum type_kind kind = part.type->kind;
     printer->reads++;
     printer->depth++;
+    tell_unsupported(printer->program, part.type->unsupported);
     if (kind == TYPE_UNKNOWN || kind == TYPE_VOID || kind == TYPE_FUNCTION || part.type->incomplete)
         print_missing(printer, UNREADABLE);
     else if (!has_members(part.type) && kind != TYPE_ARRAY)
@@ -323,6 +380,7 @@ enum availability value_format(struct program *program, const struct machine *ma
                                const struct place *place, const struct value *value, char format,
                                struct text *text)
 {
+    tell_unsupported(program, value->unsupported);
     if (value->state != KNOWN)
         return value->state;
     size_t start = text->length;
@@ -349,13 +407,15 @@ static bool list_part(struct printer *printer, struct part part, struct text *pa
     }
     bool fits = depth < LIMIT_TYPE_DEPTH && !is_exhausted(printer);
     for (uint64_t i = 0, length = path->length; fits && i < count; i++) {
+        bool exists = true;
         printer->reads++;
         if (!members) {
             const struct type *element = type_resolve(part.type->target);
             text_printf(path, "[%" PRIu64 "]", i);
             fits = list_part(printer, (struct part){part.value, element, part.offset + i * element->size},
                              path, depth + 1);
-        } else if (is_placed(&members[i])) {
+        } else if (is_placed(&members[i]) && is_shown(printer, part, &members[i], &exists) == KNOWN &&
+                   exists) {
             if (members[i].name && !members[i].is_base)
                 text_printf(path, ".%s", members[i].name);
             fits = list_part(printer, member_part(part, &members[i]), path, depth + 1);

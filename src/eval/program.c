@@ -1,6 +1,5 @@
 #include "eval/program.h"
 
-#include "eval/sites.h"
 #include "eval/twins.h"
 
 #include <stdio.h>
@@ -39,8 +38,7 @@ void program_free(struct program *program)
     catalog_close(program->library);
     catalog_close(program->symbols);
     map_free(&program->places, NULL);
-    map_free(&program->names, NULL);
-    map_free(&program->twins, NULL);
+    name_table_free(&program->names);
     map_free(&program->host_traces, NULL);
     arena_free(&program->arena);
 }
@@ -65,10 +63,7 @@ struct binary *program_binary(struct program *program, const struct module *modu
 
 const struct names *program_names(struct program *program, const char *symbol)
 {
-    struct names *names = map_get(&program->names, symbol, strlen(symbol));
-    if (!names && (names = map_put_new(&program->names, symbol, strlen(symbol), sizeof *names)))
-        *names = names_of(&program->arena, symbol);
-    return names;
+    return names_for(&program->names, symbol);
 }
 
 // A core can have thousands of images. Their section headers alone tell which are worth opening.
@@ -121,16 +116,19 @@ struct binary *program_binary_at(struct program *program, struct vantage vantage
 
 static size_t find_place_sites(struct program *program, const struct place *place, struct site *sites)
 {
+    struct function function = {place->binary, place->function};
     struct twin twin = {0};
-    if (program->symbols && !has_lines((struct function){place->binary, place->function}))
-        twin = find_twin(program, place);
+    if (program->symbols && !has_lines(function))
+        twin = find_twin(program->symbols, function);
     if (twin.refusal)
         damage_note(&program->notices, "%s", twin.refusal);
     if (!twin.function.symbol)
-        return find_sites(program, place->binary, place->function, place->address, sites);
+        return find_sites(&program->names, function, place->address, sites);
     size_t count =
-        find_sites(program, twin.function.binary, twin.function.symbol,
+        find_sites(&program->names, twin.function,
                    place->address - place->function->address + twin.function.symbol->address, sites);
+    sites[count - 1].names =
+        callee_names_for(&program->names, binary_compiler(place->binary), place->function->name);
     // Its variables would be at addresses that we made up.
     for (size_t i = 0; i < count; i++)
         sites[i].scope = NULL;

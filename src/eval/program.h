@@ -4,19 +4,9 @@
 #define EVAL_PROGRAM_H
 
 #include "core/core.h"
-#include "cubin/names.h"
-#include "eval/binary.h"
+#include "eval/sites.h"
 
 struct catalog;
-
-// One level of a PC's inline chain.
-struct site {
-    const struct names *names;      // NULL when unknown
-    const struct source_file *file; // NULL when unknown
-    uint32_t line, column;          // 0 when unknown
-    bool inlined;
-    struct scope *scope; // the innermost at this level; NULL without variables
-};
 
 struct place {
     uint64_t pc;
@@ -36,7 +26,8 @@ struct program {
     struct catalog *library;
     struct catalog *symbols; // a separate source of lines, or NULL
     struct module_code *modules;
-    struct map places, names, twins, host_traces;
+    struct name_table names;
+    struct map places, host_traces;
 };
 
 // Where a PC was met. Several devices, or contexts, can each have code at the same address.
@@ -50,6 +41,8 @@ failure *program_from_core(struct program *program, struct core *core);
 failure *program_from_cubin(struct program *program, struct span bytes, struct damage *damage);
 // Takes the catalog over.
 void program_from_library(struct program *program, struct catalog *library);
+// symbols.c. Takes the catalog over too. It is refused unless it matches code that was running.
+failure *program_add_symbols(struct program *program, struct catalog *symbols);
 void program_free(struct program *program);
 
 // NULL when the module has no loaded image, or it is unreadable.
@@ -77,6 +70,13 @@ static inline const struct place *grid_kernel(struct program *program, const str
 static inline const struct names *place_names(const struct place *place)
 {
     return place->sites[place->site_count - 1].names;
+}
+
+// That of the kernel, which may be in no image.
+static inline const struct compiler_entry *place_compiler(const struct place *kernel)
+{
+    const struct source_file *file = kernel->sites[kernel->site_count - 1].file;
+    return compiler_of(kernel->function ? kernel->function->name : "", file ? file->path : NULL);
 }
 
 // Tells places within one function apart as people do: by line, or without one by offset.

@@ -1,6 +1,6 @@
 #include "eval/twins.h"
 
-#include "cubin/file_ids.h"
+#include "compilers/compilers.h"
 
 // The offset of the first instruction that differs, or the size, which both must have. Either image may have
 // lost its relocations: to the linker, or to the driver.
@@ -67,8 +67,8 @@ enum kinship { OTHER_FILE, SAME_FILE, SAME_NAME };
 static enum kinship kinship_of(const char *a, const char *b)
 {
     struct text ours = {0}, theirs = {0};
-    add_without_file_ids(&ours, a, true);
-    add_without_file_ids(&theirs, b, true);
+    add_symbol_identity(&ours, a, true);
+    add_symbol_identity(&theirs, b, true);
     bool is_same_file = same_text(text_string(&ours), text_string(&theirs));
     text_free(&ours);
     text_free(&theirs);
@@ -76,7 +76,7 @@ static enum kinship kinship_of(const char *a, const char *b)
 }
 
 struct search {
-    struct program *program;
+    struct catalog *symbols;
     struct function wanted;
     uint64_t key;
     struct function found;
@@ -100,7 +100,7 @@ static void refuse(struct search *search, const struct catalog_function *entry, 
 // Zero when it is refused. What the list of functions can tell is decided without loading the cubin.
 static struct function try_candidate(struct search *search, const struct catalog_function *entry)
 {
-    struct arena *arena = &search->program->arena;
+    struct arena *arena = &search->symbols->arena;
     size_t size = search->wanted.symbol->section->data.size;
     if (!size || !entry->code_size) {
         refuse(search, entry, OTHER_SIZE, "its code was left out by shrink, so it cannot be compared");
@@ -113,9 +113,11 @@ static struct function try_candidate(struct search *search, const struct catalog
         return (struct function){0};
     }
     struct function twin =
-        entry->cubin->has_lines ? catalog_load(search->program->symbols, entry) : (struct function){0};
+        entry->cubin->has_lines ? catalog_load(search->symbols, entry) : (struct function){0};
     if (!entry->cubin->has_lines || (twin.symbol && !has_lines(twin)))
-        refuse(search, entry, NO_LINES, "it has no line table; build it with -lineinfo");
+        refuse(search, entry, NO_LINES,
+               arena_printf(arena, "it has no line table; build it with %s",
+                            compiler_of(entry->name, NULL)->switches.lines));
     else if (twin.symbol && same_code(search->wanted, twin))
         return twin;
     else if (twin.symbol)
@@ -129,7 +131,7 @@ static struct function try_candidate(struct search *search, const struct catalog
 
 static void try_kin(struct search *search, enum kinship kinship)
 {
-    const struct catalog *symbols = search->program->symbols;
+    const struct catalog *symbols = search->symbols;
     for (size_t i = 0; i < symbols->functions.count && !search->is_ambiguous; i++) {
         const struct catalog_function *entry = &symbols->functions.items[i];
         if (entry->key != search->key || entry->cubin->stored.sm != search->wanted.binary->image->sm ||
@@ -143,17 +145,17 @@ static void try_kin(struct search *search, enum kinship kinship)
         } else if (twin.symbol && !has_lines(search->wanted) && !same_lines(search->found, twin)) {
             search->is_ambiguous = true;
             refuse(search, entry, OTHER_LINES,
-                   arena_printf(&search->program->arena,
+                   arena_printf(&search->symbols->arena,
                                 "%s has the same code at other lines; give only the right one",
                                 search->found_in));
         }
     }
 }
 
-static struct twin search_twin(struct program *program, struct function wanted)
+static struct twin search_twin(struct catalog *symbols, struct function wanted)
 {
-    struct search search = {program, wanted, catalog_key(wanted.symbol->name)};
-    catalog_list(program->symbols, wanted.binary->image->sm);
+    struct search search = {symbols, wanted, catalog_key(wanted.symbol->name)};
+    catalog_list(symbols, wanted.binary->image->sm);
     try_kin(&search, SAME_NAME);
     if (!search.found.symbol)
         try_kin(&search, SAME_FILE);
@@ -162,59 +164,18 @@ static struct twin search_twin(struct program *program, struct function wanted)
         try_kin(&search, OTHER_FILE);
     if (search.found.symbol && !search.is_ambiguous)
         return (struct twin){search.found};
-    const struct names *names = program_names(program, wanted.symbol->name);
     return (struct twin){
-        .refusal = search.reason ? arena_printf(&program->arena, "%s: refused for %s: %s", search.refused,
-                                                names ? names->brief : "a function", search.reason)
+        .refusal = search.reason ? arena_printf(&symbols->arena, "%s: refused for %s: %s", search.refused,
+                                                written_names(&symbols->arena, wanted.symbol->name).brief,
+                                                search.reason)
                                  : NULL};
 }
 
-struct twin find_twin(struct program *program, const struct place *place)
+struct twin find_twin(struct catalog *symbols, struct function wanted)
 {
-    uintptr_t key = (uintptr_t)place->function;
-    struct twin *twin = map_get(&program->twins, &key, sizeof key);
-    if (!twin && (twin = map_put_new(&program->twins, &key, sizeof key, sizeof *twin)))
-        *twin = search_twin(program, (struct function){place->binary, place->function});
+    uintptr_t key = (uintptr_t)wanted.symbol;
+    struct twin *twin = map_get(&symbols->twins, &key, sizeof key);
+    if (!twin && (twin = map_put_new(&symbols->twins, &key, sizeof key, sizeof *twin)))
+        *twin = search_twin(symbols, wanted);
     return twin ? *twin : (struct twin){0};
-}
-
-struct trial {
-    struct twin best;
-    unsigned sm;
-};
-
-static void try_symbols(struct program *program, struct vantage vantage, uint64_t pc, struct trial *trial)
-{
-    struct place place = {.binary = program_binary_at(program, vantage, pc)};
-    if (!place.binary || trial->best.function.symbol)
-        return;
-    place.function = image_function_at(place.binary->image, pc);
-    trial->sm = place.binary->image->sm;
-    struct twin twin = find_twin(program, &place);
-    if (twin.function.symbol || !trial->best.refusal)
-        trial->best = twin;
-}
-
-failure *program_add_symbols(struct program *program, struct catalog *symbols)
-{
-    program->symbols = symbols;
-    struct trial trial = {0};
-    const struct core *core = program->core;
-    for (size_t i = 0; core && i < core->grids.count; i++)
-        try_symbols(program, grid_vantage(core->grids.items[i]), core->grids.items[i]->row.entry, &trial);
-    for (size_t i = 0; core && i < core->sms.count; i++)
-        if (core->sms.items[i].row.error_pc_valid)
-            try_symbols(program, (struct vantage){core->sms.items[i].device, NULL},
-                        core->sms.items[i].row.error_pc, &trial);
-    for (size_t i = 0; program->lone && i < program->lone->image->functions.count; i++)
-        try_symbols(program, (struct vantage){0}, program->lone->image->functions.items[i].address, &trial);
-    if (trial.best.function.symbol || program->library)
-        return NULL;
-    if (trial.best.refusal)
-        return fail(CUDBGCORE_INVALID, "%s", trial.best.refusal);
-    if (trial.sm && catalog_next_sm(symbols, 0) && catalog_next_sm(symbols, trial.sm - 1) != trial.sm)
-        return fail(CUDBGCORE_INVALID, "%s: refused: it is built for %s, and the core's code for sm_%u",
-                    symbols->label, catalog_architectures(symbols), trial.sm);
-    return fail(CUDBGCORE_INVALID, "%s: refused: it has none of the kernels that were running",
-                symbols->label);
 }

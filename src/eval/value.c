@@ -165,6 +165,7 @@ static void run_operation(struct evaluation *evaluation, const struct operation 
         value->bits = pop(evaluation);
         value->size = sizeof(uint64_t);
     } else if (code != DW_OP_nop) {
+        value->unsupported = construct_name(CONSTRUCT_OPERATION, code);
         worsen(&value->state, UNREADABLE);
     }
 }
@@ -189,6 +190,8 @@ enum space variable_space(const struct variable *variable)
 struct value value_of_variable(const struct machine *machine, const struct place *place,
                                const struct scope *scope, const struct variable *variable)
 {
+    if (variable->type->unsupported)
+        return (struct value){variable->type, UNREADABLE, .unsupported = variable->type->unsupported};
     if (variable->constant.size)
         return (struct value){
             .type = variable->type, .kind = VALUE_CONSTANT, .long_constant = variable->constant};
@@ -241,6 +244,51 @@ enum availability value_number(const struct machine *machine, const struct value
     const struct type *type = type_resolve(value->type);
     return value_read_bits(machine, value, 0, 0, 8 * MIN(type->size, UINT32_MAX), type_is_signed(type),
                            number);
+}
+
+enum availability value_has_member(const struct machine *machine, const struct value *value, uint64_t offset,
+                                   const struct type *type, const struct member *member, bool *exists)
+{
+    const struct member *selector = member->selector, *members = NULL;
+    *exists = true;
+    if (!selector)
+        return KNOWN;
+    unsigned __int128 bits;
+    uint64_t width =
+        selector->bit_count ? selector->bit_count : 8 * MIN(selector->type->size, sizeof(uint64_t));
+    enum availability state = value_read_bits(machine, value, offset + selector->offset,
+                                              (unsigned)selector->first_bit, width, false, &bits);
+    uint64_t mask = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+    if (member->selected_by.present)
+        *exists = (member->selected_by.value & mask) == bits;
+    for (size_t i = 0, count = member->selected_by.present ? 0 : type_members(type, &members); i < count; i++)
+        *exists &= members[i].type->kind != TYPE_UNKNOWN &&
+                   !(members[i].selector == selector && members[i].selected_by.present &&
+                     (members[i].selected_by.value & mask) == bits);
+    return state;
+}
+
+bool value_array(const struct machine *machine, const struct value *value, uint64_t offset,
+                 const struct type *type, struct array_layout *layout, struct array *array)
+{
+    uint8_t descriptor[LARGEST_DESCRIPTOR];
+    return array_layout_of(type, layout) && layout->size <= sizeof descriptor &&
+           value_read(machine, value, offset, layout->size, descriptor) == KNOWN &&
+           array_read(layout, descriptor, array);
+}
+
+const struct array *value_keep_array(const struct machine *machine, const struct value *value,
+                                     struct arena *arena)
+{
+    const struct type *type = type_resolve(value->type);
+    struct value referent = {.type = type->target};
+    if (type->kind == TYPE_REFERENCE) {
+        referent.state = value_read(machine, value, 0, sizeof(uint64_t), &referent.address.offset);
+        value = &referent;
+    }
+    struct array_layout layout;
+    struct array array;
+    return value_array(machine, value, 0, value->type, &layout, &array) ? array_copy(&array, arena) : NULL;
 }
 
 void value_spell_place(const struct value *value, struct text *text)

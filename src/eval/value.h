@@ -13,7 +13,8 @@ struct value {
     unsigned __int128 bits; // unless it is in memory or `long_constant` holds it
     unsigned size;          // how many bytes of `bits` are known
     struct span long_constant;
-    bool is_uncertain; // the instruction at the PC is the one that assigns it
+    bool is_uncertain;       // the instruction at the PC is the one that assigns it
+    const char *unsupported; // the part of its location that we cannot follow, such as "DW_OP_piece"; or NULL
 };
 
 // A variable of the frame at `place`, whose registers the machine holds. A global one has no scope.
@@ -28,6 +29,16 @@ enum availability value_read_bits(const struct machine *machine, const struct va
 // All of a value that is one number.
 enum availability value_number(const struct machine *machine, const struct value *value,
                                unsigned __int128 *number);
+// Whether a member of the struct at `offset` exists now, as one of a variant part may not.
+enum availability value_has_member(const struct machine *machine, const struct value *value, uint64_t offset,
+                                   const struct type *type, const struct member *member, bool *exists);
+// The array that the bytes at `offset` describe, as that type. False when they describe none, or are missing.
+// The array refers to `layout`.
+bool value_array(const struct machine *machine, const struct value *value, uint64_t offset,
+                 const struct type *type, struct array_layout *layout, struct array *array);
+// A copy of the array that a value describes or refers to, or NULL.
+const struct array *value_keep_array(const struct machine *machine, const struct value *value,
+                                     struct arena *arena);
 // Where the variable lies, if it is in memory and that is known in advance.
 enum space variable_space(const struct variable *variable);
 // "R4:R5", "R4:?", "local 0xfffcc0", "constant"; nothing when it has no place.

@@ -39,11 +39,16 @@ const struct node *code_pointer(struct compiler *compiler, uint64_t address, siz
     return make_number(compiler, code_pointer_type(compiler), address, at);
 }
 
-const struct node *untyped_node(struct compiler *compiler, struct value place, uint64_t size, size_t at)
+const struct type *untyped_type(struct compiler *compiler, uint64_t size)
 {
     const struct type *word = type_plain(size % 4 ? "unsigned char" : "unsigned int");
+    return array_of(compiler, word, size / word->size);
+}
+
+const struct node *untyped_node(struct compiler *compiler, struct value place, uint64_t size, size_t at)
+{
     return make_node(compiler,
-                     (struct node){NODE_CONSTANT, array_of(compiler, word, size / word->size), at,
+                     (struct node){NODE_CONSTANT, untyped_type(compiler, size), at,
                                    .space = place.address.space, .is_untyped = true, .constant = place});
 }
 
@@ -65,17 +70,26 @@ static const struct type *argument_type(struct compiler *compiler, const struct 
                               : NULL;
 }
 
-static const struct node *argument_node(struct compiler *compiler, unsigned long number, size_t at)
+static struct arguments arguments_in_view(const struct viewpoint *viewpoint)
+{
+    return viewpoint->grid ? kernel_arguments(viewpoint->program, viewpoint->grid) : (struct arguments){0};
+}
+
+const char *variables_switch(const struct viewpoint *viewpoint)
+{
+    return (viewpoint->grid ? arguments_in_view(viewpoint).compiler : compiler_of("", NULL))
+        ->switches.variables;
+}
+
+static const struct node *argument_node(struct compiler *compiler, struct arguments arguments,
+                                        unsigned long number, size_t at)
 {
     const struct viewpoint *viewpoint = compiler->viewpoint;
-    struct arguments arguments =
-        viewpoint->grid ? kernel_arguments(viewpoint->program, viewpoint->grid) : (struct arguments){0};
     if (number >= arguments.count)
         return refuse_as_absent(compiler, at, "the kernel has %zu arguments, from $arg0", arguments.count);
     const struct argument *argument = &arguments.items[number];
     const struct type *type = argument_type(compiler, argument);
-    struct value value = {
-        .address = {SPACE_PARAMETER, viewpoint->grid->row.parameter_offset + argument->offset}};
+    struct value value = {.address = {arguments.start.space, arguments.start.offset + argument->offset}};
     if (argument->is_recorded)
         damage_note(&viewpoint->program->notices,
                     "$arg%lu was recorded at the launch, since the core lacks it", number);
@@ -85,8 +99,28 @@ static const struct node *argument_node(struct compiler *compiler, unsigned long
                                .long_constant = {argument->bytes, argument->size}};
     if (!type || type->size != argument->size)
         return untyped_node(compiler, value, argument->size, at);
-    return make_node(compiler,
-                     (struct node){NODE_CONSTANT, type, at, .space = SPACE_PARAMETER, .constant = value});
+    return make_node(
+        compiler, (struct node){NODE_CONSTANT, type, at, .space = arguments.start.space, .constant = value});
+}
+
+// "arg1", as reports call one without a name.
+static bool is_numbered(const char *name, unsigned long *number)
+{
+    char *end = NULL;
+    if (starts_with(name, "arg") && isdigit((unsigned char)name[strlen("arg")]))
+        *number = strtoul(name + strlen("arg"), &end, 10);
+    return end && !*end;
+}
+
+const struct node *find_argument(struct compiler *compiler, const char *name, size_t at)
+{
+    struct arguments arguments = arguments_in_view(compiler->viewpoint);
+    unsigned long number = 0;
+    if (is_numbered(name, &number))
+        return argument_node(compiler, arguments, number, at);
+    while (number < arguments.count && !same_text(arguments.items[number].name, name))
+        number++;
+    return number < arguments.count ? argument_node(compiler, arguments, number, at) : NULL;
 }
 
 // "R4", "UR4.64", "P0", "RZ". SLOT_COUNT for any other.
@@ -113,10 +147,9 @@ const struct node *dollar_node(struct compiler *compiler, const char *name, size
 {
     static const char *const coordinates[] = {"$lane", "$warp", "$sm", "$device", "$grid"};
     const struct viewpoint *viewpoint = compiler->viewpoint;
-    char *end = NULL;
-    unsigned long number = starts_with(name, "$arg") ? strtoul(name + strlen("$arg"), &end, 10) : 0;
-    if (end && end > name + strlen("$arg") && !*end)
-        return argument_node(compiler, number, at);
+    unsigned long number = 0;
+    if (is_numbered(name + 1, &number))
+        return argument_node(compiler, arguments_in_view(viewpoint), number, at);
     if (viewpoint->frames.count == 0)
         return builtin_node(compiler, BUILTIN_ERROR_PC, NULL, at);
     for (size_t i = 0; i < COUNT_OF(coordinates); i++)

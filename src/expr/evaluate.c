@@ -8,6 +8,7 @@ struct evaluation {
     struct machine machine; // of the innermost frame
     enum availability state;
     bool is_uncertain;
+    const char *unsupported;
     failure *error;
 };
 
@@ -95,9 +96,15 @@ static struct value part_of(struct value whole, uint64_t offset)
 static struct value read_member(struct evaluation *evaluation, const struct node *node)
 {
     const struct member *member = &node->member;
-    struct value part = part_of(evaluate(evaluation, node->left), member->offset);
+    struct value whole = evaluate(evaluation, node->left), part = part_of(whole, member->offset);
     number_bits bits = 0;
     worsen(evaluation, member->place_unknown ? UNREADABLE : KNOWN);
+    bool exists = true;
+    if (member->selector && goes_on(evaluation))
+        worsen(evaluation,
+               value_has_member(&evaluation->machine, &whole, 0, type_resolve(whole.type), member, &exists));
+    if (!exists)
+        stop(evaluation, node, "the variable has another type now");
     if (member->bit_count && goes_on(evaluation))
         worsen(evaluation,
                value_read_bits(&evaluation->machine, &part, 0, (unsigned)member->first_bit, member->bit_count,
@@ -112,6 +119,65 @@ static struct value read_element(struct evaluation *evaluation, const struct nod
     if (array.kind != VALUE_IN_MEMORY && index >= type_resolve(array.type)->count)
         stop(evaluation, node, "the index is outside an array that is not in memory");
     return part_of(array, index * node->type->size);
+}
+
+static struct value read_current(struct evaluation *evaluation, const struct node *node)
+{
+    struct value whole = evaluate(evaluation, node->left);
+    const struct type *variant = type_resolve(whole.type);
+    const struct member *members;
+    for (size_t i = 0, count = type_members(variant, &members); i < count && goes_on(evaluation); i++) {
+        bool exists = false;
+        if (members[i].selector)
+            worsen(evaluation,
+                   value_has_member(&evaluation->machine, &whole, 0, variant, &members[i], &exists));
+        if (!exists || !goes_on(evaluation))
+            continue;
+        struct value current = part_of(whole, members[i].offset);
+        number_bits bits = 0;
+        current.type = members[i].type;
+        worsen(evaluation, value_number(&evaluation->machine, &current, &bits));
+        return number(number_convert(type_resolve(current.type), node->type, bits));
+    }
+    worsen(evaluation, goes_on(evaluation) ? UNREADABLE : KNOWN);
+    return number(0);
+}
+
+static void stop_at_index(struct evaluation *evaluation, const struct node *node, const struct array *array,
+                          const char *problem)
+{
+    struct text text = {0};
+    text_printf(&text, "%s ", problem);
+    add_array_type(&text, array);
+    stop(evaluation, node, text_string(&text));
+    text_free(&text);
+}
+
+// A negative index counts from the end, where the kernel's own would.
+static struct value read_subscript(struct evaluation *evaluation, const struct node *node)
+{
+    struct value descriptor = evaluate(evaluation, node->left);
+    struct array_layout layout;
+    struct array array = {0};
+    uint8_t byte;
+    if (goes_on(evaluation))
+        worsen(evaluation, value_read(&evaluation->machine, &descriptor, 0, 1, &byte));
+    if (goes_on(evaluation) &&
+        !value_array(&evaluation->machine, &descriptor, 0, descriptor.type, &layout, &array))
+        stop(evaluation, node, "the fields of this array are missing, or do not agree with each other");
+    int64_t indices[MOST_RANK] = {0};
+    unsigned count = 0;
+    for (const struct node *list = node->right; list && goes_on(evaluation); list = list->right, count++) {
+        int64_t index = (int64_t)evaluate_number(evaluation, list->left);
+        if (count >= array.rank)
+            continue;
+        indices[count] = index < 0 && layout.wraps ? index + array.shape[count] : index;
+        if (indices[count] < 0 || indices[count] >= array.shape[count])
+            stop_at_index(evaluation, list, &array, "this index is outside");
+    }
+    if (goes_on(evaluation) && count != array.rank)
+        stop_at_index(evaluation, node, &array, "give one index for each dimension of");
+    return (struct value){.address = {SPACE_GENERIC, array_address(&array, indices)}};
 }
 
 // A generic address is taken to the other space, or else the number already is an address in it.
@@ -189,6 +255,10 @@ static struct value evaluate_untyped(struct evaluation *evaluation, const struct
         return read_member(evaluation, node);
     case NODE_INDEX:
         return read_element(evaluation, node);
+    case NODE_SUBSCRIPT:
+        return read_subscript(evaluation, node);
+    case NODE_CURRENT:
+        return read_current(evaluation, node);
     case NODE_DEREFERENCE:
         return (struct value){.address = {node->space, (uint64_t)evaluate_number(evaluation, node->left)}};
     case NODE_ADDRESS:
@@ -213,6 +283,7 @@ static struct value evaluate(struct evaluation *evaluation, const struct node *n
 {
     struct value value = evaluate_untyped(evaluation, node);
     value.type = node->type;
+    evaluation->unsupported = value.unsupported ? value.unsupported : evaluation->unsupported;
     worsen(evaluation, value.state);
     evaluation->is_uncertain |= value.is_uncertain;
     return value;
@@ -227,6 +298,7 @@ failure *expression_evaluate(const struct expression *expression, const struct l
         frames_unwind(viewpoint->program, lane, viewpoint->frames, expression->outermost_frame);
     *value = evaluate(&evaluation, expression->root);
     value->state = evaluation.state;
+    value->unsupported = evaluation.unsupported;
     value->is_uncertain = evaluation.is_uncertain && evaluation.state == KNOWN;
     return evaluation.error;
 }

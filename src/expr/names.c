@@ -27,8 +27,13 @@ static const struct node *find_local(struct compiler *compiler, size_t number, c
 
 static const struct node *find_in_frame(struct compiler *compiler, size_t number, const char *name, size_t at)
 {
-    const struct node *local = find_local(compiler, number, name, at),
-                      *self = local ? NULL : find_local(compiler, number, "this", at);
+    struct binary *binary = compiler->viewpoint->frames.items[number].place->binary;
+    const char *prefix = binary ? binary_compiler(binary)->variable_prefix : NULL;
+    // The user's name comes before a generated one that happens to be the same.
+    const char *prefixed = prefix ? arena_printf(compiler->arena, "%s%s", prefix, name) : NULL;
+    const struct node *local = prefixed ? find_local(compiler, number, prefixed, at) : NULL;
+    local = local ? local : find_local(compiler, number, name, at);
+    const struct node *self = local ? NULL : find_local(compiler, number, "this", at);
     if (self && node_class(self) == TYPE_POINTER &&
         type_resolve(type_resolve(self->type)->target)->kind == TYPE_STRUCT)
         return find_member(compiler, make_dereference(compiler, self, at), name, at);
@@ -157,14 +162,13 @@ static const struct node *global_node(struct compiler *compiler, struct binary *
 
 static bool symbol_address(const struct symbol *symbol, struct address *address)
 {
-    static const char bank[] = ".nv.constant";
+    uint64_t bank = 0;
     const struct image_section *section = symbol->section;
     if (!section || !symbol->size || symbol->type == STT_SECTION)
         return false;
     *address = (struct address){SPACE_GLOBAL, symbol->address};
-    if (!section->address && starts_with(section->name, bank))
-        *address = (struct address){SPACE_CONSTANT,
-                                    strtoull(section->name + strlen(bank), NULL, 10) << 32 | symbol->offset};
+    if (!section->address && section_bank(section, &bank))
+        *address = (struct address){SPACE_CONSTANT, bank << 32 | symbol->offset};
     return section->address || address->space == SPACE_CONSTANT;
 }
 
@@ -194,7 +198,8 @@ static const struct node *find_symbol(struct compiler *compiler, const struct im
                : untyped_node(compiler, (struct value){.address = address}, best->size, at);
 }
 
-static const struct node *explain_absence(struct compiler *compiler, const char *name, size_t at)
+// A kernel's argument, unless a frame has a variable of that name, which may have changed since.
+static const struct node *last_resort(struct compiler *compiler, const char *name, size_t at)
 {
     const struct frames *frames = &compiler->viewpoint->frames;
     bool has_variables = false;
@@ -203,8 +208,13 @@ static const struct node *explain_absence(struct compiler *compiler, const char 
         if (find_in_frame(compiler, i, name, at))
             return refuse_as_absent(compiler, at, "%s is not in this frame, but frame %zu has it", name, i);
     }
-    return refuse_as_absent(compiler, at, "nothing is named %s here%s", name,
-                            has_variables ? "" : " (variables need -G; $arg0, $R4 and casts do not)");
+    const struct node *argument = find_argument(compiler, name, at);
+    if (argument || has_variables)
+        return argument ? argument : refuse_as_absent(compiler, at, "nothing is named %s here", name);
+    const char *needed = variables_switch(compiler->viewpoint);
+    return refuse_as_absent(compiler, at, "nothing is named %s here (%s%s; $arg0, $R4 and casts %s)", name,
+                            needed ? "variables need " : "this compiler describes no variables",
+                            needed ? needed : "", needed ? "do not" : "work");
 }
 
 const struct node *name_node(struct compiler *compiler, const char *name, size_t at)
@@ -218,7 +228,7 @@ const struct node *name_node(struct compiler *compiler, const char *name, size_t
             node = global ? global_node(compiler, binary, global, at)
                           : find_symbol(compiler, binary->image, name, at);
     }
-    return node ? node : explain_absence(compiler, name, at);
+    return node ? node : last_resort(compiler, name, at);
 }
 
 const struct type *find_type(struct compiler *compiler, const char *name)

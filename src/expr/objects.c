@@ -79,7 +79,8 @@ const struct node *make_member(struct compiler *compiler, const struct node *who
         return NULL;
     const struct node *member = find_member(compiler, whole, name, at);
     if (!member && whole->is_untyped)
-        return refuse(compiler, at, "its members are not known without -G; index its words, or cast it");
+        return refuse(compiler, at,
+                      "its members are not known without debug information; index its words, or cast it");
     return member ? follow_reference(compiler, member)
                   : refuse(compiler, at, "%s has no member %s", spelled(compiler, whole->type), name);
 }
@@ -89,7 +90,8 @@ const struct node *decay(struct compiler *compiler, const struct node *node)
     if (!node || node_class(node) != TYPE_ARRAY)
         return node;
     if (node->is_untyped)
-        return refuse(compiler, node->at, "its type is not known without -G; cast it, as in (int)NAME");
+        return refuse(compiler, node->at,
+                      "its type is not known without debug information; cast it, as in (int)NAME");
     return make_node(compiler,
                      (struct node){NODE_ADDRESS,
                                    pointer_to(compiler, type_resolve(node->type)->target, node->space),

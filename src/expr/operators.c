@@ -29,10 +29,27 @@ static const struct node *convert(struct compiler *compiler, const struct type *
                : make_node(compiler, (struct node){NODE_CONVERT, type, node->at, node});
 }
 
+// In arithmetic, a variable that changes its type has one that holds all of its numbers.
+static const struct node *as_current(struct compiler *compiler, const struct node *node)
+{
+    const struct member *members;
+    const struct type *variant = node ? type_resolve(node->type) : NULL;
+    bool has_float = false;
+    if (!node || !type_is_variant(variant))
+        return node;
+    for (size_t i = 0, count = type_members(variant, &members); i < count; i++) {
+        if (!is_float(members[i].type) && !is_integer(members[i].type))
+            return node;
+        has_float |= is_float(members[i].type);
+    }
+    return make_node(compiler,
+                     (struct node){NODE_CURRENT, type_plain(has_float ? "double" : "long"), node->at, node});
+}
+
 static const struct node *checked(struct compiler *compiler, const struct node *node,
                                   bool (*fits)(const struct type *), const char *wanted)
 {
-    if (!(node = decay(compiler, node)) || fits(node->type))
+    if (!(node = decay(compiler, as_current(compiler, node))) || fits(node->type))
         return node;
     return refuse(compiler, node->at, "this is %s, where %s is needed", spelled(compiler, node->type),
                   wanted);
@@ -48,7 +65,7 @@ static const struct node *as_truth(struct compiler *compiler, const struct node 
     return convert(compiler, type_plain("bool"), checked(compiler, node, is_scalar, "a number or a pointer"));
 }
 
-static const struct node *as_offset(struct compiler *compiler, const struct node *node)
+const struct node *as_offset(struct compiler *compiler, const struct node *node)
 {
     return convert(compiler, type_plain("long"), checked(compiler, node, is_integer, "an integer"));
 }
@@ -227,7 +244,7 @@ const struct node *make_repeat(struct compiler *compiler, const struct node *fir
 const struct node *make_cast(struct compiler *compiler, const struct type *type, const struct node *operand,
                              size_t at)
 {
-    if (!operand)
+    if (!(operand = is_scalar(type) ? as_current(compiler, operand) : operand))
         return NULL;
     bool keeps_bytes = operand->is_untyped ? type->size <= operand->type->size
                                            : !is_scalar(type) && type->size == operand->type->size;

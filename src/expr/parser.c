@@ -75,7 +75,9 @@ static const struct node *take_postfix(struct compiler *compiler)
     while (node) {
         size_t at = compiler->token.at;
         if (accept_token(compiler, "[")) {
-            node = make_index(compiler, node, take_enclosed(compiler, "]"), at);
+            const struct node *element = take_subscript(compiler, node, take_expression, at);
+            node = element || compiler->error ? element
+                                              : make_index(compiler, node, take_enclosed(compiler, "]"), at);
         } else if (accept_token(compiler, ".") || accept_token(compiler, "->")) {
             at = compiler->token.at;
             node = make_member(compiler, node, take_name(compiler, false), at);

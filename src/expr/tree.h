@@ -9,8 +9,11 @@ enum node_kind {
     NODE_VARIABLE,
     NODE_REGISTER,
     NODE_BUILTIN,
-    NODE_PART,  // of the left operand: a member, or the same bytes as another type
-    NODE_INDEX, // into an array
+    NODE_PART,      // of the left operand: a member, or the same bytes as another type
+    NODE_INDEX,     // into an array
+    NODE_SUBSCRIPT, // into an array that a descriptor gives: the right operand lists the indices
+    NODE_LIST,      // its left operand, and the list that follows or NULL
+    NODE_CURRENT,   // the number that a variant holds now
     NODE_DEREFERENCE,
     NODE_ADDRESS,
     NODE_REPEAT,
@@ -117,6 +120,12 @@ const struct type *find_type(struct compiler *compiler, const char *name);
 const struct node *find_builtin(struct compiler *compiler, const char *name, size_t at);
 const struct node *dollar_node(struct compiler *compiler, const char *name, size_t at);
 const struct node *code_pointer(struct compiler *compiler, uint64_t address, size_t at);
+// "arg1", or the name of an argument that no frame has.
+const struct node *find_argument(struct compiler *compiler, const char *name, size_t at);
+// What gives the kernel in view its variables; NULL when nothing does.
+const char *variables_switch(const struct viewpoint *viewpoint);
+// Of raw words.
+const struct type *untyped_type(struct compiler *compiler, uint64_t size);
 const struct node *untyped_node(struct compiler *compiler, struct value place, uint64_t size, size_t at);
 
 // objects.c: the operators that lead to a place.
@@ -134,7 +143,14 @@ const struct node *make_address(struct compiler *compiler, const struct node *ob
 // An array becomes a pointer; anything else stays.
 const struct node *decay(struct compiler *compiler, const struct node *node);
 
+// subscripts.c: a[i, j], from just after the bracket. NULL, with no error and nothing taken, unless the node
+// is an array that a descriptor gives.
+const struct node *take_subscript(struct compiler *compiler, const struct node *array,
+                                  const struct node *(*take_index)(struct compiler *), size_t at);
+
 // operators.c: C's rules for the rest.
+// As a long.
+const struct node *as_offset(struct compiler *compiler, const struct node *node);
 const struct node *make_index(struct compiler *compiler, const struct node *base, const struct node *index,
                               size_t at);
 const struct node *make_repeat(struct compiler *compiler, const struct node *first, const struct node *count,

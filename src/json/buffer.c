@@ -1,6 +1,7 @@
 #include "json/buffer.h"
 
 #include "words/memory.h"
+#include "json/array.h"
 #include "json/records.h"
 
 struct showing {
@@ -34,6 +35,8 @@ static void begin(struct document *document, const struct buffer *buffer)
     document_add(document, "address", json_address(buffer->address.offset));
     document_add(document, "type", type_record(buffer->type));
     document_add(document, "count", json_count(buffer->count));
+    const struct array *array = buffer_shape(buffer);
+    document_add(document, "shape", array ? numbers_record(array->shape, array->rank) : NULL);
 }
 
 void buffer_json(struct document *document, const struct buffer *buffer, char format)

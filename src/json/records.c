@@ -1,6 +1,7 @@
 #include "json/records.h"
 
 #include "analysis/watch/probe.h"
+#include "json/array.h"
 
 #include "analysis/code/library.h"
 #include "core/exception.h"
@@ -22,6 +23,7 @@ json *variable_record(const struct shown_variable *variable)
     json_set(record, "location", json_text(variable->location));
     json_set(record, "uncertain", json_flag(variable->is_uncertain));
     json_set(record, "shadowed", json_flag(variable->is_shadowed));
+    json_set(record, "array", array_record(variable->array));
     return record;
 }
 
@@ -104,6 +106,7 @@ json *arguments_record(struct arguments arguments)
                  argument->state == KNOWN ? json_text(argument->is_recorded ? "recorder" : "core") : NULL);
         json_set(record, "offset", json_count(argument->offset));
         json_set(record, "size", json_count(argument->size));
+        json_set(record, "array", array_record(argument->array));
         json_append(list, record);
     }
     return list;

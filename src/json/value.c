@@ -2,6 +2,7 @@
 
 #include "analysis/threads/census.h"
 #include "analysis/watch/outline.h"
+#include "json/array.h"
 #include "json/records.h"
 
 void value_json(struct document *document, const struct expression *expression, const struct lane *lane,
@@ -13,6 +14,10 @@ void value_json(struct document *document, const struct expression *expression, 
     document_add(document, "state", availability_record(state));
     document_add(document, "value", state == KNOWN ? json_text(text_string(&text)) : NULL);
     document_add(document, "uncertain", json_flag(value->is_uncertain));
+    const struct viewpoint *viewpoint = &expression->viewpoint;
+    document_add(document, "array",
+                 array_record(value_keep_array(&(struct machine){viewpoint->program->core, lane}, value,
+                                               viewpoint->frames.arena)));
     document_add(document, "thread", lane ? thread_record(lane_thread(lane)) : NULL);
     text_free(&text);
 }

@@ -7,7 +7,7 @@
 #include "json/host.h"
 #include "json/records.h"
 
-enum { RANGES_SHARE = 8, CALLS_SHARE = 16, MOST_ROWS = 300, BUFFERS_SHARE = 45 };
+enum { RANGES_SHARE = 8, CALLS_SHARE = 16, MOST_ROWS = 300, BUFFERS_SHARE = 45, MOST_CHANNELS = 4 };
 
 // Outwards from the bad address.
 static void add_ranges(struct core_page *page, struct address_map map)
@@ -75,8 +75,16 @@ static json *buffer_record(const struct buffer *buffer, const struct buffer_requ
     json_set(record, "exponent_bits", json_count(format ? format->exponent_bits : 0));
     json_set(record, "mantissa_bits", json_count(format ? format->mantissa_bits : 0));
     json_set(record, "specials", format ? json_text(specials[format->specials]) : NULL);
-    json_set(record, "width", json_count(request->shape[1] ? request->shape[0] : 0));
-    json_set(record, "channels", json_count(MAX(request->shape[2], 1)));
+    // An array's own shape is rows by columns, perhaps by channels. Any outer dimensions are stacked.
+    const struct array *array = request->shape[0] ? NULL : buffer_shape(buffer);
+    unsigned rank = array ? array->rank : 0;
+    uint64_t channels = rank > 2 && array->shape[rank - 1] <= MOST_CHANNELS ? (uint64_t)array->shape[--rank]
+                                                                            : MAX(request->shape[2], 1);
+    json_set(record, "width",
+             json_count(rank > 1            ? (uint64_t)array->shape[rank - 1]
+                        : request->shape[1] ? request->shape[0]
+                                            : 0));
+    json_set(record, "channels", json_count(channels));
     buffer_visit(buffer, add_stretch, stretches);
     json_set(record, "stretches", stretches);
     return record;

@@ -21,3 +21,11 @@ void add_element_at(struct text *text, const struct buffer *buffer, uint64_t ind
                 bytes);
     add_element(text, buffer, element_bits(buffer, bytes, 0), 0);
 }
+
+void add_element_position(struct text *text, const struct buffer *buffer, uint64_t index)
+{
+    int64_t indices[MOST_RANK] = {(int64_t)index};
+    if (buffer->is_array)
+        array_unravel(&buffer->array, (int64_t)index, indices);
+    add_indices(text, indices, buffer->is_array ? buffer->array.rank : 1);
+}

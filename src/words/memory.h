@@ -8,5 +8,7 @@
 void add_element(struct text *text, const struct buffer *buffer, unsigned __int128 bits, char format);
 // For one that was dumped.
 void add_element_at(struct text *text, const struct buffer *buffer, uint64_t index);
+// "[7]", or in an array with a shape "[3, 1]".
+void add_element_position(struct text *text, const struct buffer *buffer, uint64_t index);
 
 #endif

@@ -1,41 +1,25 @@
 #include "analysis/code/library.h"
 
-#include <fnmatch.h>
-
-static bool matches_any(const char *text, const char *const *patterns)
-{
-    while (*patterns && fnmatch(*patterns, text, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
 static bool file_is_library(const char *path)
 {
+    static const char *const packages[] = {"*/site-packages/*", "*/dist-packages/*", NULL};
     static const char *const sources[] = {"*.cu", "*.cpp", "*.cc", NULL};
-    static const char *const headers[] = {"*/include/cutlass/*",
-                                          "*/include/cute/*",
-                                          "*/thrust/*",
-                                          "*/cub/*",
-                                          "*/cccl/*",
-                                          "*/libcudacxx/*",
-                                          "*/cuda/std/*",
-                                          "*/include/cuda/*",
-                                          "*/targets/*/include/*",
-                                          "*/cuda/include/*",
-                                          "*/cuda/bin/*include/*",
-                                          "*/cuda-[0-9]*/include/*",
-                                          "*/nvidia/*/include/*",
-                                          "/usr/include/*",
+    static const char *const headers[] = {"/usr/include/*",
+                                          "/usr/local/include/*",
+                                          "/usr/lib/*",
+                                          "*/include/c++/*",
+                                          "*/envs/*/include/*",
+                                          "/opt/conda/include/*",
+                                          "*/opt/spack/*/include/*",
                                           NULL};
-    return !matches_any(path, sources) && matches_any(path, headers);
+    return matches_any(path, packages) ||
+           (!matches_any(path, sources) && (matches_any(path, headers) || file_is_compilers(path)));
 }
 
+// Python's main module has a name of the kind that C reserves.
 static bool name_is_library(const struct names *names)
 {
-    static const char *const functions[] = {"cutlass::*", "cute::*", "thrust::*",
-                                            "cub::*",     "cuda::*", "cooperative_groups::*",
-                                            "nvcuda::*",  "__*",     NULL};
-    return matches_any(names->qualified, functions);
+    return function_is_compilers(names->qualified) && !starts_with(names->qualified, "__main__::");
 }
 
 bool frame_is_library(const struct frame *frame)

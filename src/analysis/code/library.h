@@ -1,10 +1,10 @@
-// Tells the frames of NVIDIA's header libraries from the user's own.
+// Tells the frames of libraries from the user's own.
 #ifndef ANALYSIS_CODE_LIBRARY_H
 #define ANALYSIS_CODE_LIBRARY_H
 
 #include "eval/frames.h"
 
-// CUDA's headers and helpers, CUTLASS, Thrust, CUB, and the driver.
+// The compilers' headers and helpers, system headers, installed packages, and the driver.
 bool frame_is_library(const struct frame *frame);
 // The same headers, cudart, the stubs of kernels, NVIDIA's libraries and the system's. Any may be NULL.
 bool host_code_is_library(const char *module, const char *file, const struct names *names);

@@ -11,6 +11,10 @@ struct buffer {
     struct address address;
     const struct type *type; // resolved, and one number; NULL for bytes
     uint64_t count;
+    // Of an array that has a shape: its elements are numbered in C's order, wherever they lie. One that is
+    // made of several numbers gives it one more dimension. Its layout is NULL.
+    struct array array;
+    bool is_array, is_complex;
 };
 
 // What the user said. Zeros leave each to the expression.
@@ -49,7 +53,17 @@ static inline uint64_t element_size(const struct buffer *buffer)
 
 static inline uint64_t element_address(const struct buffer *buffer, uint64_t index)
 {
-    return buffer->address.offset + index * element_size(buffer);
+    int64_t indices[MOST_RANK];
+    if (!buffer->is_array)
+        return buffer->address.offset + index * element_size(buffer);
+    array_unravel(&buffer->array, (int64_t)index, indices);
+    return array_address(&buffer->array, indices);
+}
+
+// NULL unless the buffer is all of an array.
+static inline const struct array *buffer_shape(const struct buffer *buffer)
+{
+    return buffer->is_array && buffer->count == array_count(&buffer->array) ? &buffer->array : NULL;
 }
 
 #endif

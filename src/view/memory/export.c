@@ -47,18 +47,29 @@ static bool write_stretch(void *context, const struct buffer *buffer, const stru
 
 static void write_npy_header(struct export *export, const struct buffer *buffer)
 {
-    enum { PREAMBLE = 10, HEADER_SIZE = 128 };
+    enum { PREAMBLE = 10, HEADER_STEP = 128 };
     const struct float_format *format = buffer->type ? float_format_of(buffer->type) : NULL;
     if (format && format->size < sizeof(float) && format != float_format_named("__half"))
         export->widened = format;
-    char header[HEADER_SIZE];
-    snprintf(header, sizeof header, "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (%" PRIu64 ",)}",
-             format                                         ? 'f'
-             : buffer->type && type_is_signed(buffer->type) ? 'i'
-                                                            : 'u',
-             export->widened ? sizeof(float) : (size_t)element_size(buffer), buffer->count);
-    fprintf(export->stream, "\x93NUMPY\1%c%c%c%-*s\n", 0, HEADER_SIZE - PREAMBLE, 0,
-            HEADER_SIZE - PREAMBLE - 1, header);
+    const struct array *array = buffer_shape(buffer);
+    bool is_complex = array && buffer->is_complex && format && format->size >= sizeof(float) &&
+                      array->shape[array->rank - 1] == 2;
+    struct text header = {0};
+    text_printf(&header, "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (",
+                is_complex                                                 ? 'c'
+                : format                                                   ? 'f'
+                : array && buffer->type && buffer->type->kind == TYPE_BOOL ? 'b'
+                : buffer->type && type_is_signed(buffer->type)             ? 'i'
+                                                                           : 'u',
+                export->widened ? sizeof(float) : (size_t)element_size(buffer) << is_complex);
+    for (unsigned i = 0; i < (array ? array->rank - is_complex : 1); i++)
+        text_printf(&header, "%s%" PRIu64 ",", i ? " " : "",
+                    array ? (uint64_t)array->shape[i] : buffer->count);
+    text_add(&header, ")}");
+    int size = (int)roundup(PREAMBLE + header.length + 1, HEADER_STEP) - PREAMBLE;
+    fprintf(export->stream, "\x93NUMPY\1%c%c%c%-*s\n", 0, size & 0xff, size >> 8, size - 1,
+            text_string(&header));
+    text_free(&header);
 }
 
 failure *buffer_export(const struct buffer *buffer, bool as_npy, FILE *stream)
