@@ -15,10 +15,10 @@ static void accuse(const struct inquiry *inquiry, const struct core_record *reco
     triage_accuse(inquiry->triage, (struct suspect){record, kind, reason, inquiry->number});
 }
 
-static void accuse_peer(const struct inquiry *inquiry, const struct peer *peer, enum suspicion kind,
+static void accuse_peer(const struct inquiry *inquiry, const struct peer *peer,
                         const char *reason)
 {
-    triage_accuse(inquiry->triage, (struct suspect){peer->record, kind, reason, inquiry->number,
+    triage_accuse(inquiry->triage, (struct suspect){peer->record, SUSPECT_ODD_ONE, reason, inquiry->number,
                                                     peer->evidence, peer->evidence_count});
 }
 
@@ -59,11 +59,8 @@ static void find_faulted(struct inquiry *inquiry, bool gpu_is_blamed)
         inquiry, arena_printf(&inquiry->triage->arena, "faulted, while %s %s", counted(others, "other").text,
                               inquiry->faulted > guilty ? "had only a trap or no fault" : "had no fault"));
     EACH_PEER (peer, inquiry)
-        if (peer->record->verdict <= mildest && !(gpu_is_blamed && may_be_hardware(peer->record))) {
-            inquiry_add_evidence(
-                inquiry, peer, (struct evidence){EVIDENCE_FAULT, {peer->record->summary}, .others = others});
-            accuse_peer(inquiry, peer, SUSPECT_FAULTED, reason);
-        }
+        if (peer->record->verdict <= mildest && !(gpu_is_blamed && may_be_hardware(peer->record)))
+            accuse(inquiry, peer->record, SUSPECT_FAULTED, reason);
     inquiry->job->conclusion =
         guilty <= others
             ? "In one job, the others are probably waiting for what faulted."
@@ -127,7 +124,7 @@ static void find_odd_ones(struct inquiry *inquiry)
                                                        {peer->record->kernel, NULL, peer->record->place},
                                                        {usual->record->kernel, NULL, usual->record->place},
                                                        alike});
-                accuse_peer(inquiry, peer, SUSPECT_ODD_ONE, reason);
+                accuse_peer(inquiry, peer, reason);
             }
     }
 }
@@ -147,7 +144,7 @@ static void accuse_on_evidence(const struct inquiry *inquiry)
                 reason = in_job(inquiry, text_finish(&words, &inquiry->triage->arena));
                 others = peer->evidence->others;
             }
-            accuse_peer(inquiry, peer, SUSPECT_ODD_ONE, reason);
+            accuse_peer(inquiry, peer, reason);
         }
     }
 }

@@ -187,8 +187,9 @@ static bool find_other_collectives(struct inquiry *inquiry)
 static int compare_camps(const void *one, const void *other)
 {
     const struct camp *a = one, *b = other;
-    return a->members.count != b->members.count ? COMPARE(b->members.count, a->members.count)
-                                                : compare_texts(a->exchange->name, b->exchange->name);
+    int order = COMPARE(b->members.count, a->members.count);
+    order = order ? order : compare_texts(a->exchange->name, b->exchange->name);
+    return order ? order : compare_texts(a->exchange->type, b->exchange->type);
 }
 
 static void list_camps(struct inquiry *inquiry)

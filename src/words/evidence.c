@@ -5,7 +5,6 @@
 static const struct {
     const char *name, *suspicion;
 } kinds[EVIDENCE_KINDS] = {
-    [EVIDENCE_FAULT] = {"fault", "faulted"},
     [EVIDENCE_HOPELESS] = {"barrier_never_opens", "stuck at a barrier that can never open"},
     [EVIDENCE_STUCK] = {"stuck", "stuck locally"},
     [EVIDENCE_POLLS_ALONE] = {"polls_alone", "polling memory outside any collective"},
@@ -103,9 +102,6 @@ static void add_launch_counts(struct text *text, const struct evidence *evidence
 void add_evidence(struct text *text, const struct evidence *evidence)
 {
     switch (evidence->kind) {
-    case EVIDENCE_FAULT:
-        text_add(text, evidence->own.name);
-        break;
     case EVIDENCE_OTHER_COLLECTIVE:
         text_printf(text, "the %s differs: it is", collective_part_name(evidence->part));
         add_side(text, " in ", &evidence->own, "");

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 from support.command import BUILD, PROGRAM, STAGED, text
+from support.ranks import Rank
 
 from .cores import saved
 from .reading import measure, peer_command
@@ -29,6 +30,24 @@ def compare(title, sources):
           flush=True)
 
 
+def hang_of(count):
+    """Records as large as NCCL's get: four blocks' steps, and all the launches that are kept. One rank is behind."""
+    def record(step):
+        rank = Rank("ncclDevKernel_AllReduce_bf16_RING")
+        for block in range(4):
+            rank.add(wanted=step, block=block).add("barrier", block=block)
+        return json.loads(text("triage", rank.save_as(FOLDER / "hang"), "--jsonl"))
+    kinds = [dict(name=f"ncclDevKernel_{name}_RING", site=f"model.py:{line}")
+             for name in ("AllGather", "ReduceScatter_bf16", "AllReduce_bf16") for line in (100, 200)]
+    launches = dict(count=10**6, kinds=kinds, latest=("abcdef" * 90)[:512], has_graphs=False)
+    usual, behind = record(1000), record(996)
+    with (FOLDER / "hang.jsonl").open("w") as file:
+        for i in range(count):
+            print(json.dumps({**(behind if i == 77 else usual), "launches": launches,
+                              "member": dict(host=f"n{i // 8}", path=f"{i}.core", rank=i)}), file=file)
+    return FOLDER / "hang.jsonl"
+
+
 def main():
     samples = sorted(STAGED.glob("*.core"))
     compare("16 full cores", [saved("full")] * 16)
@@ -40,4 +59,6 @@ def main():
                   file=file)
     seconds, memory = measure([PROGRAM, "triage", "--merge", FOLDER / "all.jsonl", "--json"], 3, '"cores":100000')
     print(f"merging 100,000 records: {seconds:.1f} s, {memory:.0f} MB")
+    seconds, memory = measure([PROGRAM, "triage", hang_of(10000)], 3, "rank 77: waiting for an earlier step")
+    print(f"a hang of 10,000 ranks, from their records: {seconds:.2f} s, {memory:.0f} MB")
     shutil.rmtree(FOLDER)

@@ -6,7 +6,6 @@
 #include "dwarf/die.h"
 
 enum evidence_kind {
-    EVIDENCE_FAULT,
     EVIDENCE_HOPELESS,
     EVIDENCE_STUCK,
     EVIDENCE_POLLS_ALONE,
@@ -23,7 +22,7 @@ enum evidence_kind {
 
 // The suspect, or the ranks that it is compared with. What does not apply is NULL, or not present.
 struct evidence_side {
-    const char *name, *type; // a kernel or a collective; or the summary of a fault
+    const char *name, *type; // a kernel or a collective
     const char *place;       // in the GPU's code, or for a launch in the host's
     struct optional number;  // the step that it waits for, or how many launches it made
 };
