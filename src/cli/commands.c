@@ -2,15 +2,13 @@
 #include "cli/command.h"
 
 const struct command *const commands[] = {
-    &inspect_command, &report_command,  &bt_command,
-    &locals_command,  &regs_command,    &print_command,
-    &watch_command,   &mem_command,     &shell_command,
-    &stacks_command,  &threads_command, &warps_command,
-    &kernels_command, &devices_command, &modules_command,
-    &maps_command,    &history_command, &symbolize_command,
-    &disasm_command,  &extract_command, &triage_command,
-    &pack_command,    &unpack_command,  &shrink_command,
-    &run_command,     &trigger_command, NULL,
+    &inspect_command, &report_command,    &bt_command,      &locals_command,
+    &regs_command,    &print_command,     &watch_command,   &mem_command,
+    &shell_command,   &stacks_command,    &threads_command, &warps_command,
+    &kernels_command, &devices_command,   &modules_command, &maps_command,
+    &history_command, &symbolize_command, &disasm_command,  &extract_command,
+    &triage_command,  &diff_command,      &pack_command,    &unpack_command,
+    &shrink_command,  &run_command,       &trigger_command, NULL,
 };
 
 struct option_set command_options(const struct command *command, bool is_in_shell)

@@ -10,7 +10,7 @@ import pytest
 
 from support.command import BUILD, ROOT, run
 
-LIGHT, SKIP_ABORT = 0b101111, 0b10000
+LIGHT, MEDIUM, SKIP_ABORT = 0b101111, 0b11, 0b10000
 # Prints what the driver has made of its variables.
 PROBE = """import ctypes, json, time
 cuda = ctypes.CDLL("libcuda.so.1")
@@ -34,7 +34,8 @@ def probe(folder, release, *options, status=0, **settings):
 @pytest.mark.parametrize("release", [575, 590])
 @pytest.mark.parametrize("options, settings, flags", [
     ([], {}, LIGHT), (["--full"], {"CUDA_ENABLE_LIGHTWEIGHT_COREDUMP": "1"}, 0),
-    ([], {"CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION": "0"}, LIGHT | SKIP_ABORT)], ids=["light", "full", "no abort"])
+    ([], {"CUDA_ENABLE_CPU_COREDUMP_ON_EXCEPTION": "0"}, LIGHT | SKIP_ABORT), (["--timeout", "1h"], {}, MEDIUM)],
+    ids=["light", "full", "no abort", "medium"])
 def test_the_driver_reads_our_settings_as_we_mean_them(tmp_path, release, options, settings, flags):
     seen, stderr = probe(tmp_path, release, *options, **settings)
     assert (seen["on_fault"], seen["on_trigger"], seen["flags"]) == (1, 1, flags)

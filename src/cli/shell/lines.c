@@ -1,6 +1,6 @@
 // From a typed line to the command that it means.
+#include "base/text_file.h"
 #include "cli/shell/shell.h"
-#include "cli/text_file.h"
 #include "store/file.h"
 
 #include <ctype.h>
