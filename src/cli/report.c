@@ -33,7 +33,7 @@ static failure *parse_buffer(const char *word, struct arena *arena, struct buffe
 {
     char *text = arena_string(arena, word, strlen(word));
     buffer->expression = text;
-    for (char *comma; text && (comma = strrchr(text, ',')) && !strpbrk(comma, ">)"); *comma = 0) {
+    for (char *comma; text && (comma = strrchr(text, ',')) && !strpbrk(comma, ">)]"); *comma = 0) {
         const char *part = skip_spaces(comma + 1);
         bool is_shape = isdigit((unsigned char)*part);
         if (is_shape ? buffer->shape[0] || !parse_shape(part, buffer->shape)

@@ -18,7 +18,7 @@ static failure *fail_ambiguous(const char *name, const char *one, const char *ot
 static bool is_known_as(const char *symbol, const char *name)
 {
     struct arena arena = {0};
-    struct names names = names_of(&arena, symbol);
+    struct names names = written_names(&arena, symbol);
     bool is_known = same_text(names.mangled, name) || same_text(names.demangled, name) ||
                     same_text(names.qualified, name) || same_text(names.brief, name);
     if (!is_known && strchr(name, '[')) {
