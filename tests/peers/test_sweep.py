@@ -40,15 +40,15 @@ def test_at_every_instruction_an_argument_is_right_or_marked(tmp_path, figures):
                     parameters[:8] * 2 + parameters[16:], memory)
     (warp,), = launch.blocks
     seen = Counter()
-    while warp.threads:
-        if warp.threads[0].calls and launch.image.function_at(warp.threads[0].pc).name != "_Z4keepPKv":
+    while warp.live:
+        if warp.group.calls and launch.image.function_at(warp.group.pc).name != "_Z4keepPKv":
             core = write_core(launch.core(with_memory=True), tmp_path / "core")
             for frame in answer("bt", core)["frames"]:
                 for variable in (v for v in frame["variables"] if v["name"] in truth):
                     verdict = "uncertain" if variable["uncertain"] else "right" if variable["value"] else "absent"
                     assert verdict != "right" or variable["value"] == truth[variable["name"]], frame
                     seen[verdict] += 1
-        warp.step(launch.code)
+        warp.step()
     figures["arguments against a run of the code"] += seen
     assert seen["right"] > 2 * seen["absent"] > 20 * seen["uncertain"] > 0
 
