@@ -85,10 +85,12 @@ def lost_promises(today):
 
 @pytest.fixture(scope="module")
 def today():
-    """The schema stands for the program's names, since the other tests hold every answer to it."""
-    documented, program = re.findall(r"`(\w+)`", (ROOT / "docs/json.md").read_text()), PROGRAM.read_bytes()
-    words = {word for word in documented if word.encode() + b"\0" in program}
-    return interface.interface_of(PROGRAM, ROOT) | {where: words for where in PROMISED if where.startswith("words")}
+    """The schema stands for the program's names, since the other tests hold every answer to it. The words of
+    enumerations that the schema leaves open are looked for among the program's strings."""
+    program = PROGRAM.read_bytes()
+    return interface.interface_of(PROGRAM, ROOT) | {
+        where: {word for word in words if word.encode() + b"\0" in program}
+        for where, words in PROMISED.items() if where.startswith("words")}
 
 
 def test_nothing_is_removed_without_an_upgrade_step(today):
