@@ -1,11 +1,21 @@
 // The ring of the latest calls, and the marks that older ones leave of work that may still be under way.
 #include "recorder/recorder.h"
 
+#include <sched.h>
+
 enum { MOST_PROBES = 16 };
 
-static struct api_call_row *place_of(struct journal *journal, uint64_t number)
+// A thread can be held up for a whole turn of the ring, and then meet a later call at its place.
+static struct api_call_row *take_place(struct recording *recording, uint64_t number)
 {
-    return &journal->calls[number % JOURNAL_CALLS];
+    while (__atomic_test_and_set(&recording->is_place_taken[number % JOURNAL_CALLS], __ATOMIC_ACQUIRE))
+        sched_yield();
+    return &recording->journal->calls[number % JOURNAL_CALLS];
+}
+
+static void leave_place(struct recording *recording, uint64_t number)
+{
+    __atomic_clear(&recording->is_place_taken[number % JOURNAL_CALLS], __ATOMIC_RELEASE);
 }
 
 static bool deserves_mark(const struct recording *recording, const struct api_call_row *row)
@@ -54,24 +64,26 @@ void history_begin(struct recording *recording, struct api_call_row *row)
 {
     struct journal *journal = recording->journal;
     uint64_t number = __atomic_add_fetch(&journal->process.calls_made, 1, __ATOMIC_RELAXED);
-    struct api_call_row *place = place_of(journal, number);
+    struct api_call_row *place = take_place(recording, number);
     if (LOAD(&place->number) && deserves_mark(recording, place))
         leave_mark(journal, place, number);
     STORE(&place->number, 0);
     __atomic_thread_fence(__ATOMIC_RELEASE);
     *place = *row;
     STORE(&place->number, number);
+    leave_place(recording, number);
     row->number = number;
 }
 
 void history_end(struct recording *recording, const struct api_call_row *row)
 {
-    struct api_call_row *place = place_of(recording->journal, row->number);
+    struct api_call_row *place = take_place(recording, row->number);
     // A long wait can outlast a whole turn of the ring.
-    if (LOAD(&place->number) != row->number)
-        return;
-    place->result = row->result;
-    place->address = row->address;
-    place->size = row->size;
-    STORE(&place->returned, LOAD(&recording->journal->process.calls_made));
+    if (LOAD(&place->number) == row->number) {
+        place->result = row->result;
+        place->address = row->address;
+        place->size = row->size;
+        STORE(&place->returned, LOAD(&recording->journal->process.calls_made));
+    }
+    leave_place(recording, row->number);
 }
