@@ -1,17 +1,21 @@
-// What this core lacks that would have helped, and the setting that supplies it.
+#include "analysis/advice.h"
+
 #include "analysis/contents.h"
-#include "analysis/diagnosis.h"
 #include "core/notes.h"
 
-#define FLAGS "CUDA_COREDUMP_GENERATION_FLAGS"
+struct advising {
+    struct program *program;
+    unsigned omissions;
+    struct advice_list list;
+};
 
-static void advise(struct diagnosis *diagnosis, const char *text)
+static void advise(struct advising *advising, enum advice_kind kind, const char *setting)
 {
-    if (diagnosis->advice_count < MOST_ADVICE)
-        diagnosis->advice[diagnosis->advice_count++] = text;
+    advising->list.items[advising->list.count++] =
+        (struct advice){kind, setting, core_host_record(advising->program->core) != NULL};
 }
 
-static void advise_on_build(struct diagnosis *diagnosis, struct frames frames)
+static void advise_on_build(struct advising *advising, const struct switches *switches, struct frames frames)
 {
     bool has_code = false, has_lines = false, has_variables = false, lacks_memory = false;
     for (size_t i = 0; i < frames.count; i++) {
@@ -23,45 +27,43 @@ static void advise_on_build(struct diagnosis *diagnosis, struct frames frames)
             lacks_memory |= frame->variables[j].state == NOT_DUMPED;
     }
     if (has_code && !has_lines)
-        advise(diagnosis, "for source lines, rebuild with -lineinfo and give that cubin to --symbols");
-    else if (has_code && !has_variables)
-        advise(diagnosis, "build with -G to see variables");
-    if (lacks_memory && diagnosis->program->core->coverage.origin == ORIGIN_SHRUNK)
-        advise(diagnosis, "for all variables, ask for the core that this one was shrunk from");
-    else if (lacks_memory && diagnosis->omissions & (OMITTED_LOCAL | OMITTED_SHARED))
-        advise(diagnosis,
-               core_host_record(diagnosis->program->core)
-                   ? "for all variables, give --full to cudbg-core run"
-                   : "for all variables, take skip_local_memory and skip_shared_memory out of " FLAGS);
+        advise(advising, ADVICE_LINES, switches->lines);
+    if (has_code && !has_variables && switches->variables && (has_lines || switches->lines_may_not_apply))
+        advise(advising, ADVICE_VARIABLES, switches->variables);
+    if (has_lines && switches->source)
+        advise(advising, ADVICE_KEEP_SOURCE, switches->source);
+    if (lacks_memory && advising->program->core->coverage.origin == ORIGIN_SHRUNK)
+        advise(advising, ADVICE_CORE_BEFORE_SHRINK, NULL);
+    else if (lacks_memory && advising->omissions & (OMITTED_LOCAL | OMITTED_SHARED))
+        advise(advising, ADVICE_DUMP_VARIABLES, NULL);
 }
 
-static void advise_on_fault(struct diagnosis *diagnosis, const struct fault *fault)
+struct advice_list advice_on_fault(struct program *program, unsigned omissions, const struct fault *fault)
 {
+    struct advising advising = {program, omissions};
     const struct access *access = fault->access;
     const struct judged_address *address = access ? &access->lanes[access->focus].address : NULL;
     if (fault->kind == VERDICT_FAULT &&
         (!fault->focus.warp || !fault->error || (access && access->confidence == CONFIDENCE_STALE)))
-        advise(diagnosis,
-               "to stop at the access itself, run under compute-sanitizer --generate-coredump yes");
+        advise(&advising, ADVICE_STOP_AT_ACCESS, NULL);
     else if (address && address->resolved.space == SPACE_GLOBAL && !address->flaws &&
-             diagnosis->omissions & OMITTED_GLOBAL && !core_recording(diagnosis->program->core))
-        advise(diagnosis,
-               "for allocation bounds, use cudbg-core run, or take skip_global_memory out of " FLAGS);
-    advise_on_build(diagnosis, fault->frames.count ? fault->frames : fault->location);
+             omissions & OMITTED_GLOBAL && !core_recording(program->core))
+        advise(&advising, ADVICE_ALLOCATION_BOUNDS, NULL);
+    const struct compiler_entry *compiler =
+        fault->focus.warp || !fault->error ? fault->arguments.compiler : place_compiler(fault->error);
+    if (compiler)
+        advise_on_build(&advising, &compiler->switches,
+                        fault->frames.count ? fault->frames : fault->location);
     if (fault->arguments.count && fault->arguments.items[0].state == NOT_DUMPED)
-        advise(diagnosis,
-               core_host_record(diagnosis->program->core)
-                   ? "for kernel arguments, give --full to cudbg-core run"
-                   : "for kernel arguments, take skip_constbank_memory and skip_global_memory out of " FLAGS);
+        advise(&advising, ADVICE_DUMP_ARGUMENTS, NULL);
+    return advising.list;
 }
 
-void diagnosis_add_advice(struct diagnosis *diagnosis)
+struct advice_list advice_on_hang(struct program *program, unsigned omissions, const struct grid *grid,
+                                  struct frames frames)
 {
-    if (diagnosis->faults.list.count) {
-        advise_on_fault(diagnosis, diagnosis->faults.list.items[0]);
-    } else if (diagnosis->groups.count) {
-        advise(diagnosis,
-               "one core cannot tell stuck from slow; compare it with one that is triggered later");
-        advise_on_build(diagnosis, diagnosis->groups.items[0]->frames);
-    }
+    struct advising advising = {program, omissions};
+    advise(&advising, ADVICE_LATER_CORE, NULL);
+    advise_on_build(&advising, &kernel_arguments(program, grid).compiler->switches, frames);
+    return advising.list;
 }

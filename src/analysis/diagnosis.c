@@ -29,7 +29,11 @@ failure *diagnose(struct program *program, struct diagnosis *diagnosis)
         diagnosis->signature = diagnosis->faults.list.items[0]->signature;
     else if (diagnosis->verdict == VERDICT_NO_FAULT)
         diagnosis->signature = hang_signature(program, &diagnosis->groups);
-    diagnosis_add_advice(diagnosis);
+    if (diagnosis->faults.list.count)
+        diagnosis->advice = advice_on_fault(program, diagnosis->omissions, diagnosis->faults.list.items[0]);
+    else if (diagnosis->groups.count)
+        diagnosis->advice = advice_on_hang(program, diagnosis->omissions, diagnosis->groups.items[0]->grid,
+                                           diagnosis->groups.items[0]->frames);
     return unless_out_of_memory(NULL);
 }
 

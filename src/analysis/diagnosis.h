@@ -2,11 +2,10 @@
 #ifndef ANALYSIS_DIAGNOSIS_H
 #define ANALYSIS_DIAGNOSIS_H
 
+#include "analysis/advice.h"
 #include "analysis/fault/faults.h"
 #include "analysis/hang/absence.h"
 #include "analysis/signature.h"
-
-enum { MOST_ADVICE = 6 };
 
 struct host_core;
 
@@ -20,16 +19,12 @@ struct diagnosis {
     groups groups;
     const struct group **cohort_groups; // NULL for a cohort at fault
     absences absences;
-    struct signature signature;      // of the first fault, if there is one
-    const char *advice[MOST_ADVICE]; // what would help next time, most useful first
-    size_t advice_count;
+    struct signature signature; // of the first fault, if there is one
+    struct advice_list advice;
 };
 
 // Zero the report first, and free it whatever the result.
 failure *diagnose(struct program *program, struct diagnosis *diagnosis);
 void diagnosis_free(struct diagnosis *diagnosis);
-
-// For diagnosis.c.
-void diagnosis_add_advice(struct diagnosis *diagnosis);
 
 #endif

@@ -49,7 +49,7 @@ const struct command locals_command = {
     .name = "locals",
     .operands = "CORE",
     .summary = "the arguments and locals of one frame",
-    .details = "Print the variables of one frame. They need code built with -G." DEFAULT_THREAD,
+    .details = "Print the variables of one frame. They need a debug build, such as nvcc -G." DEFAULT_THREAD,
     .options = {TAKES(FRAME), TAKES_THREAD, TAKES_SOURCE, TAKES(HOST_CORE)},
     .run = run_locals,
 };

@@ -1,6 +1,7 @@
 #include "json/inspect.h"
 
 #include "analysis/contents.h"
+#include "words/advice.h"
 #include "words/headline.h"
 #include "json/coverage.h"
 #include "json/fault.h"
@@ -48,8 +49,11 @@ void inspect_json(struct document *document, const struct diagnosis *diagnosis)
     for (size_t i = 0; i < diagnosis->absences.count; i++)
         document_add_item(document, absence_record(document->program, &diagnosis->absences.items[i]));
     document_begin_list(document, "next");
-    for (size_t i = 0; i < diagnosis->advice_count; i++)
-        document_add_item(document, json_text(diagnosis->advice[i]));
+    for (size_t i = 0; i < diagnosis->advice.count; i++) {
+        struct text text = {0};
+        add_advice(&text, &diagnosis->advice.items[i]);
+        document_add_item(document, json_take_text(&text));
+    }
 }
 
 void verdict_json(struct document *document, const struct diagnosis *diagnosis, const char *path)

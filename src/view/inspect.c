@@ -6,6 +6,7 @@
 #include "view/hang/groups.h"
 #include "view/host/host.h"
 #include "view/listings.h"
+#include "words/advice.h"
 
 enum { MOST_OTHER_FAULTS = 3, MOST_GAPS = 3 };
 
@@ -154,9 +155,12 @@ void inspect_text(struct output *output, const struct diagnosis *diagnosis)
         put(screen, "%s", full ? diagnosis->signature.exact : diagnosis->signature.loose);
         screen_break(screen);
     }
-    for (size_t i = 0; i < diagnosis->advice_count; i++) {
+    for (size_t i = 0; i < diagnosis->advice.count; i++) {
+        struct text text = {0};
+        add_advice(&text, &diagnosis->advice.items[i]);
         screen_label(screen, i ? "" : "Next");
-        put_wrapped(screen, LABEL_WIDTH, "%s", diagnosis->advice[i]);
+        put_wrapped(screen, LABEL_WIDTH, "%s", text_string(&text));
+        text_free(&text);
         screen_break(screen);
     }
 }

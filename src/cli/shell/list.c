@@ -51,8 +51,10 @@ failure *verb_list(struct shell *shell, const char *rest)
         return error;
     }
     if (!from.file)
-        return fail(CUDBGCORE_NOT_FOUND,
-                    "this code has no source lines; build it with -lineinfo, or give --symbols");
+        return fail(CUDBGCORE_NOT_FOUND, "this code has no source lines; build it with %s, or give --symbols",
+                    (request->focus.warp ? place_compiler(frames.items[frames.count - 1].place)
+                                         : compiler_of("", NULL))
+                        ->switches.lines);
     if ((error = sources_require(&request->session.sources, from.file)))
         return error;
     if (!sources_line(&request->session.sources, &from).text)

@@ -30,7 +30,7 @@ function sourceLines(core, frame) {
     return remark(
       frame.line
         ? `The text of ${frame.position} is not in this page; report --source-dir finds it.`
-        : 'This code has no source lines; build it with -lineinfo.',
+        : 'This code has no source lines; the verdict says how to get them.',
     );
   const numbers = Array.from({ length: 15 }, (_, i) => frame.line - 7 + i).filter((number) => number in lines);
   return [
@@ -99,7 +99,7 @@ function variableTable(core, focus) {
   if (variables?.length) return table(['Name', 'Value', 'Type'], variables.map(variableRow));
   const given = namedArguments(focus.warp.block.kernel.arguments);
   return [
-    remark(variables ? 'This frame has none; variables need -G.' : LEFT_OUT),
+    remark(variables ? 'This frame has none; variables need a debug build.' : LEFT_OUT),
     given.length > 0 && table(['Kernel argument', 'Value', 'Type'], given.map(variableRow)),
   ];
 }

@@ -1,5 +1,6 @@
 #include "view/threads/thread.h"
 
+#include "eval/arguments.h"
 #include "eval/notation.h"
 #include "view/code/frame_text.h"
 
@@ -44,8 +45,12 @@ void frame_text(struct output *output, const struct lane *lane, struct frames fr
     put_source_line(output, bare.site, 0);
 }
 
-static void put_no_variables(struct screen *screen, struct frames frames, size_t number)
+static void put_no_variables(struct output *output, const struct lane *lane, struct frames frames,
+                             size_t number)
 {
+    struct screen *screen = &output->screen;
+    const char *setting =
+        kernel_arguments(output->program, lane->warp->block->grid).compiler->switches.variables;
     size_t outer = number;
     while (outer < frames.count && !frames.items[outer].site->scope)
         outer++;
@@ -53,8 +58,10 @@ static void put_no_variables(struct screen *screen, struct frames frames, size_t
         put(screen, "No variables.");
     else if (outer < frames.count)
         put(screen, "No debug information here; try --frame %zu.", outer);
+    else if (setting)
+        put(screen, "No variables: this code was not built with %s.", setting);
     else
-        put(screen, "No variables: this code was not built with -G.");
+        put(screen, "No variables: this kernel's compiler describes none.");
     screen_break(screen);
 }
 
@@ -65,7 +72,7 @@ void locals_text(struct output *output, const struct lane *lane, struct frames f
     if (frame->variable_count)
         put_variables(&output->screen, frame, 0);
     else
-        put_no_variables(&output->screen, frames, number);
+        put_no_variables(output, lane, frames, number);
 }
 
 static void put_register(struct screen *screen, const struct named_register *one)
