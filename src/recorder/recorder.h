@@ -43,6 +43,7 @@ struct recording {
     struct kernel_index *kernels;
     struct stack_index *stacks;
     string_ref call_names[CALL_COUNT];
+    bool is_place_taken[JOURNAL_CALLS]; // of the ring of calls
 };
 // This process's, started on first use. NULL when nothing is recorded.
 struct recording *recording_get(void);
