@@ -9,6 +9,7 @@ Symbol = namedtuple("Symbol", "name type is_kernel section value size")
 CODE_BASE = 0x7F1000000000
 SHT_RELA, SHT_NOBITS, SHT_REL, STT_FUNC = 4, 8, 9, 2
 LOW_HALF, HIGH_HALF = 56, 57  # of an address, as an instruction's immediate
+CALL_TARGET, SPLIT_CALL_TARGET = 58, 75  # before sm_90, and from it
 
 
 class Cubin:
@@ -93,9 +94,13 @@ class Cubin:
         target = self.sections[table.info]
         for offset, kind, symbol, *addend in struct.iter_unpack(
                 "<QIIq" if table.type == SHT_RELA else "<QII", self.bytes_of(table)):
-            if kind in (LOW_HALF, HIGH_HALF) and addend:
-                value = addend[0] + values[symbol] >> 32 * (kind == HIGH_HALF)
+            if kind in (LOW_HALF, HIGH_HALF):
+                value = sum(addend) + values[symbol] >> 32 * (kind == HIGH_HALF)
                 struct.pack_into("<I", self.data, target.offset + offset + 4, value % 2**32)
+            elif kind in (CALL_TARGET, SPLIT_CALL_TARGET):
+                at, words = target.offset + offset, sum(addend) + values[symbol] >> 2
+                bits = words << 34 if kind == CALL_TARGET else words % 256 << 16 | words >> 8 << 34
+                self.data[at:at + 16] = (int.from_bytes(self.data[at:at + 16], "little") | bits).to_bytes(16, "little")
             elif 1 <= kind <= 4:
                 width, at = 4 if kind % 2 else 8, target.offset + offset
                 value = addend[0] if addend else int.from_bytes(self.data[at:at + width], "little")
