@@ -22,7 +22,7 @@ struct inquiry {
     size_t number;
     struct job_cores *job;
     ARRAY(struct peer) peers;
-    size_t faulted, suspected;
+    size_t faulted, unreadable, suspected;
     bool has_all_ranks; // none is known to be missing or cut
 };
 

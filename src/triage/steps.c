@@ -47,18 +47,19 @@ static size_t length_of_run(const struct position *first, size_t left)
 
 // Those before a majority that agrees. In a ring each rank is a little ahead of the one that feeds it, and
 // then only the first counts.
-static size_t count_behind(const struct position *all, size_t count)
+static size_t count_behind(const struct position *all, size_t count, bool has_every_rank)
 {
     for (size_t first = 0, length; first < count; first += length)
         if (2 * (length = length_of_run(all + first, count - first)) > count)
             return first;
     bool are_steps = all->step->is_ordered || all->collective->is_nccl;
-    return are_steps && length_of_run(all, count) == 1 && all[1].wanted - all->wanted <= WIDEST_GAP;
+    return has_every_rank && are_steps && length_of_run(all, count) == 1 &&
+           all[1].wanted - all->wanted <= WIDEST_GAP;
 }
 
 static void judge_block(struct inquiry *inquiry, const struct position *all, size_t count)
 {
-    size_t behind = count_behind(all, count);
+    size_t behind = count_behind(all, count, count == inquiry->peers.count);
     for (const struct position *one = all; one < all + behind; one++)
         if (!one->peer->evidence_count &&
             (!one->collective->is_nccl || all[behind].wanted - one->wanted <= WIDEST_GAP))

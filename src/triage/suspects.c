@@ -15,8 +15,7 @@ static void accuse(const struct inquiry *inquiry, const struct core_record *reco
     triage_accuse(inquiry->triage, (struct suspect){record, kind, reason, inquiry->number});
 }
 
-static void accuse_peer(const struct inquiry *inquiry, const struct peer *peer,
-                        const char *reason)
+static void accuse_peer(const struct inquiry *inquiry, const struct peer *peer, const char *reason)
 {
     triage_accuse(inquiry->triage, (struct suspect){peer->record, SUSPECT_ODD_ONE, reason, inquiry->number,
                                                     peer->evidence, peer->evidence_count});
@@ -149,12 +148,19 @@ static void accuse_on_evidence(const struct inquiry *inquiry)
     }
 }
 
+static bool are_one_process(const struct core_record *a, const struct core_record *b)
+{
+    return a->pid.present && b->pid.present && a->pid.value == b->pid.value && a->host &&
+           same_text(a->host, b->host);
+}
+
 // Workers that a rank starts inherit its variables, and so all claim its rank and its world's size.
 static bool has_repeated_rank(const record_list *members)
 {
     for (size_t i = 1; i < members->count; i++) {
         const struct core_record *a = members->items[i - 1], *b = members->items[i];
-        if (b->rank.present && a->rank.value == b->rank.value && !a->problem && !b->problem)
+        if (b->rank.present && a->rank.value == b->rank.value && !a->problem && !b->problem &&
+            !are_one_process(a, b))
             return true;
     }
     return false;
@@ -217,13 +223,24 @@ static const char *without_labels(const char *signature, struct arena *arena)
     return text_finish(&text, arena);
 }
 
+// Of a process that was dumped twice in a hang, only the later core counts. NULL for the earlier.
+static struct peer *seat_for(struct inquiry *inquiry, const struct core_record *record)
+{
+    struct peer *last = inquiry->peers.count ? &inquiry->peers.items[inquiry->peers.count - 1] : NULL;
+    if (!last || !are_one_process(last->record, record) || record_has_fault(last->record) ||
+        record_has_fault(record))
+        return ARRAY_PUSH(&inquiry->peers);
+    return compare_texts(record->time, last->record->time) > 0 ? last : NULL;
+}
+
 static void find_peers(struct inquiry *inquiry)
 {
     const record_list *members = &inquiry->job->members;
     bool are_mixed = false, any_is_shrunk = false;
     for (size_t i = 0; i < members->count; i++) {
         const struct core_record *record = members->items[i];
-        struct peer *peer = record->problem ? NULL : ARRAY_PUSH(&inquiry->peers);
+        struct peer *peer = record->problem ? NULL : seat_for(inquiry, record);
+        inquiry->unreadable += record->problem != NULL;
         if (!peer)
             continue;
         *peer = (struct peer){record, record->signature.loose, record->has_exited_warps};
@@ -244,7 +261,7 @@ static void judge_job(struct triage *triage, size_t number, bool gpu_is_blamed)
     const record_list *members = &inquiry.job->members;
     size_t before = triage->suspects.count;
     find_peers(&inquiry);
-    inquiry.has_all_ranks = inquiry.peers.count >= MAX(members->count, expected_count(&inquiry));
+    inquiry.has_all_ranks = !inquiry.unreadable && inquiry.peers.count >= expected_count(&inquiry);
     if (inquiry.faulted)
         find_faulted(&inquiry, gpu_is_blamed);
     else if (judge_waiting(&inquiry))
@@ -252,9 +269,8 @@ static void judge_job(struct triage *triage, size_t number, bool gpu_is_blamed)
     else
         find_odd_ones(&inquiry);
     size_t by_content = triage->suspects.count;
-    const char *reason = inquiry.peers.count < members->count
-                             ? in_job(&inquiry, "its core is cut or unreadable, and may hide a fault")
-                             : NULL;
+    const char *reason =
+        inquiry.unreadable ? in_job(&inquiry, "its core is cut or unreadable, and may hide a fault") : NULL;
     for (size_t i = 0; i < members->count; i++)
         if (members->items[i]->problem)
             accuse(&inquiry, members->items[i], SUSPECT_CUT, reason);

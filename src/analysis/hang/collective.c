@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+enum { LONGEST_NCCL_NAME = 200 };
+
 // Whether the word is in a list with a space before and after each.
 static bool is_among(const char *word, const char *list)
 {
@@ -16,7 +18,7 @@ static bool mentions(const char *name, const char *word)
 {
     for (; *name; name++) {
         const char *at = name, *letter = word;
-        for (; *letter && (*at == '_' || tolower((unsigned char)*at) == *letter); at++)
+        for (; *letter && ((*at == '_' && at > name) || tolower((unsigned char)*at) == *letter); at++)
             letter += *at != '_';
         if (!*letter)
             return true;
@@ -63,7 +65,7 @@ static enum collective_part part_of_word(const char *word)
 // two.
 static void read_nccl_name(struct arena *arena, const char *name, struct collective *collective)
 {
-    char *rest = arena_string(arena, name, strcspn(name, "[<( "));
+    char *rest = arena_string(arena, name, MIN(strcspn(name, "[<( "), (size_t)LONGEST_NCCL_NAME));
     const char *prefix = strsep(&rest, "_"), *operation = strsep(&rest, "_");
     if (same_text(operation, "Generic"))
         return;

@@ -86,6 +86,7 @@ static void note_step(struct survey *survey, struct exchange *exchange, const st
     bool is_ordered = value.relation == MODIFIER_GE || value.relation == MODIFIER_GT;
     if (!value.wanted.is_known || value.mask || !(is_ordered || value.relation == MODIFIER_EQ))
         return;
+    value.wanted.value += value.relation == MODIFIER_GT;
     struct awaited_step *steps = survey->steps[exchange - survey->exchanges];
     if (place == exchange->step_count || steps[place].block != block) {
         exchange->step_count = MIN(exchange->step_count + 1, (size_t)MOST_STEPS);
