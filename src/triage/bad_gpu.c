@@ -23,8 +23,8 @@ static bool used_other_gpus(const struct job_cores *job, const struct core_recor
 static bool are_unrelated(const struct core_record *a, const struct core_record *b)
 {
     struct text left = {0}, right = {0};
-    add_stable_words(&left, a->kernel ? a->kernel : "");
-    add_stable_words(&right, b->kernel ? b->kernel : "");
+    add_stable_names(&left, a->kernel ? a->kernel : "");
+    add_stable_names(&right, b->kernel ? b->kernel : "");
     bool differ = left.length && right.length && !same_text(left.bytes, right.bytes);
     text_free(&left);
     text_free(&right);
