@@ -1,6 +1,6 @@
 #include "triage/record_hang.h"
 
-#include "cubin/label.h"
+#include "compilers/compilers.h"
 #include "triage/json_members.h"
 
 static json *exchange_record(const struct exchange *exchange)
@@ -119,7 +119,7 @@ static const char *old_exchange_name(const struct core_record *record, const cha
     if (length && kernels[length] && !memchr(kernels, ',', strcspn(kernels, "[|")) && !strstr(kernels, "], "))
         return arena_string(arena, kernels, length - 1);
     struct text name = {0};
-    add_stable_words(&name, record->kernel ? record->kernel : "??");
+    add_stable_names(&name, record->kernel ? record->kernel : "??");
     return text_finish(&name, arena);
 }
 
