@@ -1,1 +1,0 @@
-#include "base/text_file.h"
