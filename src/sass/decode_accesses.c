@@ -9,12 +9,17 @@ static unsigned access_size(const struct reader *reader)
     static const uint8_t plain[] = {1, 1, 2, 2, 4, 8, 16, 16};
     static const uint8_t early_atomic[] = {4, 4, 8, 4, 4, 8, 8, 0}, integer_atomic[8] = {4, 4, 8, 8, 16};
     static const uint8_t float_atomic[] = {4, 8, 16, 4, 8, 16, 0, 0, 0, 4, 8, 16, 4, 8, 16, 8};
+    static const uint8_t byte_floats[16] = {0, 4, 8, 16, 4, 8, 16};
     uint64_t code = peek(reader, FIELD_SIZE, 3);
     switch (reader->opcode->addressing->size) {
+    case SIZE_8:
+        return 8;
     case SIZE_16:
         return 16;
     case SIZE_32:
         return 32;
+    case SIZE_128:
+        return 128;
     case SIZE_COPY:
         if (reader->sm >= 100)
             return code / 2 == 3 ? 0 : 4U << code / 2;
@@ -24,7 +29,11 @@ static unsigned access_size(const struct reader *reader)
     case SIZE_SHARED_ATOMIC:
         return integer_atomic[reader->sm < 90 ? code % 4 : code];
     case SIZE_FLOAT_ATOMIC:
-        return peek(reader, 87, 1) ? 0 : float_atomic[peek(reader, FIELD_SIZE, 4)];
+        if (!peek(reader, 87, 1))
+            return float_atomic[peek(reader, FIELD_SIZE, 4)];
+        return reader->opcode->addressing->role == ROLE_MULTIMEM ? byte_floats[peek(reader, FIELD_SIZE, 4)] : 0;
+    case SIZE_REMOTE: // a reduction has types, and a store widths
+        return code >= 4 ? plain[code] : code == 2 ? 8 : 4;
     case SIZE_PLAIN:
         break;
     }
@@ -37,11 +46,18 @@ static bool is_strong(const struct reader *reader)
     return reader->sm < 80 ? peek(reader, 80, 1) : STRONG_ORDERS >> peek(reader, 77, 4) & 1;
 }
 
+static bool is_read_only(const struct reader *reader)
+{
+    enum { ORDER_CONSTANT = 4 };
+    return reader->sm < 80 ? peek(reader, 79, 2) == 0 : peek(reader, 77, 4) == ORDER_CONSTANT;
+}
+
 // A descriptor says how to access memory, not where.
 static bool take_uniform(struct reader *reader, struct memory_operand *operand)
 {
     unsigned descriptor = reader->opcode->addressing->descriptor[reader->sm >= 100];
-    unsigned slot = take_register(reader, reader->opcode->family == FAMILY_LOAD ? FIELD_B : FIELD_C, true);
+    bool is_in_b = reader->opcode->family == FAMILY_LOAD && operand->role == ROLE_DATA;
+    unsigned slot = take_register(reader, is_in_b ? FIELD_B : FIELD_C, true);
     if (descriptor && reader->sm >= 80 && take(reader, descriptor, 1))
         return false;
     operand->uniform = slot;
@@ -67,6 +83,7 @@ static void decode_wide(struct reader *reader, struct memory_operand *operand)
         operand->condition.slot ^= TRUE_PREDICATE;
     }
     operand->is_strong = addressing->has_order && is_strong(reader);
+    operand->is_read_only = addressing->has_order && is_read_only(reader);
 }
 
 static void decode_narrow(struct reader *reader, struct memory_operand *operand)
@@ -120,6 +137,87 @@ static void decode_copy(struct reader *reader, struct memory_operand *from, stru
     from->low_bits_are_count = take(reader, 82, 1);
 }
 
+// The functions from here on return the number of accesses: 0 for a variant that has none, or that we do not know.
+static unsigned decode_mbarrier(struct reader *reader, struct memory_operand *operand)
+{
+    enum { FORM_TEST_OR_EXCHANGE = 2 };
+    bool is_uniform = reader->opcode->flags & UNIFORM_SOURCES;
+    operand->kind = reader->form != FORM_TEST_OR_EXCHANGE ? ACCESS_ATOMIC
+                    : is_uniform                          ? ACCESS_WRITE
+                                                          : ACCESS_READ;
+    operand->offset = take_signed(reader, FIELD_OFFSET, 24);
+    operand->uniform = take_register(reader, is_uniform ? FIELD_A : FIELD_C, true);
+    if (is_uniform)
+        operand->base = SLOT_COUNT;
+    return take(reader, BIT_UNIFORM, 1);
+}
+
+static unsigned slot_after(unsigned slot)
+{
+    return slot == SLOT_COUNT ? slot : slot + 1;
+}
+
+// The register after that of the destination names it.
+static struct memory_operand mbarrier_beside(struct memory_operand to)
+{
+    to.kind = ACCESS_ATOMIC;
+    to.role = ROLE_MBARRIER;
+    to.size = 8;
+    to.base = slot_after(to.base);
+    to.uniform = slot_after(to.uniform);
+    return to;
+}
+
+// Compilers give it no offset and no uniform register, so nothing shows which address those would move.
+static unsigned decode_remote(struct reader *reader, struct memory_operand *operands)
+{
+    bool is_store = peek(reader, FIELD_SIZE, 3) >= 4;
+    operands[0].kind = is_store ? ACCESS_WRITE : ACCESS_ATOMIC;
+    operands[1] = mbarrier_beside(operands[0]);
+    return take(reader, is_store ? 90 : BIT_WIDE_ADDRESS, 1) && take(reader, BIT_UNIFORM, 1) &&
+                   take_register(reader, FIELD_C, true) == SLOT_COUNT && !take(reader, FIELD_OFFSET, 24)
+               ? 2
+               : 0;
+}
+
+static void take_side(struct reader *reader, struct memory_operand *operand, unsigned field, enum space space)
+{
+    operand->space = space;
+    operand->base = SLOT_COUNT;
+    operand->uniform = take_register(reader, field, true);
+    operand->uniform_is_pair = space != SPACE_SHARED;
+}
+
+static unsigned decode_bulk(struct reader *reader, struct memory_operand *operands)
+{
+    bool is_to_shared = take(reader, 73, 1);
+    take_side(reader, &operands[0], FIELD_A, take(reader, 74, 1) ? SPACE_SHARED : SPACE_GLOBAL);
+    operands[1] = operands[0];
+    operands[1].kind = ACCESS_WRITE;
+    take_side(reader, &operands[1], FIELD_B, is_to_shared ? SPACE_SHARED : SPACE_GLOBAL);
+    if (is_to_shared)
+        operands[2] = mbarrier_beside(operands[1]);
+    return 2 + is_to_shared;
+}
+
+// A prefetch has only the first.
+static unsigned decode_tensor(struct reader *reader, struct memory_operand *operands)
+{
+    enum address_style style = reader->opcode->addressing->style;
+    take_side(reader, &operands[0], FIELD_A, operands[0].space);
+    if (style != ADDRESS_TENSOR_LOAD && style != ADDRESS_TENSOR_STORE)
+        return take(reader, BIT_UNIFORM, 1);
+    operands[1] = operands[0];
+    operands[1].role = ROLE_TILE;
+    operands[1].size = 16;
+    take_side(reader, &operands[1], FIELD_B, SPACE_SHARED);
+    if (style == ADDRESS_TENSOR_STORE)
+        return 2;
+    operands[1].kind = ACCESS_WRITE;
+    operands[2] = mbarrier_beside(operands[1]);
+    return 3;
+}
+
 void decode_accesses(struct reader *reader, struct instruction *instruction)
 {
     const struct addressing *addressing = reader->opcode->addressing;
@@ -130,6 +228,7 @@ void decode_accesses(struct reader *reader, struct instruction *instruction)
         .kind = instruction->family == FAMILY_ATOMIC  ? ACCESS_ATOMIC
                 : instruction->family == FAMILY_STORE ? ACCESS_WRITE
                                                       : ACCESS_READ,
+        .role = addressing->role,
         .space = addressing->space,
         .size = access_size(reader),
         .base = take_register(reader, FIELD_A, false),
@@ -155,6 +254,21 @@ void decode_accesses(struct reader *reader, struct instruction *instruction)
     case ADDRESS_COPY:
         decode_copy(reader, operand, operand + 1);
         instruction->access_count = 2;
+        break;
+    case ADDRESS_MBARRIER:
+        instruction->access_count = decode_mbarrier(reader, operand);
+        break;
+    case ADDRESS_REMOTE:
+        instruction->access_count = decode_remote(reader, operand);
+        break;
+    case ADDRESS_BULK:
+        instruction->access_count = decode_bulk(reader, operand);
+        break;
+    case ADDRESS_BULK_PREFETCH:
+    case ADDRESS_TENSOR_MAP:
+    case ADDRESS_TENSOR_LOAD:
+    case ADDRESS_TENSOR_STORE:
+        instruction->access_count = decode_tensor(reader, operand);
         break;
     }
 }

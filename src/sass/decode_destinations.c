@@ -90,7 +90,8 @@ void decode_destinations(struct reader *reader, struct instruction *instruction)
     if (opcode->result == RESULT_TWO_PAIRS || opcode->result == RESULT_TWO_QUADS)
         add(instruction, take_register(reader, FIELD_C, false), count);
     unsigned predicates = predicate_bank(opcode->flags & UNIFORM_PREDICATES);
-    if (opcode->flags & WRITES_P || (opcode->flags & WRITES_P_PAST_FORM_1 && reader->form > 1))
+    if (opcode->flags & WRITES_P || (opcode->flags & WRITES_P_PAST_FORM_1 && reader->form > 1) ||
+        (opcode->flags & WRITES_P_IN_FORM_2 && reader->form == 2))
         add(instruction, predicates + (unsigned)take(reader, 81, 3), 1);
     if ((opcode->flags & WRITES_PP) == WRITES_PP)
         add(instruction, predicates + (unsigned)take(reader, 84, 3), 1);

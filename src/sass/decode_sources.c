@@ -58,6 +58,8 @@ static struct operand formed(struct attempt *attempt, const struct source_field 
     if (field->kind != forms[reader->form].source) {
         operand = registers(reader, field->kind == SOURCE_A ? FIELD_A : FIELD_C, is_uniform);
         sign_bit = field->kind == SOURCE_A ? 72 : 75;
+    } else if (holds == IMMEDIATE && field->flags & FLOATING) {
+        return number(take(reader, FIELD_B, 32) << (is_pair ? 32 : 0));
     } else if (holds == IMMEDIATE) {
         operand = number(is_pair ? (uint64_t)take_signed(reader, FIELD_B, 32) : take(reader, FIELD_B, 32));
         attempt->fits &= operand.value <= UINT32_MAX || field->flags & SIGNED_IMMEDIATE;
@@ -70,7 +72,9 @@ static struct operand formed(struct attempt *attempt, const struct source_field 
         operand = registers(reader, FIELD_B, is_uniform || holds == UNIFORM_REGISTER);
         attempt->fits &= holds == REGISTER || take(reader, BIT_UNIFORM, 1);
     }
-    if (field->flags & (NEGATABLE | INVERTIBLE) && take(reader, sign_bit, 1)) {
+    if (field->flags & FLOATING)
+        operand.absolute = take(reader, sign_bit == 72 ? 73 : sign_bit - 1, 1);
+    if (field->flags & (NEGATABLE | INVERTIBLE | FLOATING) && take(reader, sign_bit, 1)) {
         operand.inverted = field->flags & INVERTIBLE || has_modifier(attempt->instruction, MODIFIER_CARRY);
         operand.negated = !operand.inverted;
     }
@@ -98,6 +102,16 @@ static struct operand take_source(struct attempt *attempt, const struct source_f
         break;
     case SOURCE_NUMBER:
         operand = number(take(reader, field->first, field->count));
+        break;
+    case SOURCE_ALL_LANES:
+        operand = number(UINT32_MAX);
+        break;
+    case SOURCE_COORDINATES:
+        operand = registers(reader, FIELD_B, true);
+        operand.slot += field->first;
+        count = (unsigned)take(reader, 79, 3) + 1;
+        attempt->fits &= operand.kind == OPERAND_REGISTER && count <= MOST_TENSOR_RANK &&
+                         operand.slot + count <= SLOTS_UNIFORM_REGISTERS + ZERO_REGISTER;
         break;
     case SOURCE_SPECIAL:
         operand = (struct operand){OPERAND_SPECIAL, .value = take(reader, 72, 8)};
@@ -132,7 +146,7 @@ static bool fits(const struct reader *reader, const struct layout *layout, struc
         struct operand operand = take_source(&attempt, &layout->sources[i]);
         if (layout->sources[i].flags & UNUSED)
             attempt.fits &= operand.kind == OPERAND_IMMEDIATE && operand.value == 0;
-        else
+        else if (!(layout->sources[i].flags & SKIPPED))
             instruction->sources[instruction->source_count++] = operand;
     }
     if (reader->opcode->flags & UNIFORM_SOURCES)

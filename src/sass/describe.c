@@ -28,6 +28,7 @@ void operand_spell(const struct operand *operand, struct text *text)
 {
     if (operand->negated || operand->inverted)
         text_add(text, operand->negated ? "-" : operand->kind == OPERAND_PREDICATE ? "!" : "~");
+    text_add(text, operand->absolute ? "|" : "");
     if (operand->kind == OPERAND_IMMEDIATE)
         text_printf(text, "0x%" PRIx64, operand->value);
     else if (operand->kind == OPERAND_CONSTANT)
@@ -36,6 +37,7 @@ void operand_spell(const struct operand *operand, struct text *text)
         spell_special(operand->value, text);
     else
         spell_slots(operand->slot, operand->count, text);
+    text_add(text, operand->absolute ? "|" : "");
 }
 
 void condition_spell(struct condition condition, struct text *text)
@@ -80,8 +82,12 @@ static void add_accesses(struct text *text, const struct instruction *instructio
 {
     for (unsigned i = 0; i < instruction->access_count; i++) {
         const struct memory_operand *access = &instruction->accesses[i];
-        text_printf(text, "%s %u-byte %s, %s", i ? ";" : "", access->size, access_kind_name(access->kind),
-                    space_name(access->space));
+        text_add(text, i ? "; " : " ");
+        if (access->role <= ROLE_MULTIMEM)
+            text_printf(text, "%u-byte", access->size);
+        else
+            text_add(text, access_role_name(access->role));
+        text_printf(text, " %s, %s", access_kind_name(access->kind), space_name(access->space));
         if (access->space == SPACE_CONSTANT)
             text_printf(text, " bank %u", access->bank);
         text_add(text, " [");

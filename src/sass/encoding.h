@@ -50,6 +50,7 @@ enum {
     UNIFORM = UNIFORM_RESULT | UNIFORM_PREDICATES | UNIFORM_SOURCES,
     WRITES_P_PAST_FORM_1 = 64,
     RELATIVE_TARGET = 128,
+    WRITES_P_IN_FORM_2 = 256,
 };
 
 enum source_kind {
@@ -66,6 +67,8 @@ enum source_kind {
     SOURCE_EITHER_PREDICATE, // uniform if the bit before it is set
     SOURCE_ALL_PREDICATES,
     SOURCE_SPLIT_TABLE, // a truth table in bits 64-66 and 72-76
+    SOURCE_ALL_LANES,   // a full mask, which takes no bits
+    SOURCE_COORDINATES, // of a tensor copy; `first` registers come before them
 };
 
 enum {
@@ -75,6 +78,8 @@ enum {
     ALWAYS_PAIR = 8,
     SIGNED_IMMEDIATE = 16, // in a pair; without this, one that has its top bit set is not decoded
     UNUSED = 32,           // it must be the zero register, and is not listed
+    FLOATING = 64,         // it may be negated or made absolute. In a pair, an immediate is the upper word
+    SKIPPED = 128,         // bits that change no operand
 };
 
 struct source_field {
@@ -99,15 +104,32 @@ struct layout {
     uint8_t first_sm, last_sm;
 };
 
-enum address_style { ADDRESS_WIDE, ADDRESS_NARROW, ADDRESS_MATRIX, ADDRESS_CONSTANT, ADDRESS_COPY };
+enum address_style {
+    ADDRESS_WIDE,
+    ADDRESS_NARROW,
+    ADDRESS_MATRIX,
+    ADDRESS_CONSTANT,
+    ADDRESS_COPY,
+    ADDRESS_MBARRIER,
+    ADDRESS_REMOTE, // a pair of registers: the data's place in another block, and an mbarrier there
+    ADDRESS_BULK,
+    ADDRESS_BULK_PREFETCH,
+    ADDRESS_TENSOR_MAP, // alone
+    ADDRESS_TENSOR_LOAD,
+    ADDRESS_TENSOR_STORE,
+};
+
 enum size_code {
     SIZE_PLAIN,
+    SIZE_8,
     SIZE_16,
     SIZE_32,
+    SIZE_128,
     SIZE_COPY,
     SIZE_ATOMIC,
     SIZE_SHARED_ATOMIC,
-    SIZE_FLOAT_ATOMIC
+    SIZE_FLOAT_ATOMIC,
+    SIZE_REMOTE,
 };
 
 // Where a memory instruction keeps its address and its size.
@@ -124,12 +146,14 @@ struct addressing {
     bool has_long_offset; // when there is no uniform register
     bool has_order;
     bool has_uniform_index;
+    enum access_role role; // of its first access
 };
 
 struct opcode {
     uint16_t code;
     const char *name;
-    uint8_t family, result, flags;
+    uint8_t family, result;
+    uint16_t flags;
     uint8_t first_sm, last_sm;    // 0 for no limit
     const struct layout *layouts; // ends with zeros; NULL when only its writes are known
     const struct addressing *addressing;

@@ -66,6 +66,20 @@ enum sass_operation {
     OPERATION_STORE_MATRIX,
     OPERATION_ATOMIC,
     OPERATION_COPY,
+    OPERATION_BULK_COPY,
+    OPERATION_TENSOR_COPY,
+    OPERATION_MATCH,
+    OPERATION_REDUCE,
+    OPERATION_WARP_SYNC,
+    OPERATION_BARRIER,
+    OPERATION_ARRIVE, // at an mbarrier
+    OPERATION_TEST_PHASE,
+    OPERATION_ALLOCATE_COLUMNS, // of tensor memory
+    OPERATION_TO_FLOAT,
+    OPERATION_RECIPROCAL,
+    OPERATION_TO_INTEGER,
+    OPERATION_COMPARE_FLOATS,
+    OPERATION_FLOAT, // any other on floats: its sources are known, but not what it makes of them
 };
 
 // In the order in which they are written.
@@ -79,6 +93,8 @@ enum modifier {
     MODIFIER_GE,
     MODIFIER_FALSE,
     MODIFIER_TRUE,
+    MODIFIER_UNORDERED, // the comparison also holds for a NaN
+    MODIFIER_ARRIVE,    // and go on
     MODIFIER_LEFT,
     MODIFIER_RIGHT,
     MODIFIER_WRAP,
@@ -108,6 +124,7 @@ enum modifier {
     MODIFIER_HIGH,
     MODIFIER_CARRY, // continues an operation on lower words
     MODIFIER_SIGN_EXTEND,
+    MODIFIER_FLUSH, // subnormal numbers to zero
     MODIFIER_COUNT
 };
 
@@ -126,6 +143,7 @@ struct operand {
     uint8_t count; // of 32-bit words, or of predicates
     uint8_t bank;
     bool negated, inverted; // -x; and ~x, or !p
+    bool absolute;          // |x|, of a float; before any negation
     uint64_t value;         // an immediate, the offset in the bank, or the special register's number
 };
 
@@ -137,9 +155,20 @@ struct condition {
 
 enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC };
 
+// What lies at an address.
+enum access_role {
+    ROLE_DATA,
+    ROLE_MULTIMEM,   // data on each of several GPUs
+    ROLE_BULK,       // a run of data. The size is the least that it can be; a source has the number of those
+    ROLE_TILE,       // the same, but the tensor map has its size
+    ROLE_TENSOR_MAP,
+    ROLE_MBARRIER,
+};
+
 // The address is base * scale + uniform + offset. A slot of SLOT_COUNT stands for zero.
 struct memory_operand {
     enum access_kind kind;
+    enum access_role role;
     enum space space;
     unsigned size;
     unsigned base, uniform;
@@ -151,9 +180,10 @@ struct memory_operand {
     uint32_t lanes;             // those that supply an address
     bool low_bits_are_count;    // of bytes to fill with zeros, so they say nothing of alignment
     bool is_strong;             // a load that is volatile, or has acquire or relaxed order
+    bool is_read_only;          // a load of what does not change while the kernel runs
 };
 
-enum { MOST_DESTINATIONS = 4, MOST_SOURCES = 5, MOST_ACCESSES = 2 };
+enum { MOST_DESTINATIONS = 4, MOST_SOURCES = 5, MOST_ACCESSES = 3, MOST_TENSOR_RANK = 5 };
 
 struct instruction {
     uint64_t address;
@@ -167,7 +197,7 @@ struct instruction {
     // Registers, then predicates. Never less than it writes: everything, for a call or an unknown family.
     struct operand destinations[MOST_DESTINATIONS];
     struct operand sources[MOST_SOURCES];          // besides the registers of an address
-    struct memory_operand accesses[MOST_ACCESSES]; // a copy has two, and reads first
+    struct memory_operand accesses[MOST_ACCESSES]; // a copy has several: it reads first, and signals last
     uint64_t target;                               // of a branch, a relative call or a BSSY
     bool has_target;
     bool falls_through; // the next instruction can follow it
@@ -193,6 +223,10 @@ struct slot_set address_slots(const struct memory_operand *operand);
 const char *family_name(enum family family);
 const char *modifier_name(enum modifier modifier);
 const char *access_kind_name(enum access_kind kind);
+// "tensor_map"
+const char *access_role_name(enum access_role role);
+// What its address must be a multiple of.
+unsigned access_alignment(const struct memory_operand *operand);
 
 static inline bool has_modifier(const struct instruction *instruction, enum modifier modifier)
 {

@@ -14,6 +14,7 @@ enum {
 #define REGISTER(first) {SOURCE_REGISTER, 0, first}
 #define DATA(first) {SOURCE_DATA, 0, first}
 #define NUMBER(first, count) {SOURCE_NUMBER, 0, first, count}
+#define SKIP(first, count) {SOURCE_NUMBER, SKIPPED, first, count}
 #define PREDICATE(first) {SOURCE_PREDICATE, 0, first}
 
 #define MODIFIERS(...) (const struct modifier_field[]){__VA_ARGS__, {0}}
@@ -150,13 +151,13 @@ const struct layout layouts_brev[] = {{OPERATION_REVERSE_BITS, FORMS_B, {B(0)}},
 static const struct modifier_field comparisons[] = {
     IF(76, 3, 1, LT), IF(76, 3, 2, EQ), IF(76, 3, 3, LE), IF(76, 3, 4, GT), IF(76, 3, 5, NE), IF(76, 3, 6, GE),
     IF(76, 3, 0, FALSE), IF(76, 3, 7, TRUE),
-    IF(74, 2, 0, AND), IF(74, 2, 1, OR), IF(74, 2, 2, XOR), IF_SET(73, SIGNED), {0}};
+    IF(74, 2, 0, AND), IF(74, 2, 1, OR), IF(74, 2, 2, XOR), {0}};
 const struct layout layouts_isetp[] = {
-    {OPERATION_COMPARE, FORMS_B, {A(0), B(0), PREDICATE(87)}, {comparisons}, TRUE_AT(68)},
+    {OPERATION_COMPARE, FORMS_B, {A(0), B(0), PREDICATE(87)}, {comparisons, MODIFIERS(IF_SET(73, SIGNED))}, TRUE_AT(68)},
     {OPERATION_COMPARE, FORMS_B, {A(0), B(0), PREDICATE(87), PREDICATE(68)},
-     {comparisons, MODIFIERS(ALWAYS(CARRY))}, BIT(72)},
+     {comparisons, MODIFIERS(IF_SET(73, SIGNED), ALWAYS(CARRY))}, BIT(72)},
     {OPERATION_COMPARE, FORMS_B, {A(PAIR), B(PAIR | SIGNED_IMMEDIATE), PREDICATE(87)},
-     {comparisons, MODIFIERS(ALWAYS(64))}, TRUE_AT(68) | BIT(80), .first_sm = 120},
+     {comparisons, MODIFIERS(IF_SET(73, SIGNED), ALWAYS(64))}, TRUE_AT(68) | BIT(80), .first_sm = 120},
     {0}};
 const struct layout layouts_plop3[] = {
     {OPERATION_PREDICATE_LOGIC, FORM(4),
@@ -177,6 +178,104 @@ const struct layout layouts_shfl[] = {
     {OPERATION_SHUFFLE, FORM(2), {A(0), REGISTER(32), NUMBER(40, 13)}, {shuffles}},
     {OPERATION_SHUFFLE, FORM(4), {A(0), NUMBER(53, 5), REGISTER(64)}, {shuffles}},
     {OPERATION_SHUFFLE, FORM(7), {A(0), NUMBER(53, 5), NUMBER(40, 13)}, {shuffles}},
+    {0}};
+const struct layout layouts_match[] = {
+    {OPERATION_MATCH, FORM(1), {A(PAIR)}, {MODIFIERS(IF_SET(73, 64), IF_CLEAR(79, ALL), IF_SET(79, ANY))}},
+    {0}};
+const struct layout layouts_redux[] = {
+    {OPERATION_REDUCE, FORM(1), {A(0)},
+     {MODIFIERS(IF_SET(73, SIGNED), IF(78, 3, 0, AND), IF(78, 3, 1, OR), IF(78, 3, 2, XOR), IF(78, 3, 3, ADD),
+                IF(78, 3, 4, MIN), IF(78, 3, 5, MAX))}},
+    {0}};
+
+// Waiting
+
+const struct layout layouts_warpsync[] = {
+    {OPERATION_WARP_SYNC, FORMS_B, {B(0)}, .ones = TRUE_AT(87), .ignored = BIT(86), .last_sm = 89},
+    {OPERATION_WARP_SYNC, FORM(1), {A(0)}, .ones = TRUE_AT(87), .ignored = BIT(85), .first_sm = 90},
+    {OPERATION_WARP_SYNC, FORM(4), {{SOURCE_ALL_LANES}}, .ones = TRUE_AT(87), .first_sm = 90},
+    // A collective one has a target.
+    {OPERATION_WARP_SYNC, FORM(1), {A(0), SKIP(16, 8), SKIP(34, 48)}, .ones = BIT(86) | TRUE_AT(87), .first_sm = 90},
+    {0}};
+#define BARRIER(form, ...)                                                                                  \
+    {OPERATION_BARRIER, FORM(form), {__VA_ARGS__}, {MODIFIERS(IF_SET(77, ARRIVE))}, .ignored = BIT(80)},    \
+    {OPERATION_BARRIER, FORM(form), {__VA_ARGS__, PREDICATE(87)},                                           \
+     {MODIFIERS(IF(74, 2, 0, ADD), IF(74, 2, 1, AND), IF(74, 2, 2, OR))}, BIT(78), BIT(80)}
+const struct layout layouts_bar[] = {
+    BARRIER(1, REGISTER(32), REGISTER(32)),
+    BARRIER(2, REGISTER(32), NUMBER(42, 12)),
+    BARRIER(4, NUMBER(54, 4), REGISTER(32)),
+    BARRIER(5, NUMBER(54, 4), NUMBER(42, 12)),
+    {0}};
+const struct layout layouts_syncs[] = {
+    {OPERATION_ARRIVE, FORM(4), {REGISTER(32)}, .ignored = BITS(73, 75) | BITS(84, 86)},
+    {OPERATION_TEST_PHASE, FORM(2), {REGISTER(32)}, .ones = BIT(70), .ignored = BIT(72), .last_sm = 90},
+    {OPERATION_TEST_PHASE, FORM(2), {REGISTER(32)}, .ones = BIT(76), .ignored = BIT(72), .first_sm = 100},
+    {0}};
+const struct layout layouts_syncs_exchange[] = {
+    {OPERATION_ATOMIC, FORM(2), {DATA(32)}, {MODIFIERS(ALWAYS(EXCHANGE))}, BIT(72)},
+    {0}};
+const struct layout layouts_utcatomsws[] = {
+    {OPERATION_ALLOCATE_COLUMNS, FORM(2), {REGISTER(32)}, .ignored = BIT(75) | BIT(85)},
+    {0}};
+
+// Floats
+
+#define DOUBLE (FLOATING | ALWAYS_PAIR)
+#define ROUNDING (BITS(76, 80))
+static const struct modifier_field float_comparisons[] = {IF_SET(79, UNORDERED), IF_SET(80, FLUSH), {0}};
+const struct layout layouts_fsetp[] = {
+    {OPERATION_COMPARE_FLOATS, FORMS_B, {A(FLOATING), B(FLOATING), PREDICATE(87)}, {comparisons, float_comparisons}},
+    {0}};
+const struct layout layouts_dsetp[] = {
+    {OPERATION_FLOAT, FORM(1), {A(DOUBLE), B(DOUBLE), PREDICATE(87)}, .ignored = BITS(74, 79)},
+    {OPERATION_FLOAT, FORMS_C, {A(DOUBLE), C(DOUBLE), PREDICATE(87)}, .ignored = BITS(74, 79)},
+    {0}};
+const struct layout layouts_fsel[] = {
+    {OPERATION_SELECT, FORMS_B, {A(0), B(0), PREDICATE(87)}},
+    {OPERATION_FLOAT, FORMS_B, {A(FLOATING), B(FLOATING), PREDICATE(87)}, .ignored = BIT(80)},
+    {0}};
+const struct layout layouts_fmnmx[] = {
+    {OPERATION_FLOAT, FORMS_B, {A(FLOATING), B(FLOATING), PREDICATE(87)}, .ignored = BITS(80, 83)},
+    {0}};
+const struct layout layouts_fadd[] = {
+    {OPERATION_FLOAT, FORM(1), {A(FLOATING), B(FLOATING)}, .ignored = ROUNDING},
+    {OPERATION_FLOAT, FORMS_C, {A(FLOATING), C(FLOATING)}, .ignored = ROUNDING},
+    {0}};
+const struct layout layouts_fmul[] = {
+    {OPERATION_FLOAT, FORMS_B, {A(FLOATING), B(FLOATING)}, .ignored = ROUNDING | BITS(84, 86)},
+    {0}};
+const struct layout layouts_ffma[] = {
+    {OPERATION_FLOAT, FORMS_ALL, {A(FLOATING), B(FLOATING), C(FLOATING)}, .ignored = ROUNDING},
+    {0}};
+const struct layout layouts_dadd[] = {
+    {OPERATION_FLOAT, FORM(1) | FORMS_C, {A(DOUBLE), C(DOUBLE)}, .ignored = ROUNDING},
+    {0}};
+const struct layout layouts_dmul[] = {{OPERATION_FLOAT, FORMS_B, {A(DOUBLE), B(DOUBLE)}, .ignored = ROUNDING}, {0}};
+const struct layout layouts_dfma[] = {
+    {OPERATION_FLOAT, FORMS_ALL, {A(DOUBLE), B(DOUBLE), C(DOUBLE)}, .ignored = ROUNDING},
+    {0}};
+// Compilers divide integers with the first layout of each of these.
+const struct layout layouts_i2f[] = {
+    {OPERATION_TO_FLOAT, FORMS_B, {B(0)}, {MODIFIERS(IF_SET(74, SIGNED))}, BIT(76) | BIT(79) | BIT(85)},
+    {0}};
+const struct layout layouts_i2f_wide[] = {
+    {OPERATION_TO_FLOAT, FORMS_B, {B(PAIR)}, {MODIFIERS(IF_SET(74, SIGNED), ALWAYS(64))},
+     BIT(76) | BIT(79) | BITS(84, 85)},
+    {0}};
+const struct layout layouts_mufu[] = {
+    {OPERATION_RECIPROCAL, FORMS_B, {B(0)}, .ones = BIT(76)},
+    {OPERATION_FLOAT, FORMS_B, {B(FLOATING)}, .ignored = BITS(74, 75)},
+    {OPERATION_FLOAT, FORMS_B, {B(FLOATING)}, .ones = BIT(76), .ignored = BIT(74)},
+    {OPERATION_FLOAT, FORMS_B, {B(FLOATING)}, .ones = BIT(77), .ignored = BIT(74)},
+    {0}};
+#define TRUNCATING (BITS(78, 79) | BIT(76) | BIT(85))
+const struct layout layouts_f2i[] = {
+    {OPERATION_TO_INTEGER, FORMS_B, {B(0)}, {MODIFIERS(IF_SET(72, SIGNED))}, TRUNCATING, BIT(77) | BIT(80)},
+    {0}};
+const struct layout layouts_f2i_wide[] = {
+    {OPERATION_TO_INTEGER, FORMS_B, {B(0)}, {MODIFIERS(IF_SET(72, SIGNED), ALWAYS(64))}, TRUNCATING | BIT(75),
+     BIT(77) | BIT(80)},
     {0}};
 
 // Memory
@@ -230,6 +329,20 @@ const struct layout layouts_compare_and_swap[] = {
      .ignored = ORDER | BITS(74, 75)},
     {0}};
 
+// Their other uniform registers hold a cache policy, the blocks of a multicast, and the offsets of im2col.
+#define POLICY SKIP(40, 8)
+const struct layout layouts_ublkcp[] = {
+    {OPERATION_BULK_COPY, FORM(1), {REGISTER(64), POLICY}, .ignored = BITS(75, 84) | BITS(87, 89)},
+    {0}};
+#define TENSOR_COPY(skipped, modes)                                                              \
+    {{OPERATION_TENSOR_COPY, FORM(1) | FORM(2), {{SOURCE_COORDINATES, 0, skipped}, POLICY},      \
+      .ignored = BITS(64, 71) | BITS(75, 76) | BIT(82) | (modes)},                               \
+     {0}}
+const struct layout layouts_utmaldg[] = TENSOR_COPY(2, BIT(85));
+const struct layout layouts_utmastg[] = TENSOR_COPY(1, BITS(87, 89));
+const struct layout layouts_utmapf[] = TENSOR_COPY(0, 0);
+const struct layout layouts_ldgmc[] = {{OPERATION_LOAD, FORM(4), .ignored = BITS(73, 80) | BITS(87, 90)}, {0}};
+
 #define PLAIN_FLAGS {76, 76}, {90, 90}
 #define ATOMIC_FLAGS {71, 76}, {70, 63}
 #define FLOAT_ATOMIC_FLAGS {71, 90}, {70, 63}
@@ -258,4 +371,13 @@ const struct addressing
                                .has_uniform_index = true},
     addressing_ldcu = {ADDRESS_CONSTANT, SPACE_CONSTANT, SIZE_PLAIN, .offset_bits = 17, .forms = FORM(3),
                        .has_uniform_index = true},
+    addressing_ldgmc = {ADDRESS_WIDE, SPACE_GLOBAL, SIZE_ATOMIC, {71, 82}, {70, 81}, .role = ROLE_MULTIMEM},
+    addressing_ldgmc_float = {ADDRESS_WIDE, SPACE_GLOBAL, SIZE_FLOAT_ATOMIC, {71, 82}, {70, 81}, .role = ROLE_MULTIMEM},
+    addressing_mbarrier = {ADDRESS_MBARRIER, SPACE_SHARED, SIZE_8, .role = ROLE_MBARRIER},
+    addressing_remote = {ADDRESS_REMOTE, SPACE_SHARED, SIZE_REMOTE},
+    addressing_bulk = {ADDRESS_BULK, SPACE_GLOBAL, SIZE_16, .role = ROLE_BULK},
+    addressing_bulk_prefetch = {ADDRESS_BULK_PREFETCH, SPACE_GLOBAL, SIZE_16, .role = ROLE_BULK},
+    addressing_tensor_map = {ADDRESS_TENSOR_MAP, SPACE_GENERIC, SIZE_128, .role = ROLE_TENSOR_MAP},
+    addressing_tensor_load = {ADDRESS_TENSOR_LOAD, SPACE_GENERIC, SIZE_128, .role = ROLE_TENSOR_MAP},
+    addressing_tensor_store = {ADDRESS_TENSOR_STORE, SPACE_GENERIC, SIZE_128, .role = ROLE_TENSOR_MAP},
     addressing_uldc_unknown = {ADDRESS_CONSTANT, SPACE_CONSTANT, SIZE_PLAIN, .offset_bits = 16};

@@ -26,7 +26,13 @@ def listed(folder, word):
     (snippets.SET_P0, "ISETP.NE.AND.S R15, 0x0, PT -> P0"),
     (snippets.if_p0(snippets.STORE), "@P0 STG 4-byte write, global [R4:R5], R24"),
     (snippets.ATOMIC_GENERIC, "ATOM.ADD 4-byte atomic, generic [R4:R5 - 0xc], R17"),
-    (snippets.ADD_FLOATS, "FADD -> R16"),
+    (0x200_80000009_00107221, "FADD |R0|, -R9 -> R16"),
+    (0x3F0D000_000000FF_0000720B, "FSETP.NE.U.AND R0, 0x0, PT -> P0"),
+    (0x10000_00C20000_00007B1D, "BAR 0x3, 0x80"),
+    (0x3800000_00000000_00007948, "WARPSYNC 0xffffffff"),
+    (0x800017F_00700004_050075A7, "SYNCS mbarrier read, shared [R5 + 0x7000], R4 -> P0"),
+    (0x8000404_00000006_050073BA, "UBLKCP bulk read, shared [UR5]; bulk write, global [UR6:UR7], UR4"),
+    (0x8015D7F_00002000_020479A5, "LDGMC 16-byte read, global [R2:R3 + 0x20] -> R4-R7"),
 ])
 def test_disasm_shows_inputs(tmp_path, word, expected):
     assert listed(tmp_path, word)[0] == expected

@@ -14,9 +14,9 @@ BANKS = {"GPR": "R", "PRED": "P", "UGPR": "UR", "UPRED": "UP"}
 SPACES = {"LD": "generic", "ST": "generic", "ATOM": "generic", "LDG": "global", "STG": "global",
           "ATOMG": "global", "RED": "global", "REDG": "global", "LDS": "shared", "STS": "shared",
           "LDSM": "shared", "STSM": "shared", "ATOMS": "shared", "LDL": "local", "STL": "local",
-          "LDC": "constant", "ULDC": "constant", "LDCU": "constant"}
+          "LDC": "constant", "ULDC": "constant", "LDCU": "constant", "LDGMC": "global"}
 TYPED = {"MOV", "IADD3", "IADD", "IMAD", "LEA", "LOP3", "SHF", "SEL", "ISETP", "PLOP3", "PRMT", "S2R", "S2UR", "R2UR"}
-TYPED |= {"U" + name for name in TYPED} | {"LDGSTS", *SPACES}
+TYPED |= {"U" + name for name in TYPED} | {"LDGSTS", "BAR", "WARPSYNC", "FSETP", "FADD", "FFMA", "UTMALDG", *SPACES}
 # Opcodes that our kernels may not use, as they are for sm_90 or sm_120.
 RARE = [0x7800103_00000009_0403720F, 0x3800000_00000040_07007846, 0x8000000_0000000C_050F7C36,  # VIMNMX3, VIADD*
         0x8000000_0000000C_05057849, 0xBFE0000_00000008_0408724A, 0x8000000_00000004_0005724D,  # UVIADD, UVIMNMX, UIABS
@@ -27,6 +27,9 @@ RARE = [0x7800103_00000009_0403720F, 0x3800000_00000040_07007846, 0x8000000_0000
         0xF_05087803, 0xF_03007804, 0x8000004_00005410_05047896, 0x15000_00000000_000478CB,  # P2R, R2P, UPRMT, CS2UR
         0xFFFE00A_00000008_06067897, 0x3F0F070_00000000_0000789C, 0x200_00000004_08007844,  # UIADD3.64, UPLOP3, STSM
         0x8000A00_00008400_0A047ABB, 0x3FF000_00000000_001E7402, 0x87FEFFF_FFFFFFFF_FF047482]  # ULDC, MOV.64, UMOV.64
+RARE += [0x821F000_00000004_0005725C, 0x8209400_00000015_0004725A, 0xC000000_3F800000_07047851,  # UF2I, UI2F, UFSEL
+         0xBF0D000_3F800000_0B007853, 0x8000000_00000005_04067254, 0x8400000_00000005_04067256,  # UFSETP, UFADD, UFMUL
+         0x8000007_00000005_04067255, 0xB8E0000_00000005_04067250]  # UFFMA, UFMNMX
 NO_NVDISASM = {"PATH": ""}
 
 
@@ -65,8 +68,8 @@ def width_of(name, modifiers):
     if name in ("LDSM", "STSM"):
         return 16
     for modifier in modifiers:
-        if found := re.fullmatch(r"(?:[USF]|BF)?(8|16|32|64|128|256)(?:x(\d))?", modifier):
-            return int(found[1]) // 8 * int(found[2] or 1)
+        if found := re.fullmatch(r"(?:[USF]|BF)?(8|16|32|64|128|256|E\dM\d)(?:x(\d+))?", modifier):
+            return (1 if found[1][0] == "E" else int(found[1]) // 8) * int(found[2] or 1)
     return 4
 
 
@@ -83,12 +86,42 @@ def expression_of(operand, is_wide):
     return " + ".join(words).replace("+ -", "- ") or "0x0"
 
 
+def copy_accesses(name, modifiers, operands):
+    """For the instructions that copy by themselves, and mbarriers; None for the others."""
+    def shared(kind, size, operand):
+        return kind, "shared", size, expression_of(operand.replace(".64", ""), False), None
+
+    def mbarrier_beside(operand):
+        return shared("atomic", 8, re.sub(r"(?<=R)\d+", lambda number: str(int(number[0]) + 1), operand))
+
+    def side(kind, space, operand):
+        return shared(kind, 16, operand) if space == "S" else (kind, "global", 16, expression_of(operand, True), None)
+
+    operands = [operand for operand in operands if operand[0] == "["]
+    if name in ("SYNCS", "ARRIVES"):
+        return [shared({"PHASECHK": "read", "EXCH": "write"}.get(modifiers[0], "atomic"), 8, o) for o in operands]
+    if name in ("STAS", "REDAS"):
+        return [shared("write" if name == "STAS" else "atomic", width_of(name, modifiers), operands[0]),
+                mbarrier_beside(operands[0])]
+    if name == "UBLKPF":
+        return [side("read", "G", operands[0])]
+    if name in ("UBLKCP", "UBLKRED"):
+        sides = [side("read", modifiers[1], operands[1]), side("write", modifiers[0], operands[0])]
+        return sides + [mbarrier_beside(operands[0])] * (modifiers[0] == "S")
+    if name.startswith("UTMA"):
+        return [("read", "generic", 128, expression_of(o, True), None) for o in operands[-1:]] + (
+            [shared("write", 16, operands[0]), mbarrier_beside(operands[0])] if name == "UTMALDG" else
+            [shared("read", 16, operands[0])] if name in ("UTMASTG", "UTMAREDG") else [])
+
+
 def expected_accesses(instruction):
     """(kind, space, size, expression, condition) for each memory operand that we claim to decode."""
     name, *modifiers = instruction.name.split(".")
     operands = [operand for operand in instruction.operands if operand.endswith("]")]
     size, last = width_of(name, modifiers), instruction.operands[-1:]
     condition = last[0] if last and re.fullmatch(r"!?P[\dT]", last[0]) and name.startswith("LD") else None
+    if (copy := copy_accesses(name, modifiers, operands)) is not None:
+        return copy
     if name == "LDGSTS":
         return [("read", "global", size, expression_of(operands[1], True), condition),
                 ("write", "shared", size, expression_of(operands[0], False), None)]
@@ -116,7 +149,8 @@ def compare_instruction(instruction, writes, decoded):
         return "guard"
     if "`" not in "".join(instruction.operands) and our_accesses(decoded) != expected_accesses(instruction):
         return f"accesses {expected_accesses(instruction)}"
-    if not re.search("[`@]", "".join(instruction.operands)) and decoded["sources"] is not None:  # not relocated
+    is_relocated = name != "WARPSYNC" and re.search("[`@]", "".join(instruction.operands))
+    if not is_relocated and decoded["sources"] is not None:
         return typed.difference(instruction, decoded)
 
 
@@ -193,4 +227,4 @@ def neighbours(word):
 
 
 def is_wide_or_carries(instruction):
-    return frozenset(instruction.name.split(".")) & {"X", "EX", "HI", "SX32", "64", "S64", "U64", "EXCH"}
+    return frozenset(instruction.name.split(".")) & {"X", "EX", "HI", "SX32", "64", "S64", "U64", "EXCH", "RED", "RCP"}

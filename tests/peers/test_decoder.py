@@ -29,7 +29,7 @@ def arch(request):
 @pytest.fixture(scope="module")
 def cubins(arch):
     paths = [toolkit.compile_cubin(KERNELS / f"{kernel}.cu", arch, *flags) for kernel, *flags in
-             [("instructions",), ("library",), ("calls",), ("types",), ("types", "-G")]]
+             [("instructions",), ("copies",), ("library",), ("calls",), ("types",), ("types", "-G")]]
     return {path: decoder.with_registers(path) for path in paths}
 
 
@@ -53,7 +53,7 @@ def test_no_changed_bit_gives_wrong_operands(arch, cubins, tmp_path, figures):
             code = image.bytes_of(image.by_name[section])
             for instruction, _, _ in instructions:
                 word = int.from_bytes(code[instruction.offset:instruction.offset + 16], "little")
-                kinds[word & 0x1FF, decoder.is_wide_or_carries(instruction)] = word
+                kinds[word & (0xFFF if word & 0x100 else 0x1FF), decoder.is_wide_or_carries(instruction)] = word
     seeds, host = [*kinds.values(), *decoder.RARE], next(iter(cubins))
     for target in (arch, *RELATIVES[arch]):
         names = decoder.our_decoding(seeds, host, target, tmp_path)
