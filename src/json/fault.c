@@ -1,6 +1,7 @@
 #include "json/fault.h"
 #include "core/exception.h"
-#include "core/notes.h"
+#include "json/findings.h"
+#include "words/access.h"
 #include "words/fault.h"
 #include "json/host.h"
 #include "json/records.h"
@@ -22,19 +23,27 @@ static json *lane_record(const struct access *access, const struct lane_access *
         if (address->flaws >> i & 1)
             json_append(flaws, json_text(flaw_names[i]));
     json_set(record, "flaws", flaws);
+    json_set(record, "odd", json_flag(one->is_odd));
     return record;
 }
 
 static json *access_record(struct program *program, const struct fault *fault)
 {
     const struct access *access = fault->access;
-    json *record = json_record(), *lanes = json_list(), *findings = json_list(), *pattern = NULL;
+    json *record = json_record(), *lanes = json_list(), *pattern = NULL;
+    bool is_known = access->confidence != CONFIDENCE_STALE;
+    struct text reason = {0}, summary = {0};
+    add_access_reason(&reason, access);
+    if (is_known)
+        add_fault_address(&summary, fault);
     json_set(record, "kind", json_text(access_kind_name(access->operand.kind)));
     json_set(record, "space", json_text(space_name(access->operand.space)));
     json_set(record, "size", json_count(access->operand.size));
     json_set(record, "confidence", json_text(confidence_name(access->confidence)));
-    json_set(record, "reason", json_text(access->reason));
+    json_set(record, "reason", json_take_text(&reason));
     json_set(record, "expression", json_text(access->expression));
+    json_set(record, "summary", is_known ? json_take_text(&summary) : NULL);
+    json_set(record, "lane", access->lane_count ? json_count(access->lanes[access->focus].lane.row.id) : NULL);
     for (unsigned i = 0; i < access->lane_count; i++)
         json_append(lanes, lane_record(access, &access->lanes[i]));
     json_set(record, "lanes", lanes);
@@ -45,16 +54,7 @@ static json *access_record(struct program *program, const struct fault *fault)
         json_set(pattern, "stride", json_integer(access->stride));
     }
     json_set(record, "pattern", pattern);
-    for (size_t i = 0; i < fault->findings.count; i++) {
-        json *finding = json_record();
-        json_set(finding, "kind", json_text(fault->findings.items[i].kind));
-        json_set(finding, "text", json_text(fault->findings.items[i].text));
-        json_set(
-            finding, "range",
-            allocation_record(program, core_recording(program->core), fault->findings.items[i].allocation));
-        json_append(findings, finding);
-    }
-    json_set(record, "findings", findings);
+    json_set(record, "findings", findings_record(program, &fault->address_findings));
     return record;
 }
 
@@ -88,19 +88,42 @@ static json *explained_exception(const struct fault *fault)
     return record;
 }
 
+static json *where_record(const struct whereabouts *where)
+{
+    json *record = json_record();
+    json_set(record, "frames", frames_record(where->frames));
+    json_set(record, "own", where->frames.count ? json_count(where->own) : NULL);
+    json_set(record, "ran_on", json_flag(where->ran_on));
+    return record;
+}
+
+static json *reach_record(struct reach reach)
+{
+    json *record = json_record();
+    json_set(record, "kind", json_text(access_kind_name(reach.kind)));
+    json_set(record, "size", json_count(reach.size));
+    json_set(record, "space", json_text(space_name(reach.space)));
+    return record;
+}
+
 json *fault_record(struct program *program, const struct fault *fault)
 {
     json *record = json_record(), *peers = json_list();
     const struct grid *grid = fault->focus.warp ? fault->focus.warp->block->grid : NULL;
-    struct text summary = {0};
+    struct text summary = {0}, meaning = {0};
     add_fault_headline(&summary, fault);
+    add_fault_meaning(&meaning, fault);
     json_set(record, "kind", json_text(verdict_name(fault->kind)));
     json_set(record, "summary", json_take_text(&summary));
     json_set(record, "exception", explained_exception(fault));
+    json_set(record, "meaning", json_take_text(&meaning));
+    json_set(record, "findings", findings_record(program, &fault->findings));
+    json_set(record, "reach", fault->reach.is_known ? reach_record(fault->reach) : NULL);
     json_set(record, "error_pc", fault->error ? json_address(fault->error->pc) : NULL);
     json_set(record, "instruction", fault->error ? instruction_summary(fault) : NULL);
     json_set(record, "location", frames_record(fault->location));
     json_set(record, "site", frames_record(fault->site_frames));
+    json_set(record, "where", where_record(&fault->where));
     json_set(record, "kernel", fault->kernel ? json_text(fault->kernel->qualified) : NULL);
     json_set(record, "label", fault->kernel ? json_text(fault->label.text) : NULL);
     json_set(record, "configuration", json_text(fault->label.configuration));
@@ -110,6 +133,7 @@ json *fault_record(struct program *program, const struct fault *fault)
     json_set(record, "device", json_count(fault->sm->device->row.id));
     json_set(record, "sm", json_count(fault->sm->row.id));
     json_set(record, "threads", json_count(fault->threads));
+    json_set(record, "more_threads", json_flag(fault->has_more_threads));
     json_set(record, "warps", json_count(fault->warps));
     json_set(record, "focus", grid ? thread_record(lane_thread(&fault->focus)) : NULL);
     json_set(record, "frames", frames_record(fault->frames));

@@ -13,7 +13,7 @@ static void put_detail(struct screen *screen, const char *before, const char *te
     screen_break(screen);
 }
 
-static void put_cause(struct screen *screen, const struct fault *fault)
+static void put_cause(struct screen *screen, struct program *program, const struct fault *fault)
 {
     if (fault_frame(fault)) {
         struct text place = {0};
@@ -21,8 +21,11 @@ static void put_cause(struct screen *screen, const struct fault *fault)
         put_detail(screen, "in ", text_string(&place));
         text_free(&place);
     }
-    if (fault->findings.count)
-        put_detail(screen, "the address is ", fault->findings.items[0].text);
+    struct text cause = {0};
+    add_fault_cause(&cause, program, fault);
+    if (cause.length)
+        put_detail(screen, "", text_string(&cause));
+    text_free(&cause);
 }
 
 void verdict_text(struct output *output, const struct diagnosis *diagnosis, const char *path)
@@ -37,7 +40,7 @@ void verdict_text(struct output *output, const struct diagnosis *diagnosis, cons
     put_styled(screen, STYLE_ALARM, "%.300s", text_string(&headline));
     screen_break(screen);
     if (diagnosis->faults.list.count)
-        put_cause(screen, diagnosis->faults.list.items[0]);
+        put_cause(screen, output->program, diagnosis->faults.list.items[0]);
     struct text quoted = {0};
     text_add_shell_word(&quoted, path);
     put_detail(screen, "for more: cudbg-core inspect ", text_string(&quoted));

@@ -1,22 +1,16 @@
 #include "words/fault.h"
-#include "analysis/code/library.h"
-#include "core/exception.h"
 
-static void add_access(struct text *text, const struct memory_operand *operand, enum space space)
+#include "core/exception.h"
+#include "words/findings.h"
+
+static void add_reach(struct text *text, struct reach reach)
 {
     static const char *const verbs[] = {"read from", "write to", "atomic on"};
-    text_printf(text, ": %u-byte %s ", operand->size, verbs[operand->kind]);
-    if (space == SPACE_GENERIC)
+    text_printf(text, ": %u-byte %s ", reach.size, verbs[reach.kind]);
+    if (reach.space == SPACE_GENERIC)
         text_add(text, "a generic address");
     else
-        text_printf(text, "%s memory", space_name(space));
-}
-
-static enum space space_reached(const struct access *access)
-{
-    bool resolves = access->operand.space == SPACE_GENERIC && access->confidence != CONFIDENCE_STALE &&
-                    !access->lanes[access->focus].address.is_unplaced;
-    return resolves ? access->lanes[access->focus].address.resolved.space : access->operand.space;
+        text_printf(text, "%s memory", space_name(reach.space));
 }
 
 void add_fault_headline(struct text *text, const struct fault *fault)
@@ -29,12 +23,9 @@ void add_fault_headline(struct text *text, const struct fault *fault)
         text_add(text, exception_info(fault->code)->name);
         if (fault->code && exception_info(fault->code) == exception_info(0))
             text_printf(text, " %" PRIu32, fault->code);
-        if (fault->access)
-            add_access(text, &fault->access->operand, space_reached(fault->access));
-        else if (fault->is_decoded && exception_info(fault->code)->about_address &&
-                 fault->instruction.access_count == 1)
-            add_access(text, fault->instruction.accesses, fault->instruction.accesses->space);
-        else if (fault->is_decoded && fault->instruction.name)
+        if (fault->reach.is_known)
+            add_reach(text, fault->reach);
+        else if (fault->instruction.name)
             text_printf(text, ": %s instruction", family_name(fault->instruction.family));
     }
     if (fault->kernel)
@@ -43,15 +34,42 @@ void add_fault_headline(struct text *text, const struct fault *fault)
         text_printf(text, ": %s", fault->assertion.text);
 }
 
-const struct frame *fault_frame(const struct fault *fault)
-{
-    struct frames frames = fault->location.count ? fault->location : fault->frames;
-    return frames.count ? &frames.items[first_user_frame(frames) % frames.count] : NULL;
-}
-
 void add_fault_cause(struct text *text, struct program *program, const struct fault *fault)
 {
-    (void)program;
-    if (fault->findings.count)
-        text_printf(text, "the address is %s", fault->findings.items[0].text);
+    if (fault->findings.count) {
+        add_finding(text, program, fault->findings.items);
+    } else if (fault->address_findings.count) {
+        text_add(text, "the address is ");
+        add_finding(text, program, fault->address_findings.items);
+    }
+}
+
+void add_fault_meaning(struct text *text, const struct fault *fault)
+{
+    const struct exception_info *info = exception_info(fault->code);
+    if (fault->kind == VERDICT_TRAP)
+        text_add(text,
+                 "The kernel stopped itself on purpose, with __trap() or the like. It is no fault and no hang.");
+    else
+        text_printf(text, "%s Usual causes: %s.", info->meaning, info->causes);
+}
+
+void add_lane_pattern(struct text *text, const struct access *access)
+{
+    text_printf(text, "0x%" PRIx64, access->base);
+    if (access->stride)
+        text_printf(text, " %c %" PRIu64 " per lane", access->stride < 0 ? '-' : '+',
+                    access->stride < 0 ? -(uint64_t)access->stride : (uint64_t)access->stride);
+}
+
+void add_fault_address(struct text *text, const struct fault *fault)
+{
+    const struct access *access = fault->access;
+    const struct lane_access *focus = &access->lanes[access->focus];
+    if (fault->spread.focus_leads) {
+        add_lane_pattern(text, access);
+        text_add(text, access->stride ? "" : " in each lane");
+    } else {
+        text_printf(text, "0x%" PRIx64 " in lane %" PRIu32, focus->address.value, focus->lane.row.id);
+    }
 }

@@ -1,5 +1,6 @@
 // The details of one fault.
 #include "analysis/fault/faults.h"
+#include "core/exception.h"
 
 static bool block_is_live(const struct core *core, const struct grid *grid, const uint32_t index[3])
 {
@@ -52,6 +53,59 @@ void fault_identify(struct program *program, struct fault *fault)
     fault->signature = fault_signature(program, fault);
 }
 
+static struct reach reach_of(const struct fault *fault)
+{
+    const struct access *access = fault->access;
+    const struct memory_operand *operand = access ? &access->operand : fault->instruction.accesses;
+    if (fault->kind != VERDICT_FAULT ||
+        !(access || (exception_info(fault->code)->about_address && fault->instruction.access_count == 1)))
+        return (struct reach){0};
+    const struct judged_address *address = access ? &access->lanes[access->focus].address : NULL;
+    bool resolves = access && operand->space == SPACE_GENERIC && access->confidence != CONFIDENCE_STALE &&
+                    !address->is_unplaced;
+    return (struct reach){true, operand->kind, operand->size,
+                          resolves ? address->resolved.space : operand->space};
+}
+
+static struct lane_spread spread_of(const struct access *access)
+{
+    const struct lane_access *focus = &access->lanes[access->focus];
+    struct lane_spread spread = {.focus_leads = access->has_pattern && access->focus == 0 && !focus->is_odd &&
+                                                (focus->lane.row.id == 0 || access->stride == 0)};
+    for (unsigned i = 0; i < access->lane_count; i++) {
+        const struct lane_access *one = &access->lanes[i];
+        uint32_t bit = UINT32_C(1) << one->lane.row.id;
+        if (access->has_pattern && !one->is_odd)
+            spread.regular |= bit;
+        else if (one != focus)
+            spread.irregular |= bit;
+        spread.flawed |= one->address.flaws ? bit : 0;
+    }
+    unsigned flawed = (unsigned)__builtin_popcount(spread.flawed);
+    if (flawed == 1 || flawed == access->lane_count)
+        spread.flawed = 0;
+    return spread;
+}
+
+static bool lacks_faulting_threads(const struct coverage *coverage)
+{
+    for (size_t i = 0; i < coverage->gaps.count; i++)
+        if (same_text(coverage->gaps.items[i].what, "faulting_threads"))
+            return true;
+    return false;
+}
+
+static void explain_thread(struct program *program, struct fault *fault)
+{
+    fault->has_more_threads = lacks_faulting_threads(&program->core->coverage);
+    fault->frames = frames_of_lane(program, &program->arena, &fault->focus);
+    frames_read_variables(program, &fault->focus, fault->frames, 0, fault->frames.count);
+    fault->arguments = kernel_arguments(program, fault->focus.warp->block->grid);
+    if (fault->access && fault->access->confidence != CONFIDENCE_STALE)
+        fault->spread = spread_of(fault->access);
+    find_surroundings(program, fault);
+}
+
 void fault_explain(struct program *program, struct fault *fault)
 {
     if (fault->error)
@@ -61,11 +115,8 @@ void fault_explain(struct program *program, struct fault *fault)
     if (fault->code == EXCEPTION_CLUSTER_OUT_OF_RANGE || fault->code == EXCEPTION_CLUSTER_BLOCK_GONE ||
         fault->code == EXCEPTION_BLOCK_GONE)
         find_peers(program->core, fault);
-    if (!fault->focus.warp)
-        return;
-    fault->frames = frames_of_lane(program, &program->arena, &fault->focus);
-    frames_read_variables(program, &fault->focus, fault->frames, 0, fault->frames.count);
-    fault->arguments = kernel_arguments(program, fault->focus.warp->block->grid);
-    if (fault->access)
-        fault->findings = findings_of(program, fault->access, fault->arguments, fault->code);
+    if (fault->focus.warp)
+        explain_thread(program, fault);
+    fault->reach = reach_of(fault);
+    find_whereabouts(program, fault);
 }

@@ -27,13 +27,4 @@ struct address_map address_map_of(struct program *program);
 // Takes a device or a host address. A live allocation comes before host memory, and that before a freed one.
 struct translation address_translate(struct core *core, const struct host_record *record, uint64_t address);
 
-// "a 4 MiB cudaMalloc made at model.cc:88"
-void add_allocation(struct text *text, struct program *program, const struct host_record *record,
-                    const struct allocation_row *allocation);
-// "freed at cache.cc:31 by cudaFree", or "its free was queued at ..."
-void add_freeing(struct text *text, struct program *program, const struct host_record *record,
-                 const struct allocation_row *allocation, bool is_queued);
-// "on the heap"
-const char *mapping_phrase(const struct mapping_row *mapping);
-
 #endif

@@ -10,22 +10,14 @@ enum {
     FIRST_FRAME_LINES = 3
 };
 
-static bool has_variables(struct frames frames)
-{
-    for (size_t i = 0; i < frames.count; i++)
-        if (frames.items[i].variable_count)
-            return true;
-    return false;
-}
-
 // Leaves out the middle of a long stack, unless `full`.
 static void put_short_stack(struct output *output, struct frames frames, bool full)
 {
     struct frame_layout layout = lay_out_frames(frames, false);
-    size_t most = full                    ? SIZE_MAX
-                  : has_variables(frames) ? MOST_FRAMES_WITH_VARIABLES
-                                          : MOST_FRAMES,
-           skipped = 0, lines = 0;
+    size_t most = full ? SIZE_MAX : MOST_FRAMES, skipped = 0, lines = 0;
+    for (size_t i = 0; !full && i < frames.count; i++)
+        if (frames.items[i].variable_count)
+            most = MOST_FRAMES_WITH_VARIABLES;
     for (size_t i = 0; i < frames.count; i++) {
         const struct frame *frame = &frames.items[i];
         bool is_key = i == 0 || i == layout.user_frame;
@@ -53,57 +45,29 @@ static void put_short_stack(struct output *output, struct frames frames, bool fu
     }
 }
 
-static bool same_lines(const struct place *a, const struct place *b)
+static void put_raising(struct output *output, struct frames frames, bool full)
 {
-    bool same = a->function == b->function && a->site_count == b->site_count;
-    for (size_t i = 0; same && i < a->site_count; i++)
-        same = a->sites[i].names == b->sites[i].names &&
-               site_position(a, &a->sites[i]) == site_position(b, &b->sites[i]);
-    return same;
-}
-
-// The chain at the fault, then the callers of the function that holds it.
-static struct frames with_callers(struct program *program, struct frames chain, struct frames stack)
-{
-    size_t inner = stack.items[0].place->site_count, callers = stack.count - inner;
-    struct frame *items = ARENA_NEW(&program->arena, struct frame, chain.count + callers);
-    if (!items)
-        return chain;
-    memcpy(items, chain.items, chain.count * sizeof *items);
-    memcpy(items + chain.count, stack.items + inner, callers * sizeof *items);
-    return (struct frames){items, chain.count + callers};
+    struct text text = {0};
+    for (size_t i = 0; i < frames.items->place->site_count && (full || i < MOST_FRAMES_WITH_VARIABLES); i++) {
+        text_truncate(&text, 0);
+        add_place(&text, &frames.items[i]);
+        put(&output->screen, "%s %s", i ? "  inlined into" : "Raised in", text_string(&text));
+        screen_break(&output->screen);
+        if (i == 0)
+            put_source_line(output, frames.items->site, 0);
+    }
+    text_free(&text);
+    put(&output->screen, "The thread then ran on, and stopped here:");
+    screen_break(&output->screen);
 }
 
 void put_fault_stack(struct output *output, const struct fault *fault, bool full)
 {
-    struct screen *screen = &output->screen;
-    struct frames chain = fault->kind == VERDICT_TRAP ? fault->site_frames : fault->location,
-                  stack = fault->frames;
-    if (chain.count == 0 && stack.count == 0)
+    const struct whereabouts *where = &fault->where;
+    if (where->frames.count == 0)
         return;
-    screen_break(screen);
-    bool is_trap_with_variables = fault->kind == VERDICT_TRAP && has_variables(stack);
-    if (chain.count == 0 || stack.count == 0 || is_trap_with_variables ||
-        same_lines(chain.items[0].place, stack.items[0].place)) {
-        put_short_stack(output, stack.count ? stack : chain, full);
-        return;
-    }
-    // The warp ran on. Its variables belong to where it stopped, so then both places are shown.
-    if (!has_variables(stack) && chain.items[0].place->function == stack.items[0].place->function) {
-        put_short_stack(output, with_callers(output->program, chain, stack), full);
-        return;
-    }
-    struct text text = {0};
-    for (size_t i = 0; i < chain.count && (full || i < MOST_FRAMES_WITH_VARIABLES); i++) {
-        text_truncate(&text, 0);
-        add_place(&text, &chain.items[i]);
-        put(screen, "%s %s", i ? "  inlined into" : "Raised in", text_string(&text));
-        screen_break(screen);
-        if (i == 0)
-            put_source_line(output, chain.items[0].site, 0);
-    }
-    text_free(&text);
-    put(screen, "The thread then ran on, and stopped here:");
-    screen_break(screen);
-    put_short_stack(output, stack, full);
+    screen_break(&output->screen);
+    if (where->ran_on)
+        put_raising(output, where->frames, full);
+    put_short_stack(output, where->is_stop || where->ran_on ? fault->frames : where->frames, full);
 }

@@ -1,6 +1,7 @@
 // The address map, and addresses looked up in it.
 #include "view/host/host.h"
 #include "view/table.h"
+#include "words/allocation.h"
 
 static void add_event(struct text *text, struct program *program, const struct host_record *record,
                       struct allocation_event event)

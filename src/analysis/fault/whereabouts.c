@@ -1,0 +1,54 @@
+// Where a fault happened. A warp runs on after a fault, so its stack may show a later place.
+#include "analysis/code/library.h"
+#include "analysis/fault/faults.h"
+
+static bool has_variables(struct frames frames)
+{
+    for (size_t i = 0; i < frames.count; i++)
+        if (frames.items[i].variable_count)
+            return true;
+    return false;
+}
+
+static bool same_lines(const struct place *a, const struct place *b)
+{
+    bool same = a->function == b->function && a->site_count == b->site_count;
+    for (size_t i = 0; same && i < a->site_count; i++)
+        same = a->sites[i].names == b->sites[i].names &&
+               site_position(a, &a->sites[i]) == site_position(b, &b->sites[i]);
+    return same;
+}
+
+// The chain, then the stack from frame `first` on.
+static struct frames joined(struct arena *arena, struct frames chain, struct frames stack, size_t first)
+{
+    size_t count = chain.count + stack.count - first;
+    struct frame *items = ARENA_NEW(arena, struct frame, count);
+    for (size_t i = 0; items && i < count; i++) {
+        const struct frame *frame = i < chain.count ? &chain.items[i] : &stack.items[first + i - chain.count];
+        items[i] = (struct frame){frame->place, frame->site};
+    }
+    return (struct frames){items, items ? count : 0, arena};
+}
+
+void find_whereabouts(struct program *program, struct fault *fault)
+{
+    struct whereabouts *where = &fault->where;
+    struct frames stack = fault->frames,
+                  chain = fault->kind == VERDICT_TRAP || !stack.count ? fault->site_frames : fault->location;
+    chain = chain.count ? chain : fault->location;
+    const struct place *raised = chain.count ? chain.items->place : NULL,
+                       *stop = stack.count ? stack.items->place : NULL;
+    // A trap stops its warp at once, so the variables there are still those of the trap.
+    where->is_stop = stop && (!raised || same_lines(raised, stop) ||
+                              (fault->kind == VERDICT_TRAP && has_variables(stack)));
+    if (where->is_stop) {
+        where->frames = joined(&program->arena, (struct frames){0}, stack, 0);
+    } else {
+        bool has_same_callers = stop && raised->function == stop->function;
+        where->frames = joined(&program->arena, chain, stack, has_same_callers ? stop->site_count : stack.count);
+        where->ran_on = stop && (!has_same_callers || has_variables(stack));
+    }
+    size_t own = first_user_frame(where->frames);
+    where->own = own < where->frames.count ? own : 0;
+}

@@ -1,0 +1,66 @@
+// The bad address in the crash report.
+#include "words/access.h"
+#include "base/phrase.h"
+#include "view/fault/parts.h"
+#include "words/fault.h"
+
+enum { MOST_LISTED_LANES = 4 };
+
+static void add_lane_list(struct text *text, const struct access *access, uint32_t lanes, bool full)
+{
+    unsigned listed = 0, left_out = 0;
+    for (unsigned i = 0; i < access->lane_count; i++) {
+        const struct lane_access *one = &access->lanes[i];
+        if (!(lanes >> one->lane.row.id & 1))
+            continue;
+        if (listed == MOST_LISTED_LANES && !full)
+            left_out++;
+        else
+            text_printf(text, "%s%" PRIu32 "=0x%" PRIx64, listed++ ? ", " : "lanes ", one->lane.row.id,
+                        one->address.value);
+    }
+    if (left_out)
+        text_printf(text, " and %u more", left_out);
+}
+
+static void put_other_lanes(struct screen *screen, const struct fault *fault, bool full)
+{
+    const struct lane_spread *spread = &fault->spread;
+    struct text text = {0};
+    if (spread->regular && !spread->focus_leads) {
+        text_printf(&text, "lanes %s: ", ranges_phrase(spread->regular).text);
+        add_lane_pattern(&text, fault->access);
+        put_paragraph(screen, "", &text);
+    }
+    if (spread->irregular) {
+        add_lane_list(&text, fault->access, spread->irregular, full);
+        put_paragraph(screen, "", &text);
+    }
+    if (spread->flawed) {
+        text_printf(&text, "bad in lanes %s", ranges_phrase(spread->flawed).text);
+        put_paragraph(screen, "", &text);
+    }
+    if (fault->access->lanes_uncertain) {
+        text_add(&text, "its guard predicate may have changed, so some of these lanes may have skipped it");
+        put_paragraph(screen, "", &text);
+    }
+}
+
+void put_access(struct output *output, const struct fault *fault, bool full)
+{
+    const struct access *access = fault->access;
+    struct text text = {0};
+    if (access->confidence == CONFIDENCE_STALE) {
+        text_printf(&text, "unknown: it was in %s, but ", access->expression);
+        add_access_reason(&text, access);
+        put_paragraph(&output->screen, "Address", &text);
+        return;
+    }
+    add_fault_address(&text, fault);
+    text_printf(&text, ", from %s (%s: ", access->expression, confidence_name(access->confidence));
+    add_access_reason(&text, access);
+    text_add(&text, ")");
+    put_paragraph(&output->screen, "Address", &text);
+    put_findings(output, "", &fault->address_findings);
+    put_other_lanes(&output->screen, fault, full);
+}
