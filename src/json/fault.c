@@ -1,8 +1,8 @@
 #include "json/fault.h"
 #include "core/exception.h"
-#include "json/findings.h"
 #include "words/access.h"
 #include "words/fault.h"
+#include "json/findings.h"
 #include "json/host.h"
 #include "json/records.h"
 
@@ -43,7 +43,8 @@ static json *access_record(struct program *program, const struct fault *fault)
     json_set(record, "reason", json_take_text(&reason));
     json_set(record, "expression", json_text(access->expression));
     json_set(record, "summary", is_known ? json_take_text(&summary) : NULL);
-    json_set(record, "lane", access->lane_count ? json_count(access->lanes[access->focus].lane.row.id) : NULL);
+    json_set(record, "lane",
+             access->lane_count ? json_count(access->lanes[access->focus].lane.row.id) : NULL);
     for (unsigned i = 0; i < access->lane_count; i++)
         json_append(lanes, lane_record(access, &access->lanes[i]));
     json_set(record, "lanes", lanes);

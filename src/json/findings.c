@@ -1,8 +1,8 @@
 #include "json/findings.h"
 
 #include "core/notes.h"
-#include "json/host.h"
 #include "words/findings.h"
+#include "json/host.h"
 
 #define FINDING_NAME(kind, name) name,
 static const char *const kind_names[] = {FINDING_KINDS(FINDING_NAME)};

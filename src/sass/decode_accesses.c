@@ -31,7 +31,8 @@ static unsigned access_size(const struct reader *reader)
     case SIZE_FLOAT_ATOMIC:
         if (!peek(reader, 87, 1))
             return float_atomic[peek(reader, FIELD_SIZE, 4)];
-        return reader->opcode->addressing->role == ROLE_MULTIMEM ? byte_floats[peek(reader, FIELD_SIZE, 4)] : 0;
+        return reader->opcode->addressing->role == ROLE_MULTIMEM ? byte_floats[peek(reader, FIELD_SIZE, 4)]
+                                                                 : 0;
     case SIZE_REMOTE: // a reduction has types, and a store widths
         return code >= 4 ? plain[code] : code == 2 ? 8 : 4;
     case SIZE_PLAIN:
@@ -137,7 +138,8 @@ static void decode_copy(struct reader *reader, struct memory_operand *from, stru
     from->low_bits_are_count = take(reader, 82, 1);
 }
 
-// The functions from here on return the number of accesses: 0 for a variant that has none, or that we do not know.
+// The functions from here on return the number of accesses: 0 for a variant that has none, or that we do not
+// know.
 static unsigned decode_mbarrier(struct reader *reader, struct memory_operand *operand)
 {
     enum { FORM_TEST_OR_EXCHANGE = 2 };

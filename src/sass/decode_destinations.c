@@ -59,6 +59,14 @@ static unsigned result_registers(const struct reader *reader, unsigned access_si
     return 128;
 }
 
+static bool writes_predicate(const struct reader *reader)
+{
+    unsigned flags = reader->opcode->flags;
+    return flags & WRITES_P || (flags & WRITES_P_PAST_FORM_1 && reader->form > 1) ||
+           (flags & WRITES_P_IN_FORM_2 && reader->form == 2) ||
+           (flags & WRITES_P_BY_BIT_65 && peek(reader, 65, 1));
+}
+
 static void add(struct instruction *instruction, unsigned slot, unsigned count)
 {
     bool is_predicate = slot >= SLOTS_PREDICATES;
@@ -90,8 +98,7 @@ void decode_destinations(struct reader *reader, struct instruction *instruction)
     if (opcode->result == RESULT_TWO_PAIRS || opcode->result == RESULT_TWO_QUADS)
         add(instruction, take_register(reader, FIELD_C, false), count);
     unsigned predicates = predicate_bank(opcode->flags & UNIFORM_PREDICATES);
-    if (opcode->flags & WRITES_P || (opcode->flags & WRITES_P_PAST_FORM_1 && reader->form > 1) ||
-        (opcode->flags & WRITES_P_IN_FORM_2 && reader->form == 2))
+    if (writes_predicate(reader))
         add(instruction, predicates + (unsigned)take(reader, 81, 3), 1);
     if ((opcode->flags & WRITES_PP) == WRITES_PP)
         add(instruction, predicates + (unsigned)take(reader, 84, 3), 1);

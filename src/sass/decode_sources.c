@@ -92,6 +92,8 @@ static struct operand take_source(struct attempt *attempt, const struct source_f
     switch ((enum source_kind)field->kind) {
     case SOURCE_PREDICATE:
         return predicate(reader, field->first, is_uniform);
+    case SOURCE_UNIFORM_PREDICATE:
+        return predicate(reader, field->first, true);
     case SOURCE_EITHER_PREDICATE:
         return predicate(reader, field->first, is_uniform || take(reader, field->first - 1U, 1));
     case SOURCE_ALL_PREDICATES:

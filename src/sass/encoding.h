@@ -51,6 +51,7 @@ enum {
     WRITES_P_PAST_FORM_1 = 64,
     RELATIVE_TARGET = 128,
     WRITES_P_IN_FORM_2 = 256,
+    WRITES_P_BY_BIT_65 = 512,
 };
 
 enum source_kind {
@@ -64,6 +65,7 @@ enum source_kind {
     SOURCE_NUMBER,
     SOURCE_SPECIAL,
     SOURCE_PREDICATE,
+    SOURCE_UNIFORM_PREDICATE,
     SOURCE_EITHER_PREDICATE, // uniform if the bit before it is set
     SOURCE_ALL_PREDICATES,
     SOURCE_SPLIT_TABLE, // a truth table in bits 64-66 and 72-76

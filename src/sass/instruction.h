@@ -70,6 +70,8 @@ enum sass_operation {
     OPERATION_TENSOR_COPY,
     OPERATION_MATCH,
     OPERATION_REDUCE,
+    OPERATION_BRANCH, // or an exit, which is taken if its guard holds, and its source if it has one
+    OPERATION_SLEEP,
     OPERATION_WARP_SYNC,
     OPERATION_BARRIER,
     OPERATION_ARRIVE, // at an mbarrier
@@ -158,9 +160,9 @@ enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC };
 // What lies at an address.
 enum access_role {
     ROLE_DATA,
-    ROLE_MULTIMEM,   // data on each of several GPUs
-    ROLE_BULK,       // a run of data. The size is the least that it can be; a source has the number of those
-    ROLE_TILE,       // the same, but the tensor map has its size
+    ROLE_MULTIMEM, // data on each of several GPUs
+    ROLE_BULK,     // a run of data. The size is the least that it can be; a source has the number of those
+    ROLE_TILE,     // the same, but the tensor map has its size
     ROLE_TENSOR_MAP,
     ROLE_MBARRIER,
 };

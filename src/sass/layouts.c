@@ -180,7 +180,8 @@ const struct layout layouts_shfl[] = {
     {OPERATION_SHUFFLE, FORM(7), {A(0), NUMBER(53, 5), NUMBER(40, 13)}, {shuffles}},
     {0}};
 const struct layout layouts_match[] = {
-    {OPERATION_MATCH, FORM(1), {A(PAIR)}, {MODIFIERS(IF_SET(73, 64), IF_CLEAR(79, ALL), IF_SET(79, ANY))}},
+    {OPERATION_MATCH, FORM(1), {A(PAIR)}, {MODIFIERS(IF_SET(73, 64), ALWAYS(ALL))}},
+    {OPERATION_MATCH, FORM(1), {A(PAIR)}, {MODIFIERS(IF_SET(73, 64), ALWAYS(ANY))}, BIT(79) | TRUE_AT(81)},
     {0}};
 const struct layout layouts_redux[] = {
     {OPERATION_REDUCE, FORM(1), {A(0)},
@@ -188,14 +189,27 @@ const struct layout layouts_redux[] = {
                 IF(78, 3, 4, MIN), IF(78, 3, 5, MAX))}},
     {0}};
 
-// Waiting
+// Branching and waiting
 
+#define TARGET SKIP(16, 8), SKIP(34, 48)
+const struct layout layouts_bra[] = {
+    {OPERATION_BRANCH, FORM(4), {TARGET}, .ones = TRUE_AT(87)},
+    {OPERATION_BRANCH, FORM(4), {TARGET, PREDICATE(87)}},
+    {OPERATION_BRANCH, FORM(2), {TARGET, SKIP(32, 1), {SOURCE_UNIFORM_PREDICATE, 0, 24}},
+     .ones = TRUE_AT(87) | BIT(BIT_UNIFORM), .first_sm = 90},
+    {0}};
+const struct layout layouts_exit[] = {
+    {OPERATION_BRANCH, FORM(4), .ones = TRUE_AT(87)},
+    {OPERATION_BRANCH, FORM(4), {PREDICATE(87)}},
+    {0}};
+const struct layout layouts_nanosleep[] = {
+    {OPERATION_SLEEP, FORMS_B, {B(0)}, .ones = TRUE_AT(87), .ignored = BITS(84, 86)},
+    {0}};
 const struct layout layouts_warpsync[] = {
     {OPERATION_WARP_SYNC, FORMS_B, {B(0)}, .ones = TRUE_AT(87), .ignored = BIT(86), .last_sm = 89},
     {OPERATION_WARP_SYNC, FORM(1), {A(0)}, .ones = TRUE_AT(87), .ignored = BIT(85), .first_sm = 90},
     {OPERATION_WARP_SYNC, FORM(4), {{SOURCE_ALL_LANES}}, .ones = TRUE_AT(87), .first_sm = 90},
-    // A collective one has a target.
-    {OPERATION_WARP_SYNC, FORM(1), {A(0), SKIP(16, 8), SKIP(34, 48)}, .ones = BIT(86) | TRUE_AT(87), .first_sm = 90},
+    {OPERATION_WARP_SYNC, FORM(1), {A(0), TARGET}, .ones = BIT(86) | TRUE_AT(87), .first_sm = 90},
     {0}};
 #define BARRIER(form, ...)                                                                                  \
     {OPERATION_BARRIER, FORM(form), {__VA_ARGS__}, {MODIFIERS(IF_SET(77, ARRIVE))}, .ignored = BIT(80)},    \
@@ -236,11 +250,14 @@ const struct layout layouts_fsel[] = {
     {OPERATION_FLOAT, FORMS_B, {A(FLOATING), B(FLOATING), PREDICATE(87)}, .ignored = BIT(80)},
     {0}};
 const struct layout layouts_fmnmx[] = {
-    {OPERATION_FLOAT, FORMS_B, {A(FLOATING), B(FLOATING), PREDICATE(87)}, .ignored = BITS(80, 83)},
+    {OPERATION_FLOAT, FORMS_B, {A(FLOATING), B(FLOATING), PREDICATE(87)}, .ignored = BITS(80, 82)},
     {0}};
 const struct layout layouts_fadd[] = {
     {OPERATION_FLOAT, FORM(1), {A(FLOATING), B(FLOATING)}, .ignored = ROUNDING},
     {OPERATION_FLOAT, FORMS_C, {A(FLOATING), C(FLOATING)}, .ignored = ROUNDING},
+    {0}};
+const struct layout layouts_ufadd[] = {
+    {OPERATION_FLOAT, FORM(1) | FORM(2), {A(FLOATING), C(FLOATING)}, .ignored = ROUNDING},
     {0}};
 const struct layout layouts_fmul[] = {
     {OPERATION_FLOAT, FORMS_B, {A(FLOATING), B(FLOATING)}, .ignored = ROUNDING | BITS(84, 86)},

@@ -48,8 +48,9 @@ void add_fault_meaning(struct text *text, const struct fault *fault)
 {
     const struct exception_info *info = exception_info(fault->code);
     if (fault->kind == VERDICT_TRAP)
-        text_add(text,
-                 "The kernel stopped itself on purpose, with __trap() or the like. It is no fault and no hang.");
+        text_add(
+            text,
+            "The kernel stopped itself on purpose, with __trap() or the like. It is no fault and no hang.");
     else
         text_printf(text, "%s Usual causes: %s.", info->meaning, info->causes);
 }

@@ -58,8 +58,8 @@ void add_finding(struct text *text, struct program *program, const struct findin
                     size_phrase((uint64_t)imaxabs(finding->from_null)).text);
         break;
     case FINDING_MISALIGNED:
-        text_printf(text, "misaligned: %s past a multiple of %u", size_phrase(finding->misaligned.offset).text,
-                    finding->misaligned.alignment);
+        text_printf(text, "misaligned: %s past a multiple of %u",
+                    size_phrase(finding->misaligned.offset).text, finding->misaligned.alignment);
         break;
     case FINDING_UNEXPLAINED:
         text_add(text, "it is aligned, so it does not explain the exception");
@@ -96,8 +96,9 @@ void add_finding(struct text *text, struct program *program, const struct findin
         add_recorded(text, program, finding);
         break;
     case FINDING_UNRECORDED:
-        text_add(text, "outside every recorded allocation, but perhaps in or near one that the recorder had no "
-                       "room to keep");
+        text_add(text,
+                 "outside every recorded allocation, but perhaps in or near one that the recorder had no "
+                 "room to keep");
         break;
     case FINDING_HOST_POINTER:
         text_printf(text, "a host pointer that %s: it lies %s",

@@ -28,8 +28,8 @@ RARE = [0x7800103_00000009_0403720F, 0x3800000_00000040_07007846, 0x8000000_0000
         0xFFFE00A_00000008_06067897, 0x3F0F070_00000000_0000789C, 0x200_00000004_08007844,  # UIADD3.64, UPLOP3, STSM
         0x8000A00_00008400_0A047ABB, 0x3FF000_00000000_001E7402, 0x87FEFFF_FFFFFFFF_FF047482]  # ULDC, MOV.64, UMOV.64
 RARE += [0x821F000_00000004_0005725C, 0x8209400_00000015_0004725A, 0xC000000_3F800000_07047851,  # UF2I, UI2F, UFSEL
-         0xBF0D000_3F800000_0B007853, 0x8000000_00000005_04067254, 0x8400000_00000005_04067256,  # UFSETP, UFADD, UFMUL
-         0x8000007_00000005_04067255, 0xB8E0000_00000005_04067250]  # UFFMA, UFMNMX
+         0xBF0D000_3F800000_0B007853, 0x8000005_00000000_04067254, 0x8400000_00000005_04067256,  # UFSETP, UFADD, UFMUL
+         0x8000007_00000005_04067255, 0xB800000_00000005_04067250]  # UFFMA, UFMNMX
 NO_NVDISASM = {"PATH": ""}
 
 
@@ -149,7 +149,7 @@ def compare_instruction(instruction, writes, decoded):
         return "guard"
     if "`" not in "".join(instruction.operands) and our_accesses(decoded) != expected_accesses(instruction):
         return f"accesses {expected_accesses(instruction)}"
-    is_relocated = name != "WARPSYNC" and re.search("[`@]", "".join(instruction.operands))
+    is_relocated = name not in ("WARPSYNC", "BRA") and re.search("[`@]", "".join(instruction.operands))
     if not is_relocated and decoded["sources"] is not None:
         return typed.difference(instruction, decoded)
 

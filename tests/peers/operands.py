@@ -28,7 +28,7 @@ def is_access(instruction):
 
 def expected_modifiers(instruction):
     name, modifiers = plain_name(instruction), instruction.name.split(".")[1:]
-    if name in FLOATS or name.startswith(COPIES) or name in ("WARPSYNC", "TCATOMSWS", "LDGMC"):
+    if name in FLOATS or name.startswith(COPIES) or name in ("WARPSYNC", "TCATOMSWS", "LDGMC", "BRA", "NANOSLEEP"):
         return set()
     if name in ("SYNCS", "BAR"):
         return {m.replace("POPC", "ADD") for m in modifiers} & {"EXCH", "ARV", "ADD", "AND", "OR"}
@@ -101,6 +101,8 @@ def split_operands(instruction, decoded):
             operands.pop()
         elif ".EX" in instruction.name and len(operands) == 5:
             operands.append("PT")
+        elif name == "BRA":
+            operands.pop()
         elif name == "WARPSYNC":
             operands = operands[:1] or ["0xffffffff"]
         elif name == "BAR" and len(operands) == 1 + (".RED" in instruction.name):

@@ -60,10 +60,10 @@ struct fault {
     struct whereabouts where;
     struct reach reach;
     struct lane_spread spread;
-    bool has_more_threads; // the core lacks some of those at fault
+    bool has_more_threads;            // the core lacks some of those at fault
     struct findings findings;         // what caused it
     struct findings address_findings; // what is wrong with the focus lane's address
-    uint32_t peers[MOST_PEERS][3]; // for a cluster fault: the blocks that it may have been aimed at
+    uint32_t peers[MOST_PEERS][3];    // for a cluster fault: the blocks that it may have been aimed at
     size_t peer_count;
     bool peer_is_live;
 };

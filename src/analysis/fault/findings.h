@@ -1,5 +1,5 @@
-// What is known to be wrong, as numbers. To add a finding, give it a kind here, and a member of the union if it
-// has numbers of its own. The compiler then asks for its case in words/findings.c and in json/findings.c.
+// What is known to be wrong, as numbers. To add a finding, give it a kind here, and a member of the union if
+// it has numbers of its own. The compiler then asks for its case in words/findings.c and in json/findings.c.
 #ifndef ANALYSIS_FAULT_FINDINGS_H
 #define ANALYSIS_FAULT_FINDINGS_H
 

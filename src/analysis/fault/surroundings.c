@@ -84,7 +84,8 @@ static void report_variable(const struct account *account)
     struct bearing nearest = {SIDE_BEFORE, NEAR_VARIABLE};
     for (size_t i = 0; i < image->symbol_count; i++) {
         const struct symbol *symbol = &image->symbols[i];
-        struct bearing bearing = bearing_of(address, is_global ? symbol->address : symbol->offset, symbol->size);
+        struct bearing bearing =
+            bearing_of(address, is_global ? symbol->address : symbol->offset, symbol->size);
         bool in_space = is_global ? symbol_is_global_object(symbol)
                                   : section && symbol->section == section && symbol->size;
         if (in_space && symbol->name[0] != '$' && remoteness(bearing) < remoteness(nearest)) {
@@ -107,7 +108,8 @@ static void report_range(const struct account *account)
     const range_list *layout = core_layout(account->program->core);
     uint64_t address = account->address->value;
     const struct memory_range *holder = range_holding(layout, address);
-    struct bearing nearest = holder ? bearing_of(address, holder->address, holder->size) : (struct bearing){0};
+    struct bearing nearest =
+        holder ? bearing_of(address, holder->address, holder->size) : (struct bearing){0};
     for (size_t i = 0; !holder && i < layout->count; i++) {
         struct bearing bearing = bearing_of(address, layout->items[i].address, layout->items[i].size);
         if (!nearest.side || remoteness(bearing) < remoteness(nearest))
@@ -120,8 +122,9 @@ static void report_range(const struct account *account)
 static void report_allocation(const struct account *account, const struct allocation_view *view,
                               const struct allocation_row *row)
 {
-    struct finding finding = {FINDING_ALLOCATION, bearing_of(account->address->value, row->address, row->size),
-                              row, .lifetime = allocation_lifetime(view, row)};
+    struct finding finding = {FINDING_ALLOCATION,
+                              bearing_of(account->address->value, row->address, row->size), row,
+                              .lifetime = allocation_lifetime(view, row)};
     if (finding.bearing.side == SIDE_INSIDE && finding.lifetime >= LIFETIME_FREE_QUEUED)
         finding.kind = finding.lifetime == LIFETIME_FREED ? FINDING_FREED : FINDING_FREE_QUEUED;
     findings_add(account->findings, finding);

@@ -46,7 +46,8 @@ void find_whereabouts(struct program *program, struct fault *fault)
         where->frames = joined(&program->arena, (struct frames){0}, stack, 0);
     } else {
         bool has_same_callers = stop && raised->function == stop->function;
-        where->frames = joined(&program->arena, chain, stack, has_same_callers ? stop->site_count : stack.count);
+        where->frames =
+            joined(&program->arena, chain, stack, has_same_callers ? stop->site_count : stack.count);
         where->ran_on = stop && (!has_same_callers || has_variables(stack));
     }
     size_t own = first_user_frame(where->frames);

@@ -1,9 +1,9 @@
 // One fault in the crash report.
+#include "words/fault.h"
 #include "view/code/frame_text.h"
 #include "view/fault/parts.h"
 #include "view/host/host.h"
 #include "view/inspect.h"
-#include "words/fault.h"
 #include "words/findings.h"
 
 enum { NARROWEST_FUNCTION = 40 };
