@@ -45,16 +45,21 @@ static void put_short_stack(struct output *output, struct frames frames, bool fu
     }
 }
 
-static void put_raising(struct output *output, struct frames frames, bool full)
+static void put_raising(struct output *output, const struct whereabouts *where, bool full)
 {
+    const struct frame *chain = where->frames.items;
     struct text text = {0};
-    for (size_t i = 0; i < frames.items->place->site_count && (full || i < MOST_FRAMES_WITH_VARIABLES); i++) {
+    for (size_t i = 0; i < chain->place->site_count; i++) {
+        if (!full && i >= MOST_FRAMES_WITH_VARIABLES && i != where->own)
+            continue;
         text_truncate(&text, 0);
-        add_place(&text, &frames.items[i]);
+        add_place(&text, &chain[i]);
         put(&output->screen, "%s %s", i ? "  inlined into" : "Raised in", text_string(&text));
+        if (i && i == where->own)
+            put_styled(&output->screen, STYLE_STRONG, "   <- your code");
         screen_break(&output->screen);
-        if (i == 0)
-            put_source_line(output, frames.items->site, 0);
+        if (i == 0 || i == where->own)
+            put_source_line(output, chain[i].site, 0);
     }
     text_free(&text);
     put(&output->screen, "The thread then ran on, and stopped here:");
@@ -68,6 +73,6 @@ void put_fault_stack(struct output *output, const struct fault *fault, bool full
         return;
     screen_break(&output->screen);
     if (where->ran_on)
-        put_raising(output, where->frames, full);
+        put_raising(output, where, full);
     put_short_stack(output, where->is_stop || where->ran_on ? fault->frames : where->frames, full);
 }
