@@ -47,7 +47,7 @@ extern const struct command inspect_command, bt_command, locals_command, regs_co
     kernels_command, warps_command, threads_command, modules_command, stacks_command, symbolize_command,
     disasm_command, extract_command, maps_command, history_command, run_command, trigger_command,
     pack_command, unpack_command, shrink_command, print_command, watch_command, mem_command, shell_command,
-    triage_command, report_command, diff_command;
+    triage_command, report_command, diff_command, dap_command;
 
 // commands.c. The list ends with NULL.
 extern const struct command *const commands[];

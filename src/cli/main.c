@@ -57,8 +57,8 @@ static int perform(struct request *request, const struct command *command, int c
     }
     if (error)
         return request_conclude(request, error, EXIT_USAGE);
-    // These two must outlive a core that is cut under them, and what they start must inherit nothing of ours.
-    if (command != &run_command && command != &trigger_command)
+    // These must outlive a core that is cut under them, and what they start must inherit nothing of ours.
+    if (command != &run_command && command != &trigger_command && command != &dap_command)
         prepare_for_files(request);
     if (command->input != READS_NOTHING)
         error = request_open(request, request->options.operands[0], command->input == READS_CORE_OR_CUBIN);

@@ -44,6 +44,11 @@ static void write_text(FILE *stream, const char *text)
     fwrite(text + written, 1, length - written, stream);
 }
 
+void json_write(FILE *stream, json *value)
+{
+    write_text(stream, json_spelling(value));
+}
+
 static void end_member(struct document *document)
 {
     if (!document->begun)

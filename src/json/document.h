@@ -37,6 +37,8 @@ void json_append(json *list, json *value);
 void json_set_item(json *list, size_t index, json *value);
 // Borrowed from the value.
 const char *json_spelling(json *value);
+// As valid UTF-8 on one line.
+void json_write(FILE *stream, json *value);
 json *json_parse(struct json_tokener *tokener, const char *text, int length);
 // Frees the text.
 json *json_take_text(struct text *text);

@@ -6,21 +6,6 @@
 #include "json/inspect.h"
 #include "json/listings.h"
 
-static json *inspect_as_text(struct core_page *page)
-{
-    char *bytes = NULL;
-    size_t length;
-    struct output output = {
-        {heap_checked(open_memstream(&bytes, &length))}, page->program, &page->session->sources};
-    if (output.screen.stream) {
-        inspect_text(&output, &page->diagnosis);
-        close_memory_stream(output.screen.stream, &bytes);
-    }
-    json *text = json_text(bytes);
-    free(bytes);
-    return text;
-}
-
 static void add_views(struct core_page *page)
 {
     html_begin_document(page->html, page->program);
@@ -35,10 +20,11 @@ static void add_views(struct core_page *page)
 static void add_about(struct core_page *page, const char *name, size_t first_sentence)
 {
     struct document *document = page->document;
-    json *text = inspect_as_text(page);
+    char *text = inspect_as_string(&page->diagnosis, &page->session->sources);
     html_begin_document(page->html, page->program);
     document_add(document, "name", json_text(name));
-    document_add(document, "text", text);
+    document_add(document, "text", json_text(text));
+    free(text);
     answer_add_warnings(page->session, document);
     document_begin_list(document, "left_out");
     for (size_t i = first_sentence; i < page->left_out->count; i++)

@@ -2,6 +2,7 @@
 #include "view/inspect.h"
 #include "analysis/contents.h"
 #include "core/notes.h"
+#include "view/capture.h"
 #include "view/code/frame_text.h"
 #include "view/hang/groups.h"
 #include "view/host/host.h"
@@ -163,4 +164,12 @@ void inspect_text(struct output *output, const struct diagnosis *diagnosis)
         text_free(&text);
         screen_break(screen);
     }
+}
+
+char *inspect_as_string(const struct diagnosis *diagnosis, struct sources *sources)
+{
+    struct capture capture;
+    if (capture_begin(&capture, diagnosis->program, sources))
+        inspect_text(&capture.output, diagnosis);
+    return capture_end(&capture);
 }

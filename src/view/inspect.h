@@ -10,6 +10,8 @@
 
 // One screen, unless the output is to be full.
 void inspect_text(struct output *output, const struct diagnosis *diagnosis);
+// The short form. The caller frees it; NULL without memory.
+char *inspect_as_string(const struct diagnosis *diagnosis, struct sources *sources);
 // A few lines about the core at `path`.
 void verdict_text(struct output *output, const struct diagnosis *diagnosis, const char *path);
 

@@ -134,7 +134,7 @@ void complain(const char *format, ...)
     struct screen screen = screen_on(stderr);
     clear_progress();
     fflush(stdout);
-    put(&screen, "cudbg-core: ");
+    put(&screen, COMPLAINT);
     va_list arguments;
     va_start(arguments, format);
     put_formatted(&screen, format, arguments);

@@ -36,6 +36,7 @@ void screen_break(struct screen *screen);
 void screen_label(struct screen *screen, const char *label);
 // How many of a list to show. "And 1 more" would take as much room as the item.
 size_t shown_of(size_t count, size_t most, bool full);
+#define COMPLAINT "cudbg-core: "
 // One line on stderr, after the command's name.
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -14,7 +14,7 @@ CORE, HANG = STAGED / "bad_address-debug.core", STAGED / "hang-lineinfo.core"
 COMMANDS = re.findall(r"(?m)^  (\w+)  ", text("--help"))
 ON_ANY_CORE = [command for command in COMMANDS
                if command not in ("symbolize", "extract", "maps", "history", "run", "trigger", "pack", "unpack",
-                                  "shrink", "print", "watch", "mem", "report", "triage", "shell", "diff")]
+                                  "shrink", "print", "watch", "mem", "report", "triage", "shell", "diff", "dap")]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -3,6 +3,7 @@
 Without SECONDS the run is short and repeatable.
 """
 import gzip
+import json
 import os
 import re
 import shutil
@@ -62,6 +63,15 @@ def seeds(target):
     if target == "labels":
         return [b"ns::run<4, Binary<float, Mul<c10::Half> >, f<(Mode)1, &(g(int))>(int)::{lambda(char*)#2}, C<-8l>>",
                 b"mmu-fault | triton_poi_fused_add_3, lib::A_1_NS::gemm_128x64_k4[abi:v1] | read"]
+    if target == "editor":
+        frame = {"frameId": 1 << 20, "threadId": 1, "memoryReference": "local 0xfffc00 of thread 1", "count": 8}
+        asked = [("initialize", {"pathFormat": "uri"}), ("launch", {"core": "a", "sourceDirs": ["b"]}),
+                 ("configurationDone", {}), ("threads", {}), ("stackTrace", frame), ("exceptionInfo", frame),
+                 ("scopes", frame), *(("variables", {"variablesReference": n, "start": 0}) for n in (1, 3, 4, 5)),
+                 ("evaluate", {"expression": "$R0 + 1", **frame}), ("readMemory", frame),
+                 ("disassemble", {"memoryReference": "0x10", "instructionOffset": -2, "instructionCount": 4})]
+        lines = [json.dumps({"seq": 1, "type": "request", "command": c, "arguments": a}).encode() for c, a in asked]
+        return [b"\n".join(lines), b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(line), line) for line in lines[:4])]
     if target == "records":
         return [*(path.read_bytes() for path in FIXTURES.glob("records-*.jsonl")),
                 run("triage", STAGED, "--jsonl").stdout.encode()[:4000]]

@@ -30,6 +30,7 @@ static const struct {
     {"sass", fuzz_sass},
     {"labels", fuzz_labels},
     {"records", fuzz_records},
+    {"editor", fuzz_editor},
 };
 
 bool subject_open(struct subject *subject, struct span bytes)

@@ -9,6 +9,7 @@
 
 struct loaded_file {
     struct span content; // allocated; empty when it is missing
+    char *path;          // allocated
     enum source_match match;
     bool is_told;
 };
@@ -95,8 +96,10 @@ static void consider(const struct sources *sources, const struct source_file *wa
                               : may_have_size(content, wanted->size) ? SOURCE_UNCONFIRMED
                                                                      : SOURCE_CHANGED;
     free((void *)(match > file->match ? file->content : content).bytes);
-    if (match > file->match)
-        *file = (struct loaded_file){content, match};
+    if (match > file->match) {
+        free(file->path);
+        *file = (struct loaded_file){content, heap_checked(strdup(resolved)), match};
+    }
 }
 
 // Under each folder, tries ever shorter tails of the recorded path.
@@ -125,6 +128,12 @@ static struct loaded_file *load(struct sources *sources, const struct source_fil
         search(sources, wanted, file);
     text_free(&key);
     return file;
+}
+
+const char *sources_path(struct sources *sources, const struct source_file *wanted)
+{
+    struct loaded_file *file = load(sources, wanted);
+    return file ? file->path : NULL;
 }
 
 struct source_line sources_line(struct sources *sources, const struct site *site)
@@ -185,6 +194,7 @@ void sources_tell_missing(struct sources *sources, struct damage *notices)
 static void free_file(void *file)
 {
     free((void *)((struct loaded_file *)file)->content.bytes);
+    free(((struct loaded_file *)file)->path);
 }
 
 void sources_free(struct sources *sources)

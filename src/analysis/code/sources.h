@@ -31,6 +31,8 @@ struct source_excerpt {
 
 // The text lives until sources_free.
 struct source_line sources_line(struct sources *sources, const struct site *site);
+// Where the file was found, or NULL unless it may be quoted.
+const char *sources_path(struct sources *sources, const struct source_file *wanted);
 // Says why the file cannot be quoted, if it cannot. It then does not count as missed.
 failure *sources_require(struct sources *sources, const struct source_file *file);
 // One notice for all the files that sources_line has missed. No file is told of twice.

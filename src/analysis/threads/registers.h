@@ -16,6 +16,11 @@ struct register_listing {
     enum availability state;                // KNOWN, unless all were asked for and the core has none
 };
 
+static inline bool is_predicate_bank(enum bank_kind bank)
+{
+    return bank == BANK_PREDICATES || bank == BANK_UNIFORM_PREDICATES;
+}
+
 // The machine holds the registers of one frame, which is at `address`. `names` is NULL for all, or like " R4
 // P0 ". Zero the listing first, and free its array whatever the result.
 failure *registers_list(const struct machine *machine, uint64_t address, const char *names,

@@ -78,27 +78,48 @@ bool shell_offers(const struct command *command)
     return command && command->input != READS_NOTHING && command != &shell_command;
 }
 
-static failure *dispatch(struct shell *shell, const char *line)
+// What the first word of a line names. Either may be NULL.
+struct meaning {
+    const char *name, *rest;
+    const struct verb *verb;
+    const struct command *command;
+};
+
+static struct meaning meaning_of(struct shell *shell, const char *line)
 {
     static const char *const short_forms[][2] = {
         {"p", "print"}, {"output", "print"}, {"disassemble", "disasm"}, {"disas", "disasm"}};
     size_t length = strcspn(line, " \t/<(*$");
-    const char *name = arena_string(&shell->request->scratch, line, length),
-               *rest = skip_spaces(line + length);
-    const char *spaced = arena_printf(&shell->request->scratch, " %s ", name);
-    if (!name || !spaced)
-        return fail_memory();
-    for (const struct verb *verb = verbs; verb->names; verb++)
-        if (strstr(verb->names, spaced))
-            return verb->run(shell, rest);
+    struct meaning meaning = {arena_string(&shell->request->scratch, line, length),
+                              skip_spaces(line + length)};
+    const char *spaced = meaning.name ? arena_printf(&shell->request->scratch, " %s ", meaning.name) : NULL;
+    for (const struct verb *verb = verbs; spaced && verb->names && !meaning.verb; verb++)
+        meaning.verb = strstr(verb->names, spaced) ? verb : NULL;
     for (size_t i = 0; i < COUNT_OF(short_forms); i++)
-        name = same_text(name, short_forms[i][0]) ? short_forms[i][1] : name;
-    const struct command *command = command_named(name);
-    if (shell_offers(command))
-        return perform_typed(shell, command, rest);
+        meaning.name = same_text(meaning.name, short_forms[i][0]) ? short_forms[i][1] : meaning.name;
+    meaning.command = command_named(meaning.name);
+    return meaning;
+}
+
+bool shell_knows(struct shell *shell, const char *line)
+{
+    struct meaning meaning = meaning_of(shell, line);
+    return meaning.verb || shell_offers(meaning.command);
+}
+
+static failure *dispatch(struct shell *shell, const char *line)
+{
+    struct meaning meaning = meaning_of(shell, line);
+    if (heap_ran_out() || !meaning.name)
+        return fail_memory();
+    if (meaning.verb)
+        return meaning.verb->run(shell, meaning.rest);
+    if (shell_offers(meaning.command))
+        return perform_typed(shell, meaning.command, meaning.rest);
     return fail(CUDBGCORE_INVALID,
-                command ? "%s works only on the command line" : "'%s' is not a command; help lists them",
-                *name ? name : line);
+                meaning.command ? "%s works only on the command line"
+                                : "'%s' is not a command; help lists them",
+                *meaning.name ? meaning.name : line);
 }
 
 bool shell_run_line(struct shell *shell, const char *line)

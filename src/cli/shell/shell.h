@@ -29,6 +29,8 @@ failure *shell_perform(struct shell *shell, const struct command *command, const
                        const char *expression);
 // The next word, in the request's scratch arena; "" at the end.
 const char *shell_take_word(struct shell *shell, const char **rest);
+// Whether the line begins with the name of one of its commands.
+bool shell_knows(struct shell *shell, const char *line);
 bool shell_offers(const struct command *command);
 
 // verbs.c

@@ -78,7 +78,7 @@ void locals_text(struct output *output, const struct lane *lane, struct frames f
 static void put_register(struct screen *screen, const struct named_register *one)
 {
     enum { CELL_WIDTH = 22, PREDICATE_WIDTH = 11, ROW_WIDTH = 4 * CELL_WIDTH };
-    bool is_predicate = one->bank == BANK_PREDICATES || one->bank == BANK_UNIFORM_PREDICATES;
+    bool is_predicate = is_predicate_bank(one->bank);
     size_t width = is_predicate ? PREDICATE_WIDTH : CELL_WIDTH;
     if (screen->column > ROW_WIDTH - width)
         screen_break(screen);
