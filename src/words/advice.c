@@ -20,7 +20,7 @@ void add_advice(struct text *text, const struct advice *advice)
                        "CUDA_COREDUMP_GENERATION_FLAGS");
         break;
     case ADVICE_LATER_CORE:
-        text_add(text, "one core cannot tell stuck from slow; compare it with one that is triggered later");
+        text_add(text, "one core cannot tell stuck from slow; give it and a later one to cudbg-core diff");
         break;
     case ADVICE_LINES:
         text_printf(text, "for source lines, rebuild with %s and give that cubin to --symbols",
