@@ -36,6 +36,9 @@ __attribute__((constructor)) static void start(void)
         log_file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
         backtrace(&(void *){NULL}, 1); // the first one allocates
     }
+    // Programs that this one starts are spared.
+    unsetenv("SCARCE_LAST");
+    unsetenv("SCARCE_LOG");
     count = mmap(NULL, sizeof *count, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 }
 

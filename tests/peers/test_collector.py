@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from command.test_no_memory import reports_of
 from support import engine, fields, model, snippets, stand_in
 from support.clock import LIMIT, Clock, time_out
 from support.command import PROGRAM, STAGED, answer, first_fault, run, text, values
 from support.engine import CRASH, CRAWL, HANG, LATE, NOT_SUPPORTED, attend, collect
 from support.jobs import AS_NOBODY, group, launched_pid, needs_root, poor_file_system, public_copy, ranks
 from support.raw import RawCore
+from support.scarcity import trials
 from support.snippets import ARGUMENTS, Snippet
 from support.toolkit import cuda_gdb
 
@@ -223,6 +225,21 @@ def test_a_failed_handshake_lets_the_program_go_on(tmp_path, fail):
 def test_a_lost_collector_does_not_leave_the_program_stopped(tmp_path, settings):
     stand_in.template("break")
     assert "would wait for its collector" in attend(tmp_path, SAMPLE, **settings).stderr
+
+
+def test_a_failed_allocation_never_hides_the_fault(tmp_path):
+    clean, outcomes = trials(tmp_path, PROGRAM, "run", "--collector=api", stand_in.program(), "train", status=134,
+                             may_last=False, env=engine.environment(tmp_path, stand_in.template("fault")), every=4)
+    [whole], met = reports_of(clean, tmp_path), 0
+    for span, outcome in outcomes:
+        reports = list(reports_of(outcome, tmp_path))
+        assert outcome.status != 0 and "Sanitizer" not in outcome.errors, (span, outcome.errors)
+        assert reports or "cudbg-core:" in outcome.errors, span
+        met += not reports
+        for report in reports:
+            is_whole = all(report[name] == whole[name] for name in ("signature", "threads"))
+            assert is_whole or report["verdict"] != "no_fault" and report["coverage"] != whole["coverage"], span
+    assert met > 3
 
 
 def test_a_program_that_succeeds(tmp_path):

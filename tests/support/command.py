@@ -1,6 +1,7 @@
 """Runs the command that was built."""
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,8 +10,18 @@ from . import schema
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CUDBG_CORE_BUILD", ROOT / "build")).resolve()
 PROGRAM = BUILD / "cudbg-core"
+LIBRARY = BUILD / ".libs/libcudbg-core.so"
 STAGED = ROOT / "samples/staged"
 FIXTURES = ROOT / "tests/fixtures"
+
+
+def sanitizers():
+    """The build's, which a program that links its library needs too."""
+    return re.findall(r"-fsanitize=\S+", re.search(r"(?m)^CFLAGS = .*", (BUILD / "Makefile").read_text())[0])
+
+
+def library_flags():
+    return [*sanitizers(), f"-I{ROOT}/include", f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", "-lcudbg-core"]
 
 
 def run(*arguments, status=0, **how):
