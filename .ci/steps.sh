@@ -14,15 +14,39 @@ count_of() {
 
 # A step counts as one check, or as all the tests that pytest reports in it. A skipped test has failed.
 step() {
-    local status=0 good bad skipped began=$SECONDS
+    local status=0 began=$SECONDS
     echo "== $1"
     "${@:2}" 2>&1 | tee "$work/step.log" || status=1
+    count_step "$1" $status $((SECONDS - began))
+}
+
+# A step that mostly waits runs beside those that follow, until await_step. One at a time.
+start_step() {
+    started_name=$1
+    (
+        began=$SECONDS
+        trap 'echo $((SECONDS - began)) >"$work/started.time"' EXIT
+        "${@:2}" </dev/null >"$work/started.log" 2>&1
+    ) &
+    started_pid=$!
+}
+
+await_step() {
+    local status=0
+    wait "$started_pid" || status=1
+    echo "== $started_name"
+    tee "$work/step.log" <"$work/started.log"
+    count_step "$started_name" $status "$(cat "$work/started.time")"
+}
+
+count_step() {
+    local status=$2 good bad skipped
     good=$(count_of passed) bad=$(count_of failed) skipped=$(count_of skipped)
     bad=$((${bad:-0} + ${skipped:-0}))
     passed=$((passed + ${good:-$((1 - status))}))
     failed=$((failed + (bad > status ? bad : status)))
     ((bad + status == 0)) || echo "FAILED: $1"
-    echo "   took $((SECONDS - began)) s"
+    echo "   took $3 s"
 }
 
 conclude() {
@@ -50,6 +74,11 @@ with_cuda_tools() {
         CUDA_GDB_SOURCE=$tools/gdbsrc CUDA_COMPAT_575=$tools/compat575/cuda-compat \
         CUDA_COMPAT_590=$tools/compat590/cuda-compat CUDBG_CORE_CORPUS=${CUDBG_CORE_CORPUS:-$nccl} \
         CUDBG_CORE_REFERENCE=${CUDBG_CORE_REFERENCE:-$root/../shared/cores} "$@"
+}
+
+# A build's name, and pytest's arguments.
+pytest_in() {
+    CUDBG_CORE_BUILD=$work/$1 PYTHONPATH=$root/tests PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest "${@:2}"
 }
 
 build_in() {

@@ -1,7 +1,12 @@
+import os
+import re
 import signal
+import subprocess
 from collections import Counter, defaultdict
 
 import pytest
+
+from support.command import LIBRARY
 
 # Under nohup, or in the background of a script, these signals are ignored, and programs that we start would be deaf
 # to them too. A handler that does nothing is not inherited.
@@ -10,6 +15,18 @@ for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
 
 FIGURES = defaultdict(Counter)
+
+
+def pytest_configure(config):
+    """Python can load a library that was built with ASan only if it started with ASan's runtime. So pytest's workers
+    do, and the programs that they start do not."""
+    runtime = re.search(r"/\S*libasan\S*", subprocess.getoutput(f"ldd '{LIBRARY}'"))
+    if runtime and hasattr(config, "workerinput"):
+        del os.environ["LD_PRELOAD"], os.environ["LSAN_OPTIONS"]
+    elif runtime:
+        if not config.option.numprocesses:
+            raise pytest.UsageError("a build with ASan is tested in workers: give --numprocesses")
+        os.environ.update(LD_PRELOAD=runtime[0], LSAN_OPTIONS="detect_leaks=0")  # Python's own
 
 
 @pytest.fixture

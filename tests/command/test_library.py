@@ -1,7 +1,6 @@
 """The public reader, as another program meets it: installed, and through pkg-config."""
 import gzip
 import os
-import re
 import struct
 import subprocess
 
@@ -9,7 +8,7 @@ import pytest
 
 from command.test_changing_files import core_with_memory
 from support import stand_in
-from support.command import BUILD, FIXTURES, ROOT, STAGED, answer
+from support.command import BUILD, FIXTURES, ROOT, STAGED, answer, sanitizers
 from support.raw import RawCore, section_type, sections_of
 from support.snippets import Snippet
 
@@ -30,11 +29,10 @@ def build(tmp_path_factory):
     [folder] = {path.parent for path in root.rglob("libcudbg-core.so")}
     flags = output_of("pkg-config", "--cflags", "--libs", "cudbg-core", env={
         **os.environ, "PKG_CONFIG_PATH": f"{folder}/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": str(root)}).split()
-    sanitizers = re.findall(r"-fsanitize=\S+", re.search(r"(?m)^CFLAGS = .*", (BUILD / "Makefile").read_text())[0])
 
     def build(source, *compiler):
         program = root / f"{compiler[0]}-{os.path.basename(source)}.out"
-        output_of(*compiler, "-Wall", "-Werror", "-pedantic", *sanitizers, "-o", program, ROOT / source, *flags,
+        output_of(*compiler, "-Wall", "-Werror", "-pedantic", *sanitizers(), "-o", program, ROOT / source, *flags,
                   f"-Wl,-rpath,{folder}")
         return program
     return build

@@ -4,7 +4,7 @@ import ctypes
 import os
 from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 
-from .command import BUILD
+from .command import LIBRARY
 from .model import LOCAL_WINDOW, SHARED_WINDOW, STACK_TOP
 
 U32, U64, XYZ, BYTES = c_uint32, c_uint64, c_uint32 * 3, c_char_p
@@ -56,8 +56,7 @@ class Refused(Exception):
 
 class Writer:
     def __init__(self, path, how="create"):
-        # A library built with sanitizers cannot be loaded into Python.
-        self.library = ctypes.CDLL(os.environ.get("CUDBG_CORE_LIBRARY", BUILD / ".libs/libcudbg-core.so"))
+        self.library = ctypes.CDLL(LIBRARY)
         self.library.cudbgcore_error_message.restype = c_char_p
         self.handle = c_void_p()
         self._call(how, os.fsencode(path), ctypes.byref(self.handle))
