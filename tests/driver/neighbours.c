@@ -19,6 +19,7 @@ static int allocate_twice_as_much(unsigned long *address, size_t size)
 void *dlsym(void *handle, const char *name)
 {
     void *(*find)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+    find = find ? find : dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.17"); // on aarch64
     if (strcmp(name, "only_in_the_hook") == 0)
         return &allocate;
     if (strcmp(name, "cuMemAlloc_v2") != 0)
