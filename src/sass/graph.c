@@ -45,7 +45,7 @@ static bool find_jumps(struct graph *graph, jumps *list)
         struct reader reader = reader_at(&graph->code, offset);
         struct steering steering = decode_steering(&reader, graph->code.address + offset);
         enum family family = reader.opcode->family;
-        graph->has_unknown_jumps |= family == FAMILY_UNKNOWN || family == FAMILY_INDIRECT_BRANCH;
+        graph->has_unknown_jumps |= family == FAMILY_UNKNOWN;
         if ((passes[kind] = !is_jump(family) && !steering.has_target))
             continue;
         if (!ARRAY_PUSH(list))
@@ -55,6 +55,34 @@ static bool find_jumps(struct graph *graph, jumps *list)
                           steering.falls_through};
     }
     return true;
+}
+
+static int compare_jumps(const void *left, const void *right)
+{
+    const struct jump *a = left, *b = right;
+    return a->source != b->source ? COMPARE(a->source, b->source) : COMPARE(a->target, b->target);
+}
+
+// Each case becomes a jump of its own, just before its branch's. If one makes no sense, none is believed.
+static bool add_cases(struct graph *graph, const branch_cases *cases, jumps *list)
+{
+    size_t count = list->count;
+    for (size_t i = 0; i < cases->count; i++) {
+        uint32_t source = graph_number(graph, graph->code.address + cases->items[i].branch),
+                 target = graph_number(graph, graph->code.address + cases->items[i].target);
+        if (source == NOWHERE || target == NOWHERE ||
+            reader_at(&graph->code, cases->items[i].branch).opcode->family != FAMILY_INDIRECT_BRANCH) {
+            list->count = count;
+            break;
+        }
+        if (!ARRAY_PUSH(list))
+            return false;
+        list->items[list->count - 1] = (struct jump){source, target, FAMILY_INDIRECT_BRANCH, true};
+    }
+    if (list->count > count)
+        ARRAY_SORT(list, compare_jumps);
+    graph->cases = heap_alloc(list->count - count + 1, sizeof *graph->cases);
+    return graph->cases != NULL;
 }
 
 static bool find_blocks(struct graph *graph, const jumps *list)
@@ -89,13 +117,16 @@ static bool find_blocks(struct graph *graph, const jumps *list)
 static void find_successors(struct graph *graph, const jumps *list)
 {
     struct basic_block *block = graph->blocks.items;
+    uint32_t case_count = 0;
     for (size_t i = 0; i < list->count; i++) {
         const struct jump *jump = &list->items[i];
         while (block->end <= jump->source)
             block++;
         if (!jump->falls_through)
             block->successors[0] = NOWHERE;
-        block->jumps_anywhere = jump->family == FAMILY_INDIRECT_BRANCH;
+        block->jumps_anywhere =
+            jump->family == FAMILY_INDIRECT_BRANCH && jump->target == NOWHERE && block->case_count == 0;
+        graph->has_unknown_jumps |= block->jumps_anywhere;
         if (jump->target == NOWHERE)
             continue;
         struct basic_block *target = graph_block(graph, jump->target);
@@ -103,29 +134,35 @@ static void find_successors(struct graph *graph, const jumps *list)
         target->is_rejoined |= jump->family == FAMILY_CONTROL;
         if (jump->family == FAMILY_BRANCH)
             block->successors[1] = (uint32_t)(target - graph->blocks.items);
+        if (jump->family == FAMILY_INDIRECT_BRANCH && (!i || compare_jumps(jump - 1, jump))) {
+            block->first_case = case_count - block->case_count++;
+            graph->cases[case_count++] = (uint32_t)(target - graph->blocks.items);
+        }
     }
 }
 
 static bool find_predecessors(struct graph *graph)
 {
     struct basic_block *blocks = graph->blocks.items;
-    size_t edges = graph->blocks.count * 2;
+    uint32_t edges = 0;
+    for (size_t i = 0; i < graph->blocks.count; i++)
+        for (uint32_t j = 0; j < successor_count(&blocks[i]); j++)
+            if (successor(graph, &blocks[i], j) != NOWHERE)
+                blocks[successor(graph, &blocks[i], j)].predecessor_count++;
+    // Each list is filled from its end.
+    for (size_t i = 0; i < graph->blocks.count; i++)
+        blocks[i].first_predecessor = edges += blocks[i].predecessor_count;
     if (!(graph->predecessors = heap_alloc(edges + 1, sizeof *graph->predecessors)))
         return false;
-    for (size_t i = 0; i < edges; i++)
-        if (blocks[i / 2].successors[i % 2] != NOWHERE)
-            blocks[blocks[i / 2].successors[i % 2]].predecessor_count++;
-    // Each list is filled from its end.
-    for (uint32_t i = 0, end = 0; i < graph->blocks.count; i++)
-        blocks[i].first_predecessor = end += blocks[i].predecessor_count;
-    for (size_t i = edges; i-- > 0;)
-        if (blocks[i / 2].successors[i % 2] != NOWHERE)
-            graph->predecessors[--blocks[blocks[i / 2].successors[i % 2]].first_predecessor] =
-                (uint32_t)(i / 2);
+    for (size_t i = graph->blocks.count; i-- > 0;)
+        for (uint32_t j = 0; j < successor_count(&blocks[i]); j++)
+            if (successor(graph, &blocks[i], j) != NOWHERE)
+                graph->predecessors[--blocks[successor(graph, &blocks[i], j)].first_predecessor] =
+                    (uint32_t)i;
     return true;
 }
 
-static bool fill(struct graph *graph)
+static bool fill(struct graph *graph, const branch_cases *cases)
 {
     size_t count = graph->instruction_count, room = MIN(count, MOST_SEARCHED) + 1;
     graph->marks = heap_alloc(count + 1, sizeof *graph->marks);
@@ -133,14 +170,16 @@ static bool fill(struct graph *graph)
     graph->pending = heap_bytes(room * sizeof *graph->pending);
     jumps list = {0};
     bool ok = graph->marks && graph->found && graph->pending && find_jumps(graph, &list) &&
-              find_blocks(graph, &list);
+              add_cases(graph, cases, &list) && find_blocks(graph, &list);
     if (ok)
         find_successors(graph, &list);
     free(list.items);
-    return ok && find_predecessors(graph) && loops_find(graph);
+    graph->effects = heap_alloc(count + 1, sizeof *graph->effects);
+    graph->block_effects = heap_alloc(graph->blocks.count + 1, sizeof *graph->block_effects);
+    return ok && graph->effects && graph->block_effects && find_predecessors(graph) && loops_find(graph);
 }
 
-struct graph *graph_build(const struct code *code)
+struct graph *graph_build_with(const struct code *code, const branch_cases *cases)
 {
     // Edges are counted in 32 bits. No memory would hold the graph of 32 GiB of code.
     size_t count = sm_is_decoded(code->sm) ? code->bytes.size / INSTRUCTION_SIZE : 0;
@@ -148,10 +187,15 @@ struct graph *graph_build(const struct code *code)
     if (!graph)
         return NULL;
     *graph = (struct graph){.code = *code, .instruction_count = (uint32_t)count};
-    if (fill(graph))
+    if (fill(graph, cases))
         return graph;
     graph_free(graph);
     return NULL;
+}
+
+struct graph *graph_build(const struct code *code)
+{
+    return graph_build_with(code, &(branch_cases){0});
 }
 
 void graph_free(struct graph *graph)
@@ -160,6 +204,9 @@ void graph_free(struct graph *graph)
         return;
     free(graph->blocks.items);
     free(graph->predecessors);
+    free(graph->cases);
+    free(graph->effects);
+    free(graph->block_effects);
     free(graph->loops.items);
     free(graph->marks);
     free(graph->found);
@@ -177,7 +224,8 @@ bool graph_may_jump_to(const struct graph *graph, uint64_t address)
         const struct basic_block *source =
             &graph->blocks.items[graph->predecessors[block->first_predecessor + i]];
         // Compilers put a branch to itself after the last instruction.
-        if (source->successors[1] == block - graph->blocks.items && source->end - 1 != number)
+        if (source->case_count ||
+            (source->successors[1] == block - graph->blocks.items && source->end - 1 != number))
             return true;
     }
     return block->is_entry || block->is_rejoined;

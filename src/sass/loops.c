@@ -27,8 +27,8 @@ static void search_from(struct search *search, uint32_t root)
             return;
         uint32_t block = search->stack[depth - 1];
         struct visit *visit = &search->visits[block];
-        if (visit->edges_tried < 2) {
-            next = search->graph->blocks.items[block].successors[visit->edges_tried++];
+        if (visit->edges_tried < successor_count(&search->graph->blocks.items[block])) {
+            next = successor(search->graph, &search->graph->blocks.items[block], visit->edges_tried++);
         } else {
             visit->last = search->count;
             depth--;

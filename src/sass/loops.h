@@ -2,7 +2,7 @@
 #ifndef SASS_LOOPS_H
 #define SASS_LOOPS_H
 
-#include "sass/graph.h"
+#include "sass/blocks.h"
 
 // Deeper loops count as part of the one around them, which keeps the work linear.
 enum { DEEPEST_LOOP = 32 };

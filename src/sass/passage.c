@@ -9,7 +9,8 @@ static struct passage judge(const struct graph *graph, struct paths paths, const
         struct instruction instruction;
         graph_decode(graph, paths.instructions[i], &instruction);
         enum family family = instruction.family;
-        if (family == FAMILY_UNKNOWN || family == FAMILY_CALL || family == FAMILY_INDIRECT_BRANCH)
+        if (family == FAMILY_UNKNOWN || family == FAMILY_CALL ||
+            (family == FAMILY_INDIRECT_BRANCH && graph_block(graph, paths.instructions[i])->jumps_anywhere))
             return (struct passage){PASSAGE_UNKNOWN_CODE, instruction, SLOT_COUNT};
         struct slot_set written = instruction_writes(&instruction);
         unsigned slot = slots_first_common(&written, slots);

@@ -55,10 +55,10 @@ struct paths paths_between(struct graph *graph, const struct route *route)
         uint32_t number = found.items[i];
         const struct basic_block *block = graph_block(graph, number);
         bool is_last = number + 1 == block->end;
-        for (size_t j = 0; j < (is_last ? COUNT_OF(block->successors) : 1); j++) {
-            if (is_last && block->successors[j] == NOWHERE)
+        for (uint32_t j = 0; j < (is_last ? successor_count(block) : 1); j++) {
+            if (is_last && successor(graph, block, j) == NOWHERE)
                 continue;
-            uint32_t next = is_last ? graph->blocks.items[block->successors[j]].first : number + 1;
+            uint32_t next = is_last ? graph->blocks.items[successor(graph, block, j)].first : number + 1;
             paths.returns_to_start |= next == route->from;
             if (next == route->to)
                 enqueue(&on_path, number);

@@ -18,8 +18,8 @@ struct paths {
     bool gave_up; // so there may be more
 };
 
-// All that lies on a way from one instruction to its first arrival at another. An indirect branch counts as
-// leading there.
+// All that lies on a way from one instruction to its first arrival at another. An indirect branch whose
+// targets are not known counts as leading there.
 struct paths paths_between(struct graph *graph, const struct route *route);
 
 struct definitions {

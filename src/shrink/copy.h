@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "shrink/choice.h"
-#include "shrink/shrink.h"
+#include "shrink/summary.h"
 
 // All but global memory and the notes. `words` gets the arguments, registers and stacks, some of which are
 // pointers.

@@ -3,18 +3,11 @@
 #define SHRINK_SHRINK_H
 
 #include "eval/program.h"
+#include "shrink/summary.h"
 
 struct shrink_plan {
     uint64_t budget; // beyond the images and our notes
     bool no_memory, more_memory, no_notes;
-};
-
-// What the small core holds.
-struct shrink_summary {
-    uint64_t threads, original_threads, blocks, images, image_bytes, functions_left_out;
-    uint64_t shared_bytes, local_bytes, global_bytes, parameter_bytes;
-    enum debug_level debug; // the most that an image has
-    bool has_host_notes;
 };
 
 // Writes all of it with a new writer, seals that, and checks the result. The caller gives it its name.

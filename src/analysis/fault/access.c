@@ -227,6 +227,33 @@ static bool explains(const struct access *access, uint32_t code)
     return access->lane_count && flaws_explain(access->lanes[access->focus].address.flaws, code);
 }
 
+struct access *access_examine(struct program *program, const struct lane *lane, const struct place *error,
+                              uint32_t code, const struct memory_operand *operand)
+{
+    struct inquiry inquiry = {program, lane, error, .exception = code};
+    struct code function = place_code(error);
+    struct access *access = ARENA_NEW(&program->arena, struct access, 1);
+    if (!access || !instruction_at(&function, error->pc, &inquiry.instruction) ||
+        !(inquiry.graph = binary_graph(error->binary, error->function)))
+        return NULL;
+    access->operand = *operand;
+    examine(&inquiry, access);
+    return access;
+}
+
+bool register_at_fault(struct program *program, const struct lane *lane, const struct place *error,
+                       unsigned slot, uint32_t *value)
+{
+    struct graph *graph = error->function ? binary_graph(error->binary, error->function) : NULL;
+    struct slot_set slots = {0};
+    slots_add(&slots, slot, 1);
+    struct word word = machine_slot(&(struct machine){program->core, lane}, slot);
+    *value = word.value;
+    return graph && word.state == KNOWN &&
+           (lane->row.pc == error->pc ||
+            passage_between(graph, error->pc, lane->row.pc, &slots).outcome == PASSAGE_UNTOUCHED);
+}
+
 struct access *access_find(struct program *program, const struct lane *lane, const struct place *error,
                            uint32_t code)
 {

@@ -30,6 +30,13 @@ struct access {
 struct access *access_find(struct program *program, const struct lane *lane, const struct place *error,
                            uint32_t code);
 
+// The same for one operand of the instruction. NULL when there is no code there, or memory runs out.
+struct access *access_examine(struct program *program, const struct lane *lane, const struct place *error,
+                              uint32_t code, const struct memory_operand *operand);
+// What a register held when the lane last came to the instruction at `error`. False when that is lost.
+bool register_at_fault(struct program *program, const struct lane *lane, const struct place *error,
+                       unsigned slot, uint32_t *value);
+
 const char *confidence_name(enum confidence confidence);
 
 #endif

@@ -1,0 +1,134 @@
+#include "sass/effects.h"
+
+enum { RETURN_ADDRESS = 20, MOST_CALLED_BLOCKS = 256, DEEPEST_CALL = 4 };
+
+bool slot_is_preserved(unsigned slot)
+{
+    if (slot < 32)
+        return slot == STACK_POINTER || slot == 2 || (slot >= 16 && slot / 2 != RETURN_ADDRESS / 2);
+    return slot < ZERO_REGISTER && slot % 8 >= 4;
+}
+
+static void add_slot(struct slot_set *set, unsigned slot)
+{
+    set->words[slot / 64] |= UINT64_C(1) << slot % 64;
+}
+
+static const struct slot_set *scratch_slots(void)
+{
+    static _Thread_local struct slot_set scratch;
+    for (unsigned slot = 0; !slots_have(&scratch, SLOT_STACK); slot++)
+        if (!slot_is_preserved(slot))
+            add_slot(&scratch, slot);
+    return &scratch;
+}
+
+static struct effect effect_of(const struct graph *graph, uint32_t number)
+{
+    struct instruction instruction;
+    graph_decode(graph, number, &instruction);
+    struct effect effect = {.is_call = instruction.family == FAMILY_CALL,
+                            .stores = instruction.family == FAMILY_UNKNOWN,
+                            .callee = NOWHERE};
+    uint32_t target =
+        effect.is_call && instruction.has_target ? graph_number(graph, instruction.target) : NOWHERE;
+    if (target != NOWHERE)
+        effect.callee = (uint32_t)(graph_block(graph, target) - graph->blocks.items);
+    for (unsigned i = 0; i < instruction.access_count; i++)
+        effect.stores |=
+            instruction.accesses[i].kind != ACCESS_READ &&
+            (instruction.accesses[i].space == SPACE_LOCAL || instruction.accesses[i].space == SPACE_GENERIC);
+    // Unoptimized code is full of moves from a register to itself.
+    if (effect.is_call ||
+        (instruction.operation == OPERATION_MOVE && instruction.sources->kind == OPERAND_REGISTER &&
+         instruction.sources->slot == instruction.destinations->slot))
+        return effect;
+    for (unsigned i = 0; i < instruction.destination_count; i++) {
+        effect.first[i] = instruction.destinations[i].slot;
+        effect.count[i] =
+            instruction.destinations[i].kind == OPERAND_DISCARDED ? 0 : instruction.destinations[i].count;
+    }
+    return effect;
+}
+
+static const struct slot_set *writes_within(struct graph *graph, uint32_t block, unsigned depth);
+
+// The compiler's helpers, such as for division, follow no convention, so their code is looked at.
+static const struct slot_set *call_writes(struct graph *graph, uint32_t callee, unsigned depth)
+{
+    if (callee == NOWHERE)
+        return scratch_slots();
+    struct block_effects *effects = &graph->block_effects[callee];
+    if (effects->has_called)
+        return &effects->called;
+    // Recursion needs the convention.
+    if (effects->is_being_called || depth > DEEPEST_CALL)
+        return scratch_slots();
+    effects->is_being_called = true;
+    uint32_t found[MOST_CALLED_BLOCKS] = {callee}, count = 1;
+    bool is_whole = true;
+    for (uint32_t i = 0; i < count && is_whole; i++) {
+        const struct basic_block *block = &graph->blocks.items[found[i]];
+        slots_add_all(&effects->called, writes_within(graph, found[i], depth + 1));
+        for (uint32_t j = 0; j < successor_count(block); j++) {
+            uint32_t next = successor(graph, block, j);
+            if (next == NOWHERE || graph->block_effects[next].visitor == callee + 1)
+                continue;
+            graph->block_effects[next].visitor = callee + 1;
+            if ((is_whole = count < MOST_CALLED_BLOCKS))
+                found[count++] = next;
+        }
+    }
+    if (!is_whole)
+        memset(&effects->called, 0xff, sizeof effects->called);
+    effects->called.words[0] &= ~(UINT64_C(1) << STACK_POINTER);
+    effects->has_called = true;
+    return &effects->called;
+}
+
+static const struct slot_set *writes_within(struct graph *graph, uint32_t block, unsigned depth)
+{
+    struct block_effects *effects = &graph->block_effects[block];
+    if (effects->has_own)
+        return &effects->own;
+    for (uint32_t i = graph->blocks.items[block].first; i < graph->blocks.items[block].end; i++) {
+        const struct effect *effect = &graph->effects[i];
+        graph->effects[i] = effect_of(graph, i);
+        for (unsigned j = 0; j < MOST_DESTINATIONS; j++)
+            slots_add(&effects->own, effect->first[j], effect->count[j]);
+        if (effect->stores)
+            add_slot(&effects->own, SLOT_STACK);
+        if (effect->is_call)
+            slots_add_all(&effects->own, call_writes(graph, effect->callee, depth));
+    }
+    effects->has_own = true;
+    return &effects->own;
+}
+
+const struct slot_set *block_writes(struct graph *graph, uint32_t block)
+{
+    return writes_within(graph, block, 0);
+}
+
+static bool writes(struct graph *graph, const struct effect *effect, unsigned slot)
+{
+    if (effect->is_call)
+        return slots_have(call_writes(graph, effect->callee, 0), slot);
+    if (slot == SLOT_STACK)
+        return effect->stores;
+    for (unsigned i = 0; i < MOST_DESTINATIONS; i++)
+        if (slot - effect->first[i] < effect->count[i])
+            return true;
+    return false;
+}
+
+uint32_t last_writer(struct graph *graph, uint32_t first, uint32_t end, unsigned slot)
+{
+    if (first == end ||
+        !slots_have(block_writes(graph, (uint32_t)(graph_block(graph, first) - graph->blocks.items)), slot))
+        return NOWHERE;
+    while (end-- > first)
+        if (writes(graph, &graph->effects[end], slot))
+            return end;
+    return NOWHERE;
+}
