@@ -46,6 +46,7 @@ enum option_id {
     OPTION_INSTRUCTIONS,
     OPTION_JSONL,
     OPTION_MARKDOWN,
+    OPTION_REPORT_FORMAT,
     OPTION_MERGE,
     OPTION_EXPECT,
     OPTION_KNOWN,
@@ -94,6 +95,7 @@ typedef ARRAY(const char *) word_list;
 struct options {
     bool help, json, full, all, light, medium, no_record, print_env, force, pack, no_memory, no_notes, stats,
         csv, no_init, jsonl, markdown, merge, end_job, more_memory;
+    enum { FORMAT_UNSAID, FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_GNU } report_format;
     enum { FAIL_NEVER, FAIL_ON_FAULT, FAIL_ON_NEW } fail_on;
     double timeout, deadline, again; // seconds; 0 for none
     uint64_t max_size, max_unpacked; // 0 when not given

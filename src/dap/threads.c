@@ -21,6 +21,8 @@ static size_t place_in_list(const struct adapter *adapter, const struct lane *la
 static const struct place *blamed_place(struct program *program, const struct lane *lane,
                                         const struct fault *fault)
 {
+    if (fault && fault->where.is_stop && lane->row.pc == fault->focus.row.pc)
+        return NULL;
     if (fault && fault->kind != VERDICT_FAULT)
         return fault->kind == VERDICT_TRAP ? fault->site : NULL;
     return !lane->warp           ? fault ? fault->error : NULL

@@ -122,13 +122,9 @@ static void put_contents(struct screen *screen, const struct diagnosis *diagnosi
     screen_break(screen);
 }
 
-void inspect_text(struct output *output, const struct diagnosis *diagnosis)
+void put_inspect_body(struct output *output, const struct diagnosis *diagnosis, bool full)
 {
-    bool full = output->is_full;
     struct screen *screen = &output->screen;
-    struct text headline = {0};
-    add_headline(&headline, diagnosis);
-    put_headline(screen, &headline, diagnosis->verdict == VERDICT_NO_FAULT ? STYLE_STRONG : STYLE_ALARM);
     if (diagnosis->faults.list.count) {
         put_fault(output, diagnosis->faults.list.items[0], full);
         screen_break(screen);
@@ -164,6 +160,15 @@ void inspect_text(struct output *output, const struct diagnosis *diagnosis)
         text_free(&text);
         screen_break(screen);
     }
+}
+
+void inspect_text(struct output *output, const struct diagnosis *diagnosis)
+{
+    struct text headline = {0};
+    add_headline(&headline, diagnosis);
+    put_headline(&output->screen, &headline,
+                 diagnosis->verdict == VERDICT_NO_FAULT ? STYLE_STRONG : STYLE_ALARM);
+    put_inspect_body(output, diagnosis, output->is_full);
 }
 
 char *inspect_as_string(const struct diagnosis *diagnosis, struct sources *sources)

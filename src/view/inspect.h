@@ -10,6 +10,10 @@
 
 // One screen, unless the output is to be full.
 void inspect_text(struct output *output, const struct diagnosis *diagnosis);
+void inspect_markdown(struct output *output, const struct diagnosis *diagnosis);
+void inspect_gnu(struct output *output, const struct diagnosis *diagnosis);
+// All below the headline.
+void put_inspect_body(struct output *output, const struct diagnosis *diagnosis, bool full);
 // The short form. The caller frees it; NULL without memory.
 char *inspect_as_string(const struct diagnosis *diagnosis, struct sources *sources);
 // A few lines about the core at `path`.

@@ -60,8 +60,11 @@ void subject_diagnose(struct subject *subject)
 {
     struct diagnosis diagnosis = {0};
     failure *error = session_diagnose(&subject->session, &diagnosis);
-    if (!error)
+    if (!error) {
         SHOW(subject, inspect, &diagnosis);
+        inspect_markdown(&subject->output, &diagnosis);
+        inspect_gnu(&subject->output, &diagnosis);
+    }
     failure_free(error);
     diagnosis_free(&diagnosis);
 }
