@@ -59,7 +59,7 @@ def test_the_census_of_a_damaged_core(crowded, tmp_path):
 
 
 def test_a_long_name_is_demangled_on_a_thread(tmp_path):
-    snippet = Snippet(snippets.LOAD, name="_Z4long" + "i" * 9000)
+    snippet = Snippet(snippets.LOAD, name="_Z4long9000" + "x" * 9000)
     snippet.add_warp(0)
     assert answer("kernels", snippet.save(tmp_path))["kernels"][0]["kernel"] == "long"
 
@@ -81,7 +81,7 @@ def test_the_recorder(tmp_path):
     (tmp_path / "journals").mkdir()
     # libunwind cleans up after the sanitizer has let go of a thread, which crashes. Without it, libgcc unwinds.
     (tmp_path / "libunwind.so.8").touch()
-    result = subprocess.run([stand_in.program("trainer", TSAN), "threads"], env=stand_in.environment(
-        "none", LD_PRELOAD=str(recorder), LD_LIBRARY_PATH=str(tmp_path), CUDBG_CORE_JOURNALS=str(tmp_path / "journals")))
-    assert result.returncode == 0
+    settings = stand_in.environment("none", LD_PRELOAD=str(recorder), LD_LIBRARY_PATH=str(tmp_path),
+                                    CUDBG_CORE_JOURNALS=str(tmp_path / "journals"))
+    subprocess.run([stand_in.program("trainer", TSAN), "threads"], env=settings, check=True)
     assert any(b"cuMemAlloc" in path.read_bytes() for path in (tmp_path / "journals").iterdir())
