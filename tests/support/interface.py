@@ -46,7 +46,8 @@ def names_of(schema, answers):
 
 def interface_of(program, root):
     schema = json.loads((root / "format/output.schema.json").read_text())
-    return {**flags_of(program), **names_of(schema, [*commands_of(program), "failure", "record"])}
+    answers = [name for name in [*commands_of(program), "failure", "record"] if name in schema["$defs"]]
+    return flags_of(program) | names_of(schema, answers)
 
 
 if __name__ == "__main__":
