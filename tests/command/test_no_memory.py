@@ -64,7 +64,8 @@ def test_run_keeps_the_core_and_says_what_it_lacks(tmp_path):
                              env=stand_in.environment(), every=3)
     [whole], met = reports_of(clean, tmp_path), 0
     for span, outcome in outcomes:
-        is_told = any(outcome.errors.count(word) > clean.errors.count(word) for word in ("memory", "warning"))
+        is_told = any(outcome.errors.count(words) > clean.errors.count(words)
+                      for words in ("out of memory", "allocate memory", "warning"))
         met += is_told
         if not outcome.output:  # the program never started
             assert outcome.status == 125 and is_told, (span, outcome.errors)
