@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-enum { SCREEN_WIDTH = 110, LABEL_WIDTH = 11 };
+enum { SCREEN_WIDTH = 100, LABEL_WIDTH = 11 };
 
 enum style { STYLE_PLAIN, STYLE_ALARM, STYLE_STRONG, STYLE_FUNCTION, STYLE_FILE, STYLE_FAINT };
 

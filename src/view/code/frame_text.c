@@ -4,7 +4,7 @@
 #include "core/exception.h"
 #include "eval/notation.h"
 
-enum { WIDEST_NAME_COLUMN = 44, WIDEST_PACKED = 60 };
+enum { NARROWEST_NAME = 16, WIDEST_NAME_COLUMN = 44, WIDEST_PACKED = 60 };
 
 void put_thread_heading(struct output *output, const struct lane *lane)
 {
@@ -38,13 +38,22 @@ void put_frame(struct output *output, const struct frame_layout *layout, size_t 
     screen_pad(screen, layout->number_width);
     if (layout->show_pc)
         put_styled(screen, STYLE_FAINT, "0x%" PRIx64 "  ", frame->place->pc);
-    size_t name_column = screen->column;
-    put_styled(screen, STYLE_FUNCTION, "%s", brief_name(frame->site->names));
-    screen_pad(screen, name_column + layout->name_width);
-    put_styled(screen, STYLE_FILE, "   %s", position_phrase(frame).text);
-    put(screen, "%s", frame->site->inlined ? " (inlined)" : frame->place->function ? "" : " (in no image)");
-    if (number && number == layout->user_frame)
-        put_styled(screen, STYLE_STRONG, "   <- your code");
+    struct phrase position = position_phrase(frame);
+    const char *name = brief_name(frame->site->names);
+    const char *remark = frame->site->inlined ? " (inlined)" : frame->place->function ? "" : " (in no image)";
+    const char *mark = number && number == layout->user_frame ? "   <- your code" : "";
+    size_t name_column = screen->column,
+           taken = name_column + strlen("   ") + strlen(position.text) + strlen(remark) + strlen(mark);
+    size_t room = layout->fits_screen
+                      ? MAX(SCREEN_WIDTH - MIN(taken, (size_t)SCREEN_WIDTH), (size_t)NARROWEST_NAME)
+                      : SIZE_MAX;
+    put_styled(screen, STYLE_FUNCTION, "%s",
+               strlen(name) > room ? shorten_name(&output->program->arena, name, room) : name);
+    screen_pad(screen, name_column + MIN(layout->name_width, room));
+    put_styled(screen, STYLE_FILE, "   %s", position.text);
+    put(screen, "%s", remark);
+    if (*mark)
+        put_styled(screen, STYLE_STRONG, "%s", mark);
     screen_break(screen);
 }
 

@@ -15,6 +15,7 @@ struct frame_layout {
     size_t number_width, name_width;
     size_t user_frame; // marked, unless it is frame 0
     bool show_pc;
+    bool fits_screen; // by shortening the names
 };
 
 struct frame_layout lay_out_frames(struct frames frames, bool show_pc);
