@@ -2,6 +2,7 @@
 #include "triage/triage.h"
 
 #include "base/phrase.h"
+#include "json/document.h"
 
 static int compare_names(const void *a, const void *b)
 {
@@ -183,6 +184,8 @@ void triage_free(struct triage *triage)
     }
     map_free(&triage->collectives, NULL);
     map_free(&triage->spellings, NULL);
+    if (triage->tokener)
+        json_tokener_free(triage->tokener);
     free(triage->jobs.items);
     free(triage->new_signatures.items);
     free(triage->buckets.items);

@@ -59,11 +59,11 @@ void record_read_name(struct core_record *record, struct arena *arena)
 // The length of the suffix that the name's first `length` bytes end with, if it is in the list; or 0.
 static size_t suffix_among(const char *name, size_t length, const char *suffixes)
 {
-    for (size_t size; *suffixes; suffixes += size) {
-        size = 1 + strcspn(suffixes + 1, ".");
-        if (size <= length && strncasecmp(name + length - size, suffixes, size) == 0)
+    const char *dot = memrchr(name, '.', length);
+    size_t size = dot ? (size_t)(name + length - dot) : 0;
+    for (const char *suffix = suffixes; dot && suffix; suffix = strchr(suffix + 1, '.'))
+        if (strncasecmp(dot, suffix, size) == 0 && (suffix[size] == '.' || !suffix[size]))
             return size;
-    }
     return 0;
 }
 

@@ -266,15 +266,15 @@ static failure *read_record(json *object, struct triage *triage, struct core_rec
 
 failure *record_parse(const char *line, struct triage *triage, struct core_record *record)
 {
-    struct json_tokener *tokener = json_tokener_new();
+    struct json_tokener *tokener = triage->tokener = triage->tokener ? triage->tokener : json_tokener_new();
     if (!tokener)
         return fail_memory();
+    json_tokener_reset(tokener);
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     json *object = json_parse(tokener, line, -1);
     failure *error = object ? read_record(object, triage, record)
                             : fail(CUDBGCORE_DAMAGED, "it is not one whole JSON object (%s)",
                                    json_tokener_error_desc(json_tokener_get_error(tokener)));
     json_object_put(object);
-    json_tokener_free(tokener);
     return error;
 }

@@ -80,8 +80,9 @@ struct triage {
     struct optional expected;
     struct map known; // signatures, without their spaces
     bool has_known;
-    struct map spellings;   // of stored signatures, as they are today
-    struct map collectives; // by name and type
+    struct json_tokener *tokener; // for all records, since making one takes long
+    struct map spellings;         // of stored signatures, as they are today
+    struct map collectives;       // by name and type
     ARRAY(struct core_record) records;
     struct arena arena; // for their strings too
 
