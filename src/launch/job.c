@@ -55,10 +55,10 @@ static failure *start_program(struct job *job, const sigset_t *mask, sighandler_
     if (pipe2(report, O_CLOEXEC) != 0)
         return fail_errno("cannot start a process");
     if ((job->program = fork()) == 0) {
-        settings_apply(job->plan->settings);
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, mask, NULL);
-        execvp(job->plan->command[0], job->plan->command);
+        if (settings_apply(job->plan->settings))
+            execvp(job->plan->command[0], job->plan->command);
         problem = errno;
         _exit(write(report[1], &problem, sizeof problem) > 0 ? EXIT_RUN_FAILED : EXIT_FAILURE);
     }

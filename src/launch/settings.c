@@ -200,11 +200,10 @@ failure *settings_add_recorder(struct settings *settings, const char *folder)
     return unless_out_of_memory(NULL);
 }
 
-void settings_apply(const struct settings *settings)
+bool settings_apply(const struct settings *settings)
 {
     for (const struct setting *one = settings->items; one < settings->items + settings->count; one++)
-        if (one->value)
-            setenv(one->name, one->value, true);
-        else
-            unsetenv(one->name);
+        if ((one->value ? setenv(one->name, one->value, true) : unsetenv(one->name)) != 0)
+            return false;
+    return true;
 }

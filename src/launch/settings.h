@@ -54,7 +54,7 @@ void settings_arm_collector(struct settings *settings, const char *socket_name);
 void settings_name_job(struct settings *settings);
 // A failure leaves the settings usable.
 failure *settings_add_recorder(struct settings *settings, const char *folder);
-void settings_apply(const struct settings *settings);
+bool settings_apply(const struct settings *settings);
 
 // Whether we are one rank of several, inside a launcher.
 bool is_one_of_several(void);
