@@ -2,6 +2,7 @@
 // nothing is markup, a link or a mention.
 #include "view/triage/triage.h"
 
+#include "view/markdown.h"
 #include "words/evidence.h"
 
 enum { MOST_BUCKETS = 20, MOST_NAMES = 3, MOST_FILES = 10 };
@@ -13,14 +14,10 @@ struct writer {
 
 static void put_foreign(const struct writer *writer, const char *text)
 {
-    size_t longest = 0, length = strlen(text);
-    for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
-        longest = MAX(longest, strspn(at, "`"));
-    for (size_t i = 0; writer->as_markdown && i <= longest; i++)
-        put(writer->screen, "`");
-    put(writer->screen, writer->as_markdown && (longest || !length) ? " %s " : "%s", text);
-    for (size_t i = 0; writer->as_markdown && i <= longest; i++)
-        put(writer->screen, "`");
+    if (writer->as_markdown)
+        put_code_span(writer->screen, text);
+    else
+        put(writer->screen, "%s", text);
 }
 
 static void begin_line(const struct writer *writer, const char *label)
