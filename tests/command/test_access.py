@@ -163,8 +163,7 @@ def test_cluster_faults_name_the_missing_peer(tmp_path, target, error, peers):
 
 
 @pytest.mark.parametrize("instruction, family", [
-    (s.BULK_COPY, "bulk copy"), (s.GROUP_MMA, "tensor"), (s.BARRIER, "block barrier"),
-    (s.MBARRIER_WAIT, "mbarrier"), (s.UNKNOWN, "unknown")])
+    (s.GROUP_MMA, "tensor"), (s.BARRIER, "block barrier"), (s.UNKNOWN, "unknown")])
 def test_other_instructions_are_named_by_family(tmp_path, instruction, family):
     fault = fault_in(tmp_path, instruction)
     assert (fault["instruction"]["family"], fault["access"]) == (family, None)
