@@ -39,6 +39,7 @@ struct input {
 
     uint32_t argument, offset; // of an argument: which parameter, from 0, and where in it
     uint32_t parameter_offset; // and the same byte, counted from the first parameter
+    const struct given_array *array; // whose descriptor holds it, or NULL
 
     const struct formula *source; // of a loaded one: its address; or NULL
     const char *element;          // "ids[1]"; or NULL
@@ -47,6 +48,7 @@ struct input {
     uint64_t address;
 
     const struct place *place; // the instruction that gave it, or its loop; or NULL
+    const char *meaning;       // of a value that is no variable's, such as "the rounds of the loop"; or NULL
 };
 
 enum factor_kind {
@@ -67,6 +69,8 @@ struct factor {
     enum factor_kind kind;
     const struct input *input;
     const struct formula *left, *right;
+    unsigned bits;  // of its result, which is cut to that
+    bool is_signed; // how it takes `left` and `right`
     struct number number;
 };
 
@@ -86,6 +90,17 @@ struct formula {
     struct number number;
     const struct input *base; // the pointer that the rest is added to, or NULL. It is one of the products
 };
+
+// What an operation gives for these values of its sides. False for a division by zero.
+bool factor_apply(const struct factor *factor, int64_t left, int64_t right, int64_t *result);
+// What the formula would give if the input had that value. False when it needs a value that is not known.
+bool formula_if(const struct formula *formula, const struct input *input, int64_t value, int64_t *result);
+
+// Whether it is in the range where a process has its memory, and no index or size is.
+static inline bool is_like_pointer(uint64_t value)
+{
+    return value >> 32 && !(value >> 48);
+}
 
 static inline bool number_is_known(struct number number)
 {

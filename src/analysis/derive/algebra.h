@@ -1,0 +1,25 @@
+// From terms, which work on words and carries, to polynomials in whole numbers.
+#ifndef ANALYSIS_DERIVE_ALGEBRA_H
+#define ANALYSIS_DERIVE_ALGEBRA_H
+
+#include "analysis/derive/polynomial.h"
+
+// A value of 64 bits is `main` plus 2^32 times `high`, which has 32. A word has only `main`.
+struct split {
+    const struct formula *main, *high;
+};
+
+struct algebra {
+    struct terms *terms;
+    struct ring ring;
+    bool is_general; // it holds in any round of a loop, so the lane's present choices do not count
+    unsigned depth;
+    struct split done[2][MOST_TERMS + 1]; // by that flag and by term
+};
+
+// As the solver has left the terms. NULL only past the ring's limits.
+const struct formula *algebra_of(struct algebra *algebra, struct term *term);
+// The two words of a value of 64 bits that the code never holds as one term. False for any other term.
+bool term_is_pair_of(const struct term *term, enum term_kind kind);
+
+#endif

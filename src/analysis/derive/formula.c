@@ -1,0 +1,65 @@
+#include "analysis/derive/formula.h"
+
+static int64_t as_taken(int64_t value, unsigned bits, bool is_signed)
+{
+    return bits == 64 ? value : is_signed ? (int32_t)value : (int64_t)(uint32_t)value;
+}
+
+static uint64_t apply(const struct factor *factor, int64_t a, int64_t b)
+{
+    uint64_t x = (uint64_t)a, y = (uint64_t)b;
+    switch (factor->kind) {
+    case FACTOR_DIVIDE:
+        return !factor->is_signed ? x / y : b == -1 ? -x : (uint64_t)(a / b);
+    case FACTOR_SHIFT_LEFT:
+        return y < 64 ? x << y : 0;
+    case FACTOR_SHIFT_RIGHT:
+        return factor->is_signed ? (uint64_t)(a >> MIN(y, 63)) : y < 64 ? x >> y : 0;
+    case FACTOR_AND:
+        return x & y;
+    case FACTOR_OR:
+        return x | y;
+    case FACTOR_XOR:
+        return x ^ y;
+    case FACTOR_MIN:
+    case FACTOR_MAX:
+        return (factor->is_signed ? a < b : x < y) == (factor->kind == FACTOR_MIN) ? x : y;
+    default:
+        return x;
+    }
+}
+
+bool factor_apply(const struct factor *factor, int64_t left, int64_t right, int64_t *result)
+{
+    right = factor->right ? as_taken(right, factor->right->bits, factor->is_signed) : 1;
+    if (factor->kind == FACTOR_DIVIDE && right == 0)
+        return false;
+    *result = sign_extend(apply(factor, as_taken(left, factor->left->bits, factor->is_signed), right), factor->bits);
+    return true;
+}
+
+static bool factor_if(const struct factor *factor, const struct input *input, int64_t value, int64_t *result)
+{
+    int64_t left, right = 0;
+    if (factor->kind != FACTOR_INPUT && formula_if(factor->left, input, value, &left) &&
+        (!factor->right || formula_if(factor->right, input, value, &right)))
+        return factor_apply(factor, left, right, result);
+    *result = factor->input == input ? value : factor->number.value;
+    return factor->kind == FACTOR_INPUT && (factor->input == input || factor->number.evidence != EVIDENCE_NONE);
+}
+
+bool formula_if(const struct formula *formula, const struct input *input, int64_t value, int64_t *result)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < formula->count; i++) {
+        uint64_t product = (uint64_t)formula->products[i].coefficient;
+        for (unsigned j = 0; j < formula->products[i].factor_count; j++) {
+            if (!factor_if(formula->products[i].factors[j], input, value, result))
+                return false;
+            product *= (uint64_t)*result;
+        }
+        sum += product;
+    }
+    *result = sign_extend(sum, formula->bits);
+    return true;
+}

@@ -1,0 +1,225 @@
+#include "analysis/derive/inputs.h"
+
+#include "analysis/derive/pointers.h"
+#include "analysis/derive/values.h"
+#include "analysis/derive/variables.h"
+
+// An operation that takes more factors than these to write becomes an input.
+enum { LARGEST_PART = 8, LARGEST_PART_WITH_LOAD = 40, LARGEST_WORD = 120, DEEPEST_SOURCE = 3 };
+
+struct number number_of(struct bits bits, unsigned width, bool is_signed, bool is_from_memory)
+{
+    enum { FEWEST_USEFUL = 20 };
+    unsigned known = MIN(low_bits_known(bits), width);
+    if (known == width)
+        return (struct number){is_signed ? sign_extend(bits.value, width) : (int64_t)bits.value,
+                               is_from_memory ? EVIDENCE_MEMORY : EVIDENCE_STATE};
+    return known < FEWEST_USEFUL + (width - 32) ? (struct number){0, EVIDENCE_NONE}
+                                                : (struct number){sign_extend(bits.value, known), EVIDENCE_PARTIAL, known};
+}
+
+uint64_t dimension_at(unsigned sm, uint64_t address)
+{
+    return address % 4 ? UINT64_MAX : (address - (sm >= 100 ? 0x360 : 0)) / 4;
+}
+
+static const char *printed(struct exposition *exposition, const char *format, ...) PRINTF_LIKE(2, 3);
+static const char *printed(struct exposition *exposition, const char *format, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return text_finish(&text, &exposition->program->arena);
+}
+
+static void describe_special(struct exposition *exposition, struct input *input, uint64_t number)
+{
+    static const char *const masks[] = {"eq", "lt", "le", "gt", "ge"};
+    input->kind = number - SPECIAL_BLOCK < 3 || number == SPECIAL_CLUSTER_RANK ? INPUT_BLOCK : INPUT_THREAD;
+    input->name = number - SPECIAL_THREAD < 3       ? printed(exposition, "threadIdx.%c", "xyz"[number - SPECIAL_THREAD])
+                  : number - SPECIAL_BLOCK < 3      ? printed(exposition, "blockIdx.%c", "xyz"[number - SPECIAL_BLOCK])
+                  : number - SPECIAL_LANE_MASKS < 5 ? printed(exposition, "lanemask_%s", masks[number - SPECIAL_LANE_MASKS])
+                  : number == SPECIAL_LANE          ? "laneid"
+                                                    : "cluster_rank";
+}
+
+static void describe_bank(struct exposition *exposition, struct input *input, uint64_t address)
+{
+    const struct image *image = exposition->scene->place->binary->image;
+    unsigned bank = (unsigned)(address >> 32);
+    uint64_t dimension = dimension_at(image->sm, address);
+    struct argument_part part = argument_part_at(exposition->program, exposition->arguments, bank, (uint32_t)address, input->size);
+    const struct symbol *object = input->size == 8 && number_is_known(input->number) ? image_object_at(image, (uint64_t)input->number.value) : NULL;
+    const struct names *names = object && object->address == (uint64_t)input->number.value ? program_names(exposition->program, object->name) : NULL;
+    if (dimension < 6 && input->size == 4) {
+        input->kind = INPUT_DIMENSION;
+        input->name = printed(exposition, "%sDim.%c", dimension < 3 ? "block" : "grid", "xyz"[dimension % 3]);
+    } else if (part.argument) {
+        input->kind = INPUT_ARGUMENT;
+        input->name = part.name;
+        input->argument = (uint32_t)part.number;
+        input->offset = part.offset;
+        input->parameter_offset = part.argument->offset + part.offset;
+        input->array = part.array;
+    } else {
+        // The rest of bank 0 is the driver's.
+        input->kind = bank ? INPUT_LOADED : INPUT_UNKNOWN;
+        input->space = SPACE_CONSTANT;
+        input->name = part.name ? part.name : names ? names->qualified : printed(exposition, "c[%u][0x%" PRIx32 "]", bank, (uint32_t)address);
+    }
+}
+
+// "ids[1]"
+static const char *name_of_element(struct exposition *exposition, const struct input *input, unsigned size)
+{
+    const struct input *base = input->source ? input->source->base : NULL;
+    if (!base || !input->has_address || !number_is_known(base->number))
+        return NULL;
+    const char *given = given_element_name(exposition->program, base->array, input->address);
+    int64_t offset = (int64_t)(input->address - (uint64_t)base->number.value);
+    bool is_sum = strchr(base->name, '+');
+    return given           ? given
+           : offset % size ? NULL
+                           : printed(exposition, is_sum ? "(%s)[%" PRId64 "]" : "%s[%" PRId64 "]", base->name, offset / size);
+}
+
+static void describe_load(struct exposition *exposition, struct input *input, const struct term *word)
+{
+    struct term *address = word->operands[0];
+    input->kind = INPUT_LOADED;
+    input->space = word->load.space;
+    input->size = MIN(input->size, word->load.size);
+    input->has_address = term_is_known(address);
+    input->address = address->known.value + 4ULL * word->load.word;
+    if (input->space == SPACE_CONSTANT && input->has_address) {
+        input->has_address = false;
+        describe_bank(exposition, input, ((uint64_t)word->load.bank << 32) + input->address);
+        return;
+    }
+    if (exposition->depth < DEEPEST_SOURCE && address->width == 64) {
+        exposition->depth++;
+        input->source = formula_of(exposition, address, false);
+        exposition->depth--;
+    }
+    input->element = name_of_element(exposition, input, input->size);
+}
+
+static void describe_other(struct input *input, const struct atom *atom, const struct term *word)
+{
+    static const char *const names[] = {[ATOM_ROUNDS] = "rounds", [ATOM_ADVANCE] = "advance", [ATOM_REST] = "rest"};
+    static const char *const meanings[] = {[ATOM_ROUNDS] = "the rounds done of the loop", [ATOM_ADVANCE] = "the bytes added by the loop",
+                                           [ATOM_REST] = "the bytes added on one of several ways"};
+    bool is_carried = word->kind == TERM_CARRIED && (word == atom->term || term_is_pair_of(atom->term, TERM_CARRIED));
+    input->kind = is_carried ? INPUT_COUNTER : INPUT_UNKNOWN;
+    input->name = names[atom->role];
+    input->meaning = meanings[atom->role];
+}
+
+// A second one of a kind gets a number.
+static void make_up_name(struct exposition *exposition, struct input *input)
+{
+    const char *stem = input->name ? input->name : input->kind == INPUT_LOADED ? "loaded" : input->kind == INPUT_COUNTER ? "counter" : "unknown";
+    unsigned number = ++exposition->unnamed[input->kind];
+    input->name = number > 1 ? printed(exposition, "%s%u", stem, number) : stem;
+}
+
+static const struct input *input_of(struct exposition *exposition, const struct atom *atom, struct number number)
+{
+    struct input *input = ARENA_NEW(&exposition->program->arena, struct input, 1);
+    if (!input)
+        return NULL;
+    struct term *term = atom->term && atom->factor.kind == FACTOR_INPUT ? atom->term : &exposition->algebra.terms->nothing,
+                *word = term->kind == TERM_PAIR ? term->operands[0] : term;
+    *input = (struct input){.size = atom->factor.bits / 8, .number = number};
+    input->is_pointer = number_is_known(number) && is_like_pointer((uint64_t)number.value) && atom->role == ATOM_PLAIN;
+    if (word->birth.scene)
+        input->place = program_place_in(exposition->program, word->birth.scene->place->binary,
+                                        word->birth.scene->flow.graph->code.address + (uint64_t)word->birth.number * INSTRUCTION_SIZE);
+    if (term->kind == TERM_SPECIAL)
+        describe_special(exposition, input, term->detail);
+    else if (term->kind == TERM_BANK || term_is_pair_of(term, TERM_BANK))
+        describe_bank(exposition, input, word->detail);
+    else if (term->kind == TERM_LOADED || term_is_pair_of(term, TERM_LOADED))
+        describe_load(exposition, input, word);
+    else
+        describe_other(input, atom, word);
+    if (input->name && !input->meaning)
+        return input;
+    const struct variable *variable =
+        input->meaning ? NULL : variable_holding(exposition->program, &exposition->lane, exposition->scene, exposition->position,
+                                                 word == &exposition->algebra.terms->nothing && atom->term ? atom->term : word);
+    const struct type *type = variable ? type_resolve(variable->type) : NULL;
+    input->is_unsigned = type && type->kind == TYPE_INTEGER && !type->is_signed && type->size == input->size;
+    if (input->is_unsigned && input->size == 4 && number_is_known(number))
+        input->number.value = (uint32_t)number.value;
+    if (variable || input->element)
+        input->name = variable ? variable->name : input->element;
+    else
+        make_up_name(exposition, input);
+    return input;
+}
+
+static struct formula *export(struct exposition *exposition, const struct formula *sum);
+
+static const struct factor *export_atom(struct exposition *exposition, struct atom *atom)
+{
+    if (atom->exported)
+        return atom->exported;
+    enum factor_kind kind = atom->factor.kind;
+    bool extends = kind == FACTOR_SIGNED || kind == FACTOR_UNSIGNED;
+    struct atom *inner = extends ? only_atom(atom->factor.left) : NULL;
+    struct number number = number_of(atom->known, atom->factor.bits, true, atom->is_from_memory);
+    // Every word is shown with its sign, so only a negative one that loses it needs saying so.
+    if (inner && (kind == FACTOR_SIGNED || (number_is_known(number) && number.value <= INT32_MAX)))
+        return atom->exported = export_atom(exposition, inner);
+    struct factor *factor = arena_copy(&exposition->program->arena, &atom->factor, 1, sizeof *factor);
+    if (!factor)
+        return NULL;
+    factor->number = number;
+    if (kind == FACTOR_INPUT || atom->size > (extends ? LARGEST_WORD : atom->has_load ? LARGEST_PART_WITH_LOAD : LARGEST_PART)) {
+        *factor = (struct factor){FACTOR_INPUT, input_of(exposition, atom, number), .bits = factor->bits, .number = number};
+        return atom->exported = factor->input ? factor : NULL;
+    }
+    factor->left = export(exposition, factor->left);
+    factor->right = factor->right ? export(exposition, factor->right) : NULL;
+    return atom->exported = factor->left && (extends || factor->right) ? factor : NULL;
+}
+
+static struct formula *export(struct exposition *exposition, const struct formula *sum)
+{
+    struct arena *arena = &exposition->program->arena;
+    struct formula *formula = ARENA_NEW(arena, struct formula, 1);
+    struct product *products = ARENA_NEW(arena, struct product, sum->count + 1);
+    if (!formula || !products)
+        return NULL;
+    *formula = (struct formula){sum->bits, products, sum->count, number_of(values_sum(sum), sum->bits, true, false)};
+    for (size_t i = 0; i < sum->count; i++) {
+        products[i] = sum->products[i];
+        for (unsigned j = 0; j < products[i].factor_count; j++)
+            if (!(products[i].factors[j] = export_atom(exposition, atom_of(products[i].factors[j]))))
+                return NULL;
+    }
+    return formula;
+}
+
+const struct formula *formula_of(struct exposition *exposition, struct term *term, bool is_signed)
+{
+    struct algebra *algebra = &exposition->algebra;
+    const struct formula *sum = pointers_traced(algebra, algebra_of(algebra, term));
+    struct bits total = term->known;
+    struct formula *formula = sum && values_solve(&algebra->ring, sum, &total, term->is_from_memory) ? export(exposition, sum) : NULL;
+    if (!formula)
+        return NULL;
+    formula->number = number_of(total, sum->bits, is_signed, term->is_from_memory);
+    struct atom *base = pointer_base(sum);
+    struct input *input = base ? (struct input *)base->exported->input : NULL;
+    // A small number is an offset, if something else brings the sum to where pointers are.
+    if (input && input->kind != INPUT_UNKNOWN &&
+        !(number_is_known(input->number) && !input->is_pointer && !(input->number.value >> 32) && is_like_pointer(total.value))) {
+        input->is_pointer |= !is_signed;
+        formula->base = is_signed ? NULL : input;
+    }
+    return formula;
+}

@@ -1,0 +1,77 @@
+// Finds what a register or a word of the stack holds at an instruction, as a term. Each value is named by the
+// latest run of the instruction that made it; where ways join there is a choice, and at the top of a loop a
+// carried value.
+#ifndef ANALYSIS_DERIVE_SLICE_H
+#define ANALYSIS_DERIVE_SLICE_H
+
+#include "analysis/derive/flow.h"
+#include "analysis/derive/lift.h"
+#include "eval/program.h"
+
+enum {
+    MOST_STEPS = 150000, // instructions decoded and blocks passed, for one derivation
+    DEEPEST_SLICE = 400,
+    MEMO_SIZE = 1 << 14,
+};
+
+// Slots from here on are words of the stack. Their offsets count from the first stack pointer, less this reach.
+enum { FIRST_STACK_SLOT = 1024, STACK_REACH = 1 << 24 };
+
+struct position {
+    uint32_t node, number; // just before that instruction, which may be the node's end
+};
+
+// A stretch of one function's run.
+struct scene {
+    struct slicer *slicer;
+    unsigned id;
+    const struct place *place; // any in the function
+    struct flow flow;
+    // The values at the root are those at `since` in `earlier`. Without that, they are unknown.
+    struct scene *earlier;
+    struct position since;
+    uint32_t loop;    // the innermost one around the instruction of interest, if this scene leads to that
+    uint32_t skipped; // an instruction that is taken to have written nothing, or NOWHERE
+    bool is_after;    // it follows the instruction of interest
+};
+
+struct memo {
+    uint64_t key;
+    struct term *term;
+};
+
+struct slicer {
+    struct terms terms;
+    size_t steps; // left
+    unsigned depth, scene_count;
+    bool gave_up;
+    struct term *stack_root; // the first stack pointer; NULL until it is met
+    ARRAY(uint32_t) stack_slots; // that loads were traced through; the owner frees the items
+    size_t memo_count;
+    struct memo memos[MEMO_SIZE];
+};
+
+// An instruction, with the means to read its sources. It must stay where it is.
+struct reading {
+    struct lifting lifting;
+    struct instruction instruction;
+    struct scene *scene;
+    struct position position;
+    struct term *guard;
+};
+
+// NULL when memory runs out.
+struct scene *scene_open(struct slicer *slicer, const struct place *place, struct graph *graph,
+                         const struct flow_plan *plan);
+// Its node is NOWHERE when the scene does not reach the instruction.
+struct position scene_position(const struct scene *scene, uint32_t number);
+// How many loops hold both the instruction and the instruction of interest.
+unsigned scene_loop_depth(const struct scene *scene, uint32_t number);
+void reading_begin(struct reading *reading, struct scene *scene, struct position position);
+
+// Never NULL: past a limit, it is unknown.
+struct term *slice_value(struct scene *scene, struct position position, uint32_t slot);
+// What is true of any lane that came to the node from its dominator.
+struct term *slice_arrival(struct scene *scene, uint32_t node);
+
+#endif

@@ -1,0 +1,78 @@
+#include "analysis/derive/survivors.h"
+
+#include "analysis/derive/inputs.h"
+
+struct stack_view stack_view_of(struct program *program, const struct lane *lane)
+{
+    struct stack_view stack = {0};
+    uint64_t *pcs = heap_alloc(lane_stack_room(lane), sizeof *pcs);
+    size_t count = pcs ? lane_read_stack(program->core, lane, pcs) : 0;
+    for (; stack.count < MIN(count, (size_t)MOST_FRAMES); stack.count++)
+        stack.places[stack.count] = program_place(program, grid_vantage(lane->warp->block->grid), pcs[stack.count], stack.count > 0);
+    free(pcs);
+    return stack;
+}
+
+void survivors_open(struct survivors *survivors, const struct lane *lane, const struct stack_view *stack, unsigned frame)
+{
+    survivors->lane = *lane;
+    survivors->machine = survivors->machines;
+    *survivors->machine = (struct machine){survivors->program->core, &survivors->lane};
+    for (unsigned i = 0; i < frame; i++) {
+        survivors->machine[1] = machine_of_caller(survivors->machine, stack->places[i]);
+        survivors->machine += survivors->machine[1].callee_rules != NULL;
+    }
+}
+
+static uint64_t special_value(const struct lane *lane, uint64_t number)
+{
+    uint64_t own = UINT64_C(1) << lane->row.id, masks[] = {own, own - 1, 2 * own - 1, ~(2 * own - 1), ~(own - 1)};
+    return number - SPECIAL_THREAD < 3       ? lane->row.thread[number - SPECIAL_THREAD]
+           : number - SPECIAL_BLOCK < 3      ? lane->warp->block->row.index[number - SPECIAL_BLOCK]
+           : number - SPECIAL_LANE_MASKS < 5 ? masks[number - SPECIAL_LANE_MASKS]
+           : number == SPECIAL_LANE          ? lane->row.id
+                                             : block_cluster_rank(lane->warp->block);
+}
+
+// Bank 4 holds the addresses of variables, which a loaded image has too if the driver patched it.
+static bool read_address_bank(const struct image *image, uint64_t address, uint64_t *value)
+{
+    struct cursor cursor = cursor_at(image_data(image, ".nv.constant4"), (uint32_t)address / 8 * 8);
+    uint64_t pointer = cursor_u64(&cursor);
+    *value = pointer >> address % 8 * 8;
+    return address >> 32 == 4 && address % 4 == 0 && image_object_at(image, pointer);
+}
+
+static bool read_bank(const struct survivors *survivors, uint64_t address, unsigned size, uint64_t *value)
+{
+    const struct grid_row *grid = &survivors->lane.warp->block->grid->row;
+    uint64_t dimension = dimension_at(survivors->image->sm, address);
+    if (dimension < 6 && volume_xyz(grid->block_dim)) {
+        *value = dimension < 3 ? grid->block_dim[dimension] : grid->grid_dim[dimension - 3];
+        return true;
+    }
+    *value = 0;
+    return memory_read(survivors->program->core, &survivors->lane, (struct address){SPACE_CONSTANT, address}, size, value) == KNOWN ||
+           read_address_bank(survivors->image, address, value);
+}
+
+static bool read_load(const struct survivors *survivors, const struct term *leaf, uint64_t *value)
+{
+    const struct load *load = &leaf->load;
+    unsigned size = MIN(load->size, 4);
+    uint64_t address = leaf->operands[0]->known.value + 4ULL * load->word;
+    *value = 0;
+    bool is_known = load->space == SPACE_CONSTANT
+                        ? read_bank(survivors, ((uint64_t)load->bank << 32) + address, size, value)
+                        : memory_read(survivors->program->core, &survivors->lane, (struct address){load->space, address}, size, value) == KNOWN;
+    *value = load->is_signed ? (uint64_t)sign_extend(*value, size * 8) : *value & width_mask(size * 8);
+    return is_known;
+}
+
+bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
+{
+    const struct survivors *survivors = context;
+    if (leaf->kind == TERM_SPECIAL)
+        *value = special_value(&survivors->lane, leaf->detail);
+    return leaf->kind == TERM_SPECIAL || (leaf->kind == TERM_BANK ? read_bank(survivors, leaf->detail, 4, value) : read_load(survivors, leaf, value));
+}

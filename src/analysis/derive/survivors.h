@@ -1,0 +1,29 @@
+// What a core still holds of a lane's values.
+#ifndef ANALYSIS_DERIVE_SURVIVORS_H
+#define ANALYSIS_DERIVE_SURVIVORS_H
+
+#include "analysis/derive/terms.h"
+#include "eval/machine.h"
+
+enum { MOST_FRAMES = 16 };
+
+// The innermost frames of a lane.
+struct stack_view {
+    const struct place *places[MOST_FRAMES];
+    unsigned count;
+};
+
+struct survivors {
+    struct program *program;
+    const struct image *image;
+    struct lane lane;
+    struct machine machines[MOST_FRAMES], *machine;
+};
+
+struct stack_view stack_view_of(struct program *program, const struct lane *lane);
+// For the registers of that frame. Those that a callee without rules must preserve are taken as they stand.
+void survivors_open(struct survivors *survivors, const struct lane *lane, const struct stack_view *stack, unsigned frame);
+// For the solver: a word of a constant bank, a special register, or what a load would read now.
+bool survivors_read(void *context, const struct term *leaf, uint64_t *value);
+
+#endif
