@@ -4,8 +4,10 @@
  * A function that can fail returns NULL on success, or an error that the caller frees. The library
  * never prints, exits, forks or handles signals. A handle may be used by one thread at a time.
  *
- * Each description begins with `size`: zero the struct, then set `size` to its sizeof. Later releases
- * add fields at the end, where zero keeps today's behaviour. Nothing passed in is kept after a call.
+ * Each struct that is passed to a function begins with `size`: zero the struct, then set `size` to its
+ * sizeof. Later releases add fields at the end, where zero keeps today's behaviour. The three that are only
+ * elements of arrays (cudbgcore_bank, cudbgcore_call and cudbgcore_register) have no size, and never change.
+ * Nothing passed in is kept after a call.
  */
 #ifndef CUDBGCORE_H
 #define CUDBGCORE_H
@@ -128,6 +130,32 @@ enum cudbgcore_space {
 /* CUDBGCORE_NOT_FOUND unless all of it was dumped. */
 struct cudbgcore_error *cudbgcore_read(struct cudbgcore *core, size_t thread, enum cudbgcore_space space,
                                        uint64_t address, void *buffer, size_t size);
+
+enum cudbgcore_number {
+    CUDBGCORE_UNSIGNED, /* also pointers, and the bytes of what is no number */
+    CUDBGCORE_SIGNED,
+    CUDBGCORE_BOOLEAN,
+    CUDBGCORE_IEEE_FLOAT,
+    CUDBGCORE_OTHER_FLOAT /* such as bfloat16 */
+};
+
+struct cudbgcore_array {
+    size_t size;
+    uint64_t address;   /* of the first element */
+    uint64_t shape[16]; /* `rank` extents */
+    size_t element_size;
+    const char *type; /* of an element */
+    uint32_t rank;
+    enum cudbgcore_space space;
+    enum cudbgcore_number kind;
+    bool is_uncertain; /* the register of its address is just being assigned */
+};
+/* What the mem command reads for an expression. `type` and `count` are its options; NULL and 0 leave each to
+ * the expression. The elements go to `bytes` side by side, in C's order; with NULL, they are only described.
+ * CUDBGCORE_NOT_FOUND unless all of them were dumped. */
+struct cudbgcore_error *cudbgcore_read_array(struct cudbgcore *core, size_t thread, size_t frame,
+                                             const char *expression, const char *type, uint64_t count,
+                                             struct cudbgcore_array *out, void *bytes, size_t room);
 
 /* The questions of the CUDA Debugger API's DWARF utilities. */
 
