@@ -1,13 +1,13 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir)/format -I$(srcdir)/include \
-	-DRECORDER_FOLDER='"$(pkglibdir)"' -DWEB_FOLDER='"$(srcdir)/src/page/web"' $(COLLECTOR_FLAGS)
+	-DRECORDER_FOLDER='"$(pkglibexecdir)"' -DWEB_FOLDER='"$(srcdir)/src/page/web"' $(COLLECTOR_FLAGS)
 AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(WERROR)
 
 include src/sources.am
 
 # The installed library exports only what include/cudbg-core.map lists. The command and the unit tests
-# link the same objects directly. 
+# link the same objects directly.
 lib_LTLIBRARIES = libcudbg-core.la
 include_HEADERS = include/cudbg-core.h
 pkgconfigdir = $(libdir)/pkgconfig
@@ -34,7 +34,9 @@ bin_PROGRAMS = cudbg-core
 cudbg_core_LDADD = libview.la libsession.la libhost.la libreader.la libfile.la
 cudbg_core_SOURCES = $(command_files)
 
+if MANUAL
 nodist_man1_MANS = cudbg-core.1
+endif
 cudbg-core.1: cudbg-core$(EXEEXT) src/cli/manual.sh src/cli/manual.1.in
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/manual.sh ./cudbg-core$(EXEEXT) $(srcdir)/src/cli/manual.1.in >$@.new && mv $@.new $@
 
@@ -57,7 +59,7 @@ endif
 
 # The recorder goes into other people's programs, so it links only libc and the demangler, and never a sanitizer. libtool would hide it in a folder.
 if RECORDER
-recorderdir = $(pkglibdir)
+recorderdir = $(pkglibexecdir)
 recorder_DATA = libcudbg-core-recorder.so
 endif
 CLEANFILES = libcudbg-core-recorder.so cudbg-core.1 fuzzer
@@ -85,8 +87,17 @@ pytest = $(python_run) -m pytest --numprocesses auto
 check-local: all-am unit-tests
 	$(pytest) $(srcdir)/tests/command $(PYTEST_FLAGS)
 
+# See docs/installing.md. A cross build takes the man page from this one.
+.PHONY: packages packages-aarch64
+make_packages = PYTHONDONTWRITEBYTECODE=1 $(python) $(srcdir)/packaging/make_packages.py
+packages:
+	$(make_packages) $(host_cpu) .
+packages-aarch64: cudbg-core.1
+	$(make_packages) aarch64 .
+
 # These need more tools; see docs/testing.md.
-.PHONY: check-install check-browser check-slurm check-peers check-corpus check-release bench stage fuzz
+.PHONY: check-aarch64 check-install check-browser check-editor check-slurm check-peers check-corpus check-release \
+	bench stage fuzz
 check-peers: all
 	$(pytest) $(srcdir)/tests/peers $(PYTEST_FLAGS)
 check-corpus: all
@@ -97,7 +108,11 @@ check-slurm: all
 	$(python_run) -m pytest $(srcdir)/tests/slurm $(PYTEST_FLAGS)
 check-browser: all
 	$(python_run) -m pytest $(srcdir)/tests/browser $(PYTEST_FLAGS)
-check-install: all
+check-editor: all
+	$(python_run) -m pytest $(srcdir)/tests/editor $(PYTEST_FLAGS)
+check-aarch64: all packages-aarch64
+	$(python_run) -m aarch64 $(PYTEST_FLAGS)
+check-install: all packages
 	$(python_run) -m pytest $(srcdir)/tests/install $(PYTEST_FLAGS)
 bench: all
 	$(python_run) -m bench $(BENCH)
@@ -108,11 +123,15 @@ fuzz: cudbg-core fuzzer
 	$(python_run) -m fuzz $(FUZZ)
 
 clean-local:
-	rm -rf stand-in cubins corpus fuzzing bench
+	rm -rf stand-in cubins corpus fuzzing bench packages packages-work
 
 dist_doc_DATA = README NEWS
 nobase_dist_doc_DATA = samples/README.md samples/pipelines/ci-step.sh samples/pipelines/triage.sbatch
+vscodedir = $(docdir)/samples/editors/vscode
+dist_vscode_DATA = samples/editors/vscode/package.json
+dist_vscode_SCRIPTS = samples/editors/vscode/adapter
 EXTRA_DIST = $(recorder_files) $(web_files) src/cli/completion.bash src/cli/manual.1.in src/cli/manual.sh \
-	include/cudbg-core.map .ci format docs samples setup tests/conftest.py tests/pytest.ini tests/bench tests/browser \
-	tests/command tests/corpus tests/driver tests/fixtures tests/fuzz tests/install tests/kernels tests/peers tests/slurm \
-	tests/staging tests/support
+	include/cudbg-core.map .ci format docs packaging pyproject.toml python samples setup \
+	tests/conftest.py tests/aarch64 tests/pytest.ini tests/bench tests/browser \
+	tests/command tests/corpus tests/driver tests/editor tests/fixtures tests/fuzz tests/install tests/kernels tests/peers \
+	tests/races tests/slurm tests/staging tests/support

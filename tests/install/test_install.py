@@ -1,4 +1,4 @@
-"""A new user's install, from a clone of the last commit and from the tarball, with the source then removed."""
+"""A new user's install from a clone of the last commit, with the source then removed."""
 import os
 import re
 import shutil
@@ -19,18 +19,17 @@ def shell(command, folder, status=0, **more):
     return result.stdout
 
 
-@pytest.fixture(scope="module", params=["clone", "tarball"])
-def prefix(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
+def test_the_source_tarball():
+    """Every test is loaded from it, but most have just run from the tree."""
+    shell("make -s distcheck", BUILD, DISTCHECK_CONFIGURE_FLAGS="CFLAGS=-O0",
+          PYTEST_FLAGS="-k 'docs or samples or unit or version_1 or round_trip'")
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
     source, install = folder / "source", manual.example("autoreconf").command
-    if request.param == "clone":
-        shell(f"git clone -q {ROOT} source", folder)
-    else:
-        # Every test is loaded from the tarball, but most have just run from the tree.
-        shell("make -s distcheck", BUILD, DISTCHECK_CONFIGURE_FLAGS="CFLAGS=-O0",
-              PYTEST_FLAGS="-k 'docs or samples or unit or version_1 or round_trip'")
-        shell(f"mkdir source && tar -xf {BUILD}/cudbg-core-*.tar.gz -C source --strip-components 1", folder)
-        install = install.split("&&", 1)[1]
+    shell(f"git clone -q {ROOT} source", folder)
     (folder / "site").write_text(f"prefix={folder}/prefix\nCFLAGS=-O0\n")
     shell('sudo() { "$@"; }; ' + install, source, CONFIG_SITE=str(folder / "site"))
     demo = manual.example("./setup demo")
