@@ -103,13 +103,12 @@ def check_assertion(image, kernel, chance, folder):
     return bool(assertion["text"])
 
 
-@pytest.mark.parametrize("shard", range(libraries.SHARDS))
-@pytest.mark.parametrize("arch", libraries.SAMPLES)
+@pytest.mark.parametrize("arch", libraries.ARCHITECTURES)
 @pytest.mark.parametrize("library", libraries.LIBRARIES, ids=libraries.name_of)
-def test_faults(tmp_path, library, arch, shard, figures):
-    tally, signatures, chance = Counter(), Counter(), random.Random(f"{arch} {shard}")
+def test_faults(tmp_path, library, arch, figures):
+    tally, signatures, chance = Counter(), Counter(), random.Random(arch)
     (tmp_path / "small").mkdir()
-    for path in libraries.images(library, arch)[shard::libraries.SHARDS]:
+    for path in map(libraries.extracted, libraries.images(library, arch, 31 if libraries.IS_WHOLE else 4)):
         image = load(path)
         kernels = [function for function in image.functions if function.is_kernel]
         if not kernels:

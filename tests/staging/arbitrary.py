@@ -5,8 +5,8 @@ from .operations import Source, defines, is_predicate
 from .words import joined
 
 SILENT = """NOP YIELD MEMBAR ERRBAR CGAERRBAR CCTL CCTLL DEPBAR LDGDEPBAR FENCE NANOSLEEP WARPGROUP ACQBULK PREEXIT
-    ENDCOLLECTIVE CGABAR_ARV CGABAR_WAIT SETSHMSZ TMACMDFLUSH TMACCTL TMAPF BLKPF ARRIVES STAS REDAS STTM TCBAR TCCP
-    TCHMMA TCIMMA TCQMMA TCOMMA CCTL ACQSHMINIT""".split()
+    ENDCOLLECTIVE CGABAR_ARV CGABAR_WAIT SETSHMSZ TMACMDFLUSH TMACCTL TMAPF BLKPF GETNEXTWORKID STTM TCBAR TCCP
+    TCHMMA TCIMMA TCQMMA TCOMMA ACQSHMINIT""".split()
 ONE_WORD = "HADD2 HMUL2 HMNMX2 HSET2 F2FP F2IP I2I I2IP IDP FSET FMNMX3 MOVM FSWZADD VABSDIFF VABSDIFF4 VHMNMX".split()
 TWO_WORDS = "DADD DMUL DFMA FFMA2 FMUL2 FADD2".split()
 
@@ -40,11 +40,11 @@ def silent(op):
     op.run = lambda warp, lanes: None
 
 
-@defines("SETMAXREG", "FCHK")
+@defines("SETMAXREG", "TCATOMSWS", "FCHK")
 def verdict(op):
-    """Registers are always granted, and no division needs its slow path."""
-    op.writes(*filter(is_predicate, op.operands[:1]))
-    op.computes(lambda: int(op.name == "SETMAXREG"))
+    """Registers and tensor memory are always granted, and no division needs its slow path."""
+    op.writes(*op.operands[:1 if op.name == "FCHK" else -1])
+    op.computes(lambda: int(op.name != "FCHK" and is_predicate(op.operands[0])))
 
 
 @defines("HMMA", "IMMA", "QMMA", "OMMA", "DMMA", "BMMA", "HGMMA", "IGMMA", "QGMMA")

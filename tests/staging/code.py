@@ -1,11 +1,9 @@
 """A loaded image's instructions by address, from nvdisasm. Each section is disassembled when a warp first gets there,
 since a whole image of NCCL takes minutes."""
-import functools
-import struct
+import bisect
 import tempfile
 
 from support import toolkit
-from support.cubin import SHT_REL, SHT_RELA
 
 from . import collectives, floats, transfers  # noqa: F401, since they define instructions
 from .control import DRIVER_ASSERT
@@ -29,10 +27,10 @@ class Code(dict):
         self.sections = [section for section in image.sections if section.name.startswith(".text.")]
 
     def section_at(self, pc):
-        for section in self.sections:
-            if 0 <= pc - section.address < section.size and pc % 16 == 0:
-                return section
-        raise Unknown("a call into the driver")
+        section = self.sections[bisect.bisect(self.sections, pc, key=lambda section: section.address) - 1]
+        if not 0 <= pc - section.address < section.size or pc % 16:
+            raise Unknown("a call into the driver")
+        return section
 
     def prepare(self, sections):
         """Disassembles them in one go, since nvdisasm takes most of a second to start."""
@@ -54,19 +52,3 @@ class Code(dict):
         """By number, the constants that the image gives the kernel of that name."""
         return {number: self.image.bytes_of(self.image.by_name[name]) for number in range(1, 18)
                 for name in (f".nv.constant{number}", f".nv.constant{number}.{kernel}") if name in self.image.by_name}
-
-    @functools.cached_property
-    def relocations(self):
-        """By address in the code, the symbol."""
-        found, image = {}, self.image
-        for table in image.sections:
-            if table.type in (SHT_REL, SHT_RELA) and image.sections[table.info].name.startswith(".text."):
-                for offset, symbol in struct.iter_unpack("<Q4xI" + "8x" * (table.type == SHT_RELA),
-                                                         image.bytes_of(table)):
-                    found[image.sections[table.info].address + offset] = image.symbols[symbol]
-        return found
-
-    def relocated_call(self, pc):
-        """The target of a direct call that the loader has to fill in."""
-        symbol = self.relocations.get(pc)
-        return symbol and (symbol.value if symbol.section else EXTERNALS.get(symbol.name, 1))

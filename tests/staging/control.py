@@ -59,7 +59,7 @@ def call(op):
 
     def go(warp, lanes, values=0):
         for value, some in by_target(lanes, values):
-            target = warp.code.relocated_call(op.pc) or origin + value
+            target = origin + value
             # The compiler also leaves loops with a guarded call, which never returns.
             is_jump = op.guard and op.has("REL") and target not in warp.code.entries
             warp.send(some, target, warp.group.calls if is_jump else (op.pc + 16, *warp.group.calls))

@@ -202,7 +202,7 @@ def copy(op):
     transfers(op, moves_nothing, *filter(is_predicate, op.operands))
 
 
-@defines("SYNCS")
+@defines("SYNCS", "ARRIVES")
 def mbarrier(op):
     """Every wait succeeds at once."""
     if not memory_operands(op):
@@ -210,7 +210,19 @@ def mbarrier(op):
         return
     [operand] = memory_operands(op)
     op.writes(*op.operands[:op.operands.index(operand)], words=2)
-    accesses(op, operand, "read" if op.has("PHASECHK") else "atomic", "shared", 8)
+    accesses(op, operand, "read" if op.has("PHASECHK") else "write" if op.has("EXCH") else "atomic", "shared", 8)
+    transfers(op, moves_nothing)
+
+
+def signals(op, target):
+    """The register after that of a copy's target has the address of its mbarrier."""
+    accesses(op, re.sub(r"(?<=R)\d+", lambda number: str(int(number[0]) + 1), target), "atomic", "shared", 8)
+
+
+@defines("STAS", "REDAS")
+def remote_store(op):
+    accesses(op, op.operands[0], "write" if op.name == "STAS" else "atomic", "shared", size_of(op))
+    signals(op, op.operands[0])
     transfers(op, moves_nothing)
 
 
@@ -220,6 +232,8 @@ def bulk_copy(op):
     sides = zip(memory_operands(op), ("write", "read"), (SPACES[letter] for letter in op.modifiers[:2]))
     for operand, kind, space in sorted(sides, key=operator.itemgetter(2)):
         accesses(op, operand, kind, space, 16)
+    if op.modifiers[0] == "S":
+        signals(op, op.operands[0])
     transfers(op, moves_nothing)
 
 
@@ -229,6 +243,8 @@ def tensor_copy(op):
     block, tensor_map = memory_operands(op)
     accesses(op, tensor_map, "read", "generic", 64)
     accesses(op, block, "write" if op.name == "TMALDG" else "read", "shared", 16)
+    if op.name == "TMALDG":
+        signals(op, block)
     transfers(op, moves_nothing)
 
 
