@@ -1,6 +1,7 @@
 #include "analysis/diagnosis.h"
 
 #include "analysis/contents.h"
+#include "analysis/hang/attendance.h"
 
 failure *diagnose(struct program *program, struct diagnosis *diagnosis)
 {
@@ -20,6 +21,7 @@ failure *diagnose(struct program *program, struct diagnosis *diagnosis)
         error = absences_find(core, &diagnosis->census, &diagnosis->absences);
     if (error)
         return error;
+    attendance_take(program, &diagnosis->census, &diagnosis->groups, diagnosis->cohort_groups);
     for (size_t i = 0; i < diagnosis->faults.list.count; i++)
         fault_explain(program, diagnosis->faults.list.items[i]);
     diagnosis->verdict = diagnosis->faults.list.count ? diagnosis->faults.list.items[0]->kind

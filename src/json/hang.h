@@ -6,6 +6,8 @@
 #include "analysis/hang/groups.h"
 #include "json/document.h"
 
+// The address, and what the word there is and should be.
+json *polled_record(const struct wait *wait);
 json *group_record(struct program *program, const struct group *group);
 json *absence_record(struct program *program, const struct absence *absence);
 

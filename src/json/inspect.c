@@ -36,6 +36,7 @@ void inspect_json(struct document *document, const struct diagnosis *diagnosis)
     host_threads_json(document, diagnosis->host_core);
     document_add(document, "pending_calls", pending_calls_record(document->program));
     document_add(document, "threads", json_count(diagnosis->census.threads));
+    document_add(document, "waiting_threads", json_count(waiting_threads(&diagnosis->groups)));
     document_begin_list(document, "not_dumped");
     for (unsigned left = diagnosis->omissions; left; left &= left - 1)
         document_add_item(document, json_text(omission_name(left & -left)));

@@ -1,4 +1,5 @@
 // SMs, blocks, warps, threads and their call tree.
+#include "analysis/hang/stance.h"
 #include "json/listings.h"
 #include "json/records.h"
 
@@ -32,7 +33,7 @@ void blocks_json(struct document *document, const struct selection *selection)
         document_add_item(document, occupancy_record(&occupancy));
 }
 
-static json *warp_record(const struct warp_summary *summary)
+static json *warp_record(struct stances *stances, const struct warp_summary *summary)
 {
     const struct lane *lane = &summary->lane;
     const struct warp *warp = lane->warp;
@@ -44,6 +45,8 @@ static json *warp_record(const struct warp_summary *summary)
     json_set(record, "exception", exception_record(summary->exception));
     json_set(record, "broken", json_flag(warp->row.broken != 0));
     json_set(record, "barrier", json_text(warp->barrier_text));
+    json_set(record, "activity",
+             summary->exception ? NULL : json_text(activity_name(lane_activity(stances, lane))));
     json_set(record, "frame", frame_record(&summary->frame));
     return record;
 }
@@ -51,9 +54,11 @@ static json *warp_record(const struct warp_summary *summary)
 void warps_json(struct document *document, const struct selection *selection)
 {
     struct warp_summary summary;
+    struct stances stances = {document->program};
     document_begin_list(document, "warps");
     for (size_t next = 0; occupancy_next_warp(document->program, selection, &next, &summary);)
-        document_add_item(document, warp_record(&summary));
+        document_add_item(document, warp_record(&stances, &summary));
+    stances_free(&stances);
 }
 
 static void add_run(void *context, const struct thread_run *run)

@@ -2,87 +2,423 @@
 
 #include "sass/paths.h"
 
-enum { MOST_AROUND_LOOP = 512 };
+enum {
+    MOST_FLOATS = 6,    // in a block: enough to turn a clock's ticks into seconds
+    MOST_COUNTING = 24, // instructions that count the rounds, time them or back off
+    MOST_PRUNINGS = 3,
+};
 
-static bool does_no_work(const struct instruction *instruction)
+struct survey {
+    struct round round;
+    uint32_t loop;
+    ARRAY(uint32_t) working_blocks;
+    struct step_set looks;  // loads and the like, whose results another thread can change
+    struct step_set moving; // steps whose results differ in each round, whatever memory holds
+    bool has_clock, has_sleep, has_barrier, has_stores;
+};
+
+static bool reads_clock(const struct instruction *instruction)
+{
+    enum { SR_CLOCK = 0x50, SR_GLOBAL_TIMER_HIGH = 0x53 };
+    const struct operand *source = instruction->sources;
+    return source->kind == OPERAND_SPECIAL && source->value >= SR_CLOCK &&
+           source->value <= SR_GLOBAL_TIMER_HIGH;
+}
+
+static bool is_float_arithmetic(const struct instruction *instruction)
+{
+    return instruction->family == FAMILY_FLOAT && instruction->operation != OPERATION_MOVE;
+}
+
+static bool may_be_in_wait(const struct instruction *instruction)
 {
     switch (instruction->family) {
     case FAMILY_INTEGER:
-    case FAMILY_LOAD:
-    case FAMILY_ATOMIC:
+    case FAMILY_FLOAT:
+    case FAMILY_BLOCK_BARRIER:
     case FAMILY_WARP_SYNC:
     case FAMILY_CONTROL:
     case FAMILY_BRANCH:
         return true;
+    case FAMILY_LOAD:
+    case FAMILY_STORE:
+    case FAMILY_ATOMIC:
+        return instruction->access_count && instruction->operation != OPERATION_LOAD_MATRIX &&
+               instruction->operation != OPERATION_STORE_MATRIX;
     case FAMILY_EXIT:
         return instruction->falls_through;
     case FAMILY_MBARRIER:
         return instruction->waits;
-    case FAMILY_STORE: // unoptimized code keeps its variables on the stack
-        return stores_to_stack(instruction);
     default:
-        return instruction->operation == OPERATION_MOVE;
+        return instruction->operation == OPERATION_ALLOCATE_COLUMNS;
     }
 }
 
-// An ordinary load in a loop reads on through an array. One that polls is volatile, or stays in place.
-static bool polls(const struct instruction *instruction, const struct slot_set *written_in_loop)
+static bool admits(void *context, uint32_t number)
+{
+    const struct survey *survey = context;
+    const struct basic_block *block = &survey->round.graph->blocks.items[number];
+    for (size_t i = 0; i < survey->working_blocks.count; i++)
+        if (survey->working_blocks.items[i] == number)
+            return false;
+    if (block->end - block->first > LONGEST_ROUND)
+        return false;
+    struct instruction instruction;
+    for (uint32_t i = block->first, floats = 0; i < block->end; i++) {
+        graph_decode(survey->round.graph, i, &instruction);
+        if (!may_be_in_wait(&instruction) || (floats += is_float_arithmetic(&instruction)) > MOST_FLOATS)
+            return false;
+    }
+    return true;
+}
+
+// What changes from round to round
+
+static bool looks(const struct instruction *instruction)
 {
     const struct memory_operand *access = instruction->accesses;
-    if (instruction->family == FAMILY_MBARRIER || access->is_strong)
-        return true;
-    if (instruction->access_count == 0 || instruction->destination_count == 0 ||
-        (access->kind == ACCESS_READ && access->space != SPACE_SHARED))
+    if (instruction->family == FAMILY_LOAD || instruction->family == FAMILY_ATOMIC)
+        return access->space != SPACE_LOCAL && access->space != SPACE_CONSTANT && !access->is_read_only;
+    return instruction->family == FAMILY_MBARRIER || instruction->operation == OPERATION_ALLOCATE_COLUMNS;
+}
+
+// Whether it can go on giving new results when it is fed its own. Copying a value or setting a bit cannot.
+static bool advances(const struct step *step, uint32_t number)
+{
+    const struct instruction *instruction = &step->instruction;
+    const struct operand *sources = instruction->sources;
+    switch (instruction->operation) {
+    case OPERATION_MOVE:
+    case OPERATION_SELECT:
+    case OPERATION_MIN_MAX:
+    case OPERATION_COMPARE:
+    case OPERATION_PREDICATE_LOGIC:
+    case OPERATION_PACK_PREDICATES:
+    case OPERATION_UNPACK_PREDICATES:
+    case OPERATION_PERMUTE:
+    case OPERATION_VOTE:
+    case OPERATION_STORE:
+    case OPERATION_ALLOCATE_COLUMNS:
         return false;
-    struct slot_set address = address_slots(access);
-    return slots_first_common(&address, written_in_loop) == SLOT_COUNT;
+    case OPERATION_LOAD:
+        return steps_have(&step->address, number);
+    case OPERATION_MULTIPLY_ADD:
+        return sources[1].kind != OPERAND_IMMEDIATE || sources[1].value || sources[2].negated ||
+               has_modifier(instruction, MODIFIER_CARRY);
+    case OPERATION_LOGIC:
+        return sources[1].kind != OPERAND_IMMEDIATE || sources[2].kind != OPERAND_IMMEDIATE ||
+               table_slope((unsigned)sources[3].value, 0, 0xff) <= 0;
+    default:
+        return true;
+    }
 }
 
-// The wait is all that lies on a way from the branch back to itself, and does no work. It may be only a part
-// of the graph's loop.
-static void mark_wait(struct graph *graph, uint32_t branch)
+static bool is_recurrence(const struct round *round, uint32_t number)
 {
-    struct paths paths =
-        paths_between(graph, &(struct route){branch, branch, does_no_work, MOST_AROUND_LOOP});
-    struct instruction instruction;
-    struct slot_set written = {0};
-    for (size_t i = 0; i < paths.count; i++) {
-        graph_decode(graph, paths.instructions[i], &instruction);
-        struct slot_set more = instruction_writes(&instruction);
-        slots_add_all(&written, &more);
+    const struct step *step = &round->steps.items[number];
+    return steps_have(&step->origins, number) && advances(step, number);
+}
+
+static void find_changes(struct survey *survey)
+{
+    const struct round *round = &survey->round;
+    struct step_set seeds = {0};
+    survey->looks = survey->moving = seeds;
+    survey->has_clock = survey->has_sleep = survey->has_barrier = survey->has_stores = false;
+    for (uint32_t i = 0; i < round->steps.count; i++) {
+        const struct instruction *instruction = &round->steps.items[i].instruction;
+        survey->has_clock |= reads_clock(instruction);
+        survey->has_sleep |= same_text(instruction->name, "NANOSLEEP");
+        survey->has_barrier |= instruction->family == FAMILY_BLOCK_BARRIER;
+        survey->has_stores |= instruction->family == FAMILY_STORE && !stores_to_stack(instruction);
+        if (reads_clock(instruction) || is_recurrence(round, i))
+            steps_add(&seeds, i);
+        if (looks(instruction))
+            steps_add(&survey->looks, i);
     }
-    uint32_t poll = NOWHERE;
-    for (size_t i = 0; i < paths.count; i++) {
-        if (paths.instructions[i] > poll)
+    for (uint32_t i = 0; i < round->steps.count; i++) {
+        const struct step *step = &round->steps.items[i];
+        bool steers = step->instruction.family == FAMILY_BRANCH || step->instruction.family == FAMILY_EXIT;
+        if (steps_have(&seeds, i) || steps_meet(steers ? &step->data : &step->origins, &seeds))
+            steps_add(&survey->moving, i);
+    }
+}
+
+// What is work
+
+static bool counts(const struct instruction *instruction)
+{
+    return instruction->operation == OPERATION_ADD || instruction->operation == OPERATION_ADD_MIN_MAX ||
+           (instruction->operation == OPERATION_MULTIPLY_ADD &&
+            instruction->sources[1].kind == OPERAND_IMMEDIATE && instruction->sources[1].value <= 1);
+}
+
+// Doing it again changes nothing more, as with taking a lock or adding zero.
+static bool atomic_only_looks(const struct survey *survey, const struct step *step)
+{
+    const struct instruction *atomic = &step->instruction;
+    if (atomic->operation != OPERATION_ATOMIC || steps_meet(&step->origins, &survey->moving) ||
+        has_modifier(atomic, MODIFIER_INC) || has_modifier(atomic, MODIFIER_DEC))
+        return false;
+    for (unsigned i = 0; i < atomic->source_count; i++) {
+        struct step_set data = round_operand_data(
+            &survey->round, (uint32_t)(step - survey->round.steps.items), &atomic->sources[i]);
+        if (steps_meet(&data, &survey->looks))
+            return false;
+    }
+    if (!has_modifier(atomic, MODIFIER_ADD) && !has_modifier(atomic, MODIFIER_XOR))
+        return true;
+    struct operand zero = atomic->sources[0];
+    struct instruction move;
+    struct definitions definitions = {0};
+    if (zero.kind == OPERAND_REGISTER)
+        definitions = definitions_reaching(survey->round.graph, step->number, zero.slot, LONGEST_ROUND);
+    if (definitions.count == 1 && !definitions.reaches_entry && !definitions.gave_up) {
+        graph_decode(survey->round.graph, definitions.instructions[0], &move);
+        zero = copied_source(&move) ? *copied_source(&move) : zero;
+    }
+    return zero.kind == OPERAND_IMMEDIATE && zero.value == 0;
+}
+
+// A wait may publish a constant, or what it saw, but nothing that it worked out.
+static bool stores_result(const struct survey *survey, uint32_t number)
+{
+    const struct step *steps = survey->round.steps.items;
+    const struct instruction *store = &steps[number].instruction;
+    struct step_set data = round_operand_data(&survey->round, number, store->sources);
+    if (store->operation != OPERATION_STORE ||
+        (survey->has_barrier && store->accesses->space != SPACE_SHARED))
+        return true;
+    FOR_EACH_STEP(i, &data)
+    if (!steps_have(&survey->looks, i) && steps_meet(&steps[i].origins, &survey->looks) &&
+        advances(&steps[i], i))
+        return true;
+    return false;
+}
+
+static bool makes_progress(const struct survey *survey, uint32_t number)
+{
+    const struct step *step = &survey->round.steps.items[number];
+    const struct instruction *instruction = &step->instruction;
+    if (steps_meet(&step->address, &survey->moving))
+        return true;
+    if (instruction->family == FAMILY_STORE)
+        return !stores_to_stack(instruction) && steps_have(&survey->moving, number);
+    if (instruction->family == FAMILY_ATOMIC)
+        return !atomic_only_looks(survey, step);
+    if (is_float_arithmetic(instruction))
+        return !survey->has_clock;
+    return is_recurrence(&survey->round, number) && !counts(instruction) && !survey->has_sleep &&
+           !survey->has_clock;
+}
+
+// A sum of what was loaded, or a comparison of it with something that moves, as a loop's bound is.
+static bool mixes(const struct survey *survey, uint32_t number)
+{
+    const struct step *step = &survey->round.steps.items[number];
+    const struct instruction *instruction = &step->instruction;
+    bool has_look = false, has_moving = false;
+    if (instruction->operation != OPERATION_COMPARE && !is_recurrence(&survey->round, number))
+        return false;
+    for (unsigned i = 0; i < instruction->source_count; i++) {
+        struct step_set definitions = round_definitions(&survey->round, number, instruction->sources[i].slot);
+        FOR_EACH_STEP(j, &definitions)
+        {
+            if (instruction->sources[i].kind != OPERAND_REGISTER)
+                break;
+            has_moving |= steps_have(&survey->moving, j);
+            has_look |= steps_have(&survey->looks, j) ||
+                        steps_meet(&survey->round.steps.items[j].origins, &survey->looks);
+        }
+    }
+    return has_look && has_moving;
+}
+
+// Leaves the blocks that do work out of the next round. False when there are none.
+static bool prune(struct survey *survey)
+{
+    struct graph *graph = survey->round.graph;
+    size_t before = survey->working_blocks.count;
+    for (uint32_t i = 0; i < survey->round.steps.count; i++) {
+        const struct step *step = &survey->round.steps.items[i];
+        bool progresses = makes_progress(survey, i) || (!survey->has_clock && mixes(survey, i));
+        bool stores = step->instruction.family == FAMILY_STORE && !stores_to_stack(&step->instruction);
+        if (progresses || (stores && stores_result(survey, i)))
+            ARRAY_ADD(&survey->working_blocks,
+                      (uint32_t)(graph_block(graph, step->number) - graph->blocks.items));
+    }
+    return survey->working_blocks.count > before;
+}
+
+// A way round that passes the work by is idle only if nothing but memory can lead it back to that work.
+static bool is_idle(const struct survey *survey)
+{
+    const struct round *round = &survey->round;
+    if (steps_count(&survey->moving) > MOST_COUNTING * (1U + survey->has_clock) ||
+        (round->omits_work && survey->has_barrier))
+        return false;
+    FOR_EACH_STEP(i, &survey->moving)
+    if (round->omits_work && round->steps.items[i].leaves && !survey->has_clock)
+        return false;
+    return true;
+}
+
+// Which load is the poll
+
+static bool is_weak(const struct instruction *instruction)
+{
+    return instruction->family == FAMILY_LOAD && !instruction->accesses->is_strong &&
+           instruction->accesses->role != ROLE_MULTIMEM;
+}
+
+static bool can_be_poll(const struct survey *survey, uint32_t number)
+{
+    const struct round *round = &survey->round;
+    const struct step *look = &round->steps.items[number];
+    const struct instruction *instruction = &look->instruction;
+    if (graph_block(round->graph, look->number)->loop != survey->loop)
+        return false;
+    for (uint32_t i = 0; instruction->family == FAMILY_LOAD && i < round->steps.count; i++) {
+        const struct instruction *store = &round->steps.items[i].instruction;
+        if (store->family == FAMILY_STORE && same_place(store->accesses, instruction->accesses))
+            return false;
+    }
+    // Shared memory has no volatile loads. Elsewhere, any store in the loop makes the compiler load again.
+    return !is_weak(instruction) ||
+           (!survey->has_barrier && (!round->omits_work || (instruction->accesses->space == SPACE_SHARED &&
+                                                            !steps_count(&survey->moving))));
+}
+
+// It runs only when a counter or a clock says so.
+static bool is_occasional(const struct survey *survey, uint32_t look)
+{
+    const struct round *round = &survey->round;
+    struct step_set guards = round_definitions(round, look, round->steps.items[look].instruction.guard.slot);
+    if (steps_meet(&guards, &survey->moving))
+        return true;
+    FOR_EACH_STEP(i, &survey->moving)
+    for (size_t way = 0; way < 2 && round->steps.items[i].next[1] != NOWHERE; way++) {
+        struct step_set to_it = round_following(round, round->steps.items[i].next[way], 0);
+        struct step_set past_it = round_following(round, round->steps.items[i].next[!way], look);
+        if (steps_have(&to_it, look) && steps_have(&past_it, 0))
+            return true;
+    }
+    return false;
+}
+
+// The thread ends right where the branch leads.
+static bool gives_up(const struct round *round, const struct step *step)
+{
+    struct instruction target = step->instruction;
+    if (target.family == FAMILY_BRANCH)
+        instruction_at(&round->graph->code,
+                       step->next[1] == NOWHERE ? target.target : target.address + INSTRUCTION_SIZE, &target);
+    return target.family == FAMILY_EXIT || target.family == FAMILY_TRAP;
+}
+
+static bool ends_when_set(const struct exit_test *test)
+{
+    const struct operand *wanted = &test->tested[0].wanted.operand;
+    return test->relation == MODIFIER_NE && wanted->kind == OPERAND_IMMEDIATE && wanted->value == 0;
+}
+
+// Higher for a load that is more likely what the loop is for, and 0 for one that has no say in it. An abort
+// flag is loaded only now and then, ends the loop when it is not zero, and may end the thread.
+static unsigned rank_look(const struct survey *survey, uint32_t look, const struct exit_tests *tests)
+{
+    const struct round *round = &survey->round;
+    const struct instruction *instruction = &round->steps.items[look].instruction;
+    bool steers = false, goes_on = false, any_steers = false;
+    for (uint32_t i = 0; i < round->steps.count; i++) {
+        const struct step *step = &round->steps.items[i];
+        if (!step->leaves && step->instruction.family != FAMILY_BRANCH)
             continue;
-        graph_decode(graph, paths.instructions[i], &instruction);
-        if (polls(&instruction, &written))
-            poll = paths.instructions[i];
+        any_steers |= steps_meet(&step->data, &survey->looks) || steps_have(&survey->moving, i);
+        steers |= steps_have(&step->data, look);
+        goes_on |= steps_have(&step->data, look) && step->leaves && !gives_up(round, step);
     }
-    for (size_t i = 0; poll != NOWHERE && i < paths.count; i++)
-        graph_block(graph, paths.instructions[i])->poll = poll;
+    // With nothing to end it, a loop that only looks is a wait all the same.
+    if (!steers)
+        return !any_steers && !round->omits_work && !survey->has_stores && !is_weak(instruction);
+    bool qualities[] = {!is_occasional(survey, look),
+                        !ends_when_set(tests->items),
+                        goes_on,
+                        !is_weak(instruction),
+                        tests->items->relation != MODIFIER_NONE,
+                        instruction->accesses->role != ROLE_MULTIMEM};
+    unsigned rank = 1;
+    for (size_t i = 0; i < COUNT_OF(qualities); i++)
+        rank = rank << 1 | qualities[i];
+    return rank;
 }
 
-// Every way round has a branch that goes back.
-static void mark_waits(struct graph *graph, struct loop *outermost)
+static bool choose_poll(const struct survey *survey, struct wait_loop *wait)
 {
-    const struct basic_block *blocks = graph->blocks.items;
-    for (uint32_t i = outermost->first_in_nest; i != NOWHERE; i = blocks[i].next_in_nest)
-        if (blocks[i].successors[1] <= i)
-            mark_wait(graph, blocks[i].end - 1);
-    outermost->is_searched = true;
+    const struct round *round = &survey->round;
+    struct step_set changing = survey->looks;
+    steps_add_all(&changing, &survey->moving);
+    unsigned best = 0;
+    FOR_EACH_STEP(look, &survey->looks)
+    {
+        struct exit_tests tests;
+        if (!can_be_poll(survey, look))
+            continue;
+        exit_tests_find(round, look, &changing, &tests);
+        unsigned rank = rank_look(survey, look, &tests);
+        if (rank > best)
+            *wait = (struct wait_loop){round->steps.items[look].instruction, .writes = round->writes};
+        if (rank == 0 || rank < best)
+            continue;
+        best = rank;
+        wait->loads++;
+        for (unsigned i = 0; i < tests.count && wait->tests.count < MOST_EXIT_TESTS; i++)
+            wait->tests.items[wait->tests.count++] = tests.items[i];
+    }
+    wait->step_count = (uint32_t)round->steps.count;
+    for (uint32_t i = 0; i < wait->step_count; i++)
+        wait->addresses[i] = round->steps.items[i].instruction.address;
+    return best > 0;
 }
 
-bool wait_loop_at(struct graph *graph, uint64_t address, struct instruction *poll)
+static bool may_hold_wait(const struct round *round, uint32_t number)
+{
+    bool has_number = false, has_look = false;
+    for (size_t i = 0; i < round->steps.count; i++) {
+        has_number |= round->steps.items[i].number == number;
+        has_look |= looks(&round->steps.items[i].instruction);
+    }
+    return has_number && has_look;
+}
+
+// The wait may be only a part of the loop, as in a worker that goes round until it is given a task.
+static bool find_wait(struct graph *graph, uint32_t loop, uint32_t number, struct wait_loop *wait)
+{
+    struct survey survey = {.loop = loop};
+    bool is_pure = false;
+    for (unsigned i = 0; !is_pure && i < MOST_PRUNINGS; i++) {
+        free(survey.round.steps.items);
+        survey.round = (struct round){graph};
+        if (!round_find(&survey.round, loop, admits, &survey) || !may_hold_wait(&survey.round, number))
+            break;
+        round_trace(&survey.round);
+        find_changes(&survey);
+        is_pure = !prune(&survey);
+    }
+    bool is_wait = is_pure && is_idle(&survey) && choose_poll(&survey, wait);
+    free(survey.round.steps.items);
+    free(survey.working_blocks.items);
+    return is_wait;
+}
+
+bool wait_loop_at(struct graph *graph, uint64_t address, struct wait_loop *wait)
 {
     uint32_t number = graph_number(graph, address);
     const struct basic_block *block = number == NOWHERE ? NULL : graph_block(graph, number);
-    if (!block || block->loop == NOWHERE)
+    if (!block || block->loop == NOWHERE ||
+        !admits(&(struct survey){.round = {graph}}, (uint32_t)(block - graph->blocks.items)))
         return false;
-    struct loop *outermost = &graph->loops.items[graph->loops.items[block->loop].outermost];
-    if (!outermost->is_searched)
-        mark_waits(graph, outermost);
-    if (block->poll != NOWHERE)
-        graph_decode(graph, block->poll, poll);
-    return block->poll != NOWHERE;
+    for (uint32_t loop = block->loop; loop != NOWHERE; loop = graph->loops.items[loop].parent)
+        if (find_wait(graph, loop, number, wait))
+            return true;
+    return false;
 }

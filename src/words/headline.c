@@ -23,11 +23,7 @@ void add_headline(struct text *text, const struct diagnosis *diagnosis)
                  has_all ? "No fault, and no thread was running" : "No fault, and no thread is in this core");
         return;
     }
-    uint64_t waiting = 0;
-    for (size_t i = 0; i < diagnosis->groups.count; i++)
-        waiting += diagnosis->groups.items[i]->activity == ACTIVITY_RUNNING
-                       ? 0
-                       : diagnosis->groups.items[i]->threads;
+    uint64_t waiting = waiting_threads(&diagnosis->groups);
     if (has_all)
         text_printf(text, "No fault: %s in ", counted(diagnosis->census.threads, "thread").text);
     else if (core->coverage.original_threads)
@@ -44,7 +40,8 @@ void add_headline(struct text *text, const struct diagnosis *diagnosis)
     if (waiting == diagnosis->census.threads)
         text_add(text, has_all ? ", and all seem to be waiting" : ", and those seem to be waiting");
     else if (waiting)
-        text_printf(text, ", of which %s seem to be waiting", count_phrase(waiting).text);
+        text_printf(text, ", of which %s %s to be waiting", count_phrase(waiting).text,
+                    waiting == 1 ? "seems" : "seem");
 }
 
 struct phrase dump_time(const struct core *core, bool for_programs)

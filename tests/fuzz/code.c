@@ -147,13 +147,14 @@ void fuzz_sass(struct span input, const char *detail)
         return;
     struct code code = {{input.bytes + 1, input.size - 1}, START, input.bytes[0]};
     struct graph *graph = graph_build(&code);
-    struct instruction instruction, poll;
+    struct instruction instruction;
+    struct wait_loop wait;
     for (uint64_t pc = START; graph && instruction_at(&code, pc, &instruction); pc += INSTRUCTION_SIZE) {
         struct slot_set written = instruction_writes(&instruction);
         struct text text = {0};
         instruction_describe(&text, &instruction, START);
         text_free(&text);
-        wait_loop_at(graph, pc, &poll);
+        wait_loop_at(graph, pc, &wait);
         graph_may_jump_to(graph, pc);
         if (instruction.access_count)
             passage_between(graph, pc,

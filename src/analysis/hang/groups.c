@@ -1,82 +1,25 @@
 #include "analysis/hang/groups.h"
 
 #include "analysis/code/library.h"
+#include "analysis/hang/awaited.h"
 #include "sass/waits.h"
 
-enum { PROMINENT_BESIDE_FAULT = 3, PROMINENT_IN_HANG = 8 };
+enum { PROMINENT_BESIDE_FAULT = 3, PROMINENT_IN_HANG = 8, MOST_COMPARED = 64 };
 
-// What the code at a PC says about a thread that stands there.
-struct stance {
-    enum activity activity;
-    enum space polled_space;
-    uint64_t shown_pc;
+// One group can hold several copies of a wait.
+struct member_stack {
+    const struct stack *stack;
+    struct stance stance;
+    struct member_stack *next;
 };
 
 struct grouping {
     struct program *program;
     groups *list;
+    struct stances stances;
     struct map by_key, by_stack;
     ARRAY(uint64_t) key;
 };
-
-const char *activity_name(enum activity activity)
-{
-    static const char *const names[ACTIVITY_COUNT] = {
-        "running",  "polling",      "block_barrier", "cluster_barrier", "grid_barrier",
-        "mbarrier", "warp_barrier", "tensor_memory", "driver_call",     "diverged"};
-    return names[activity];
-}
-
-static enum activity waiting_at(const struct instruction *instruction)
-{
-    if (!instruction->waits)
-        return ACTIVITY_RUNNING;
-    return instruction->family == FAMILY_BLOCK_BARRIER ? ACTIVITY_BLOCK_BARRIER
-           : instruction->family == FAMILY_MBARRIER    ? ACTIVITY_MBARRIER
-                                                       : ACTIVITY_CLUSTER_BARRIER;
-}
-
-static struct stance stance_at(const struct place *place)
-{
-    struct code code = place_code(place);
-    struct instruction instruction;
-    struct graph *graph = place->function ? binary_graph(place->binary, place->function) : NULL;
-    if (graph && wait_loop_at(graph, place->pc, &instruction)) {
-        if (instruction.access_count == 0)
-            return (struct stance){ACTIVITY_MBARRIER, SPACE_SHARED, instruction.address};
-        return (struct stance){ACTIVITY_POLLING, instruction.accesses->space, instruction.address};
-    }
-    // A warp that waits has its PC on the barrier, or already on the instruction after it.
-    for (uint64_t back = 0; back <= INSTRUCTION_SIZE; back += INSTRUCTION_SIZE)
-        if (instruction_at(&code, place->pc - back, &instruction) && instruction.waits)
-            return (struct stance){.activity = waiting_at(&instruction), .shown_pc = instruction.address};
-    return (struct stance){.shown_pc = place->pc};
-}
-
-// Newer drivers say when a warp is held at a barrier, which is better evidence than its PC.
-static enum activity reported_barrier(const struct warp *warp)
-{
-    static const enum activity by_scope[] = {ACTIVITY_RUNNING,         ACTIVITY_WARP_BARRIER,
-                                             ACTIVITY_BLOCK_BARRIER,   ACTIVITY_BLOCK_BARRIER,
-                                             ACTIVITY_CLUSTER_BARRIER, ACTIVITY_GRID_BARRIER};
-    return warp->row.barrier_scope < COUNT_OF(by_scope) ? by_scope[warp->row.barrier_scope]
-                                                        : ACTIVITY_RUNNING;
-}
-
-static struct stance cohort_stance(struct grouping *grouping, const struct cohort *cohort)
-{
-    const struct stack *stack = cohort->stack;
-    struct stance stance = {.activity = ACTIVITY_DRIVER_CALL, .shown_pc = stack->pcs[0]};
-    if (cohort->in_driver)
-        return stance;
-    stance = stance_at(program_place(grouping->program, grid_vantage(stack->grid), stack->pcs[0], false));
-    if (cohort->active && reported_barrier(cohort->first.warp) != ACTIVITY_RUNNING &&
-        stance.activity != ACTIVITY_MBARRIER)
-        stance.activity = reported_barrier(cohort->first.warp);
-    if (!cohort->active && stance.activity == ACTIVITY_RUNNING)
-        stance.activity = ACTIVITY_DIVERGED;
-    return stance;
-}
 
 static bool add_to_key(struct grouping *grouping, uint64_t word)
 {
@@ -94,7 +37,7 @@ static bool make_key(struct grouping *grouping, const struct stack *stack, struc
               add_to_key(grouping, (uintptr_t)place_names(grid_kernel(grouping->program, stack->grid)));
     for (size_t i = 0; ok && i < stack->depth; i++) {
         const struct place *place = program_place(grouping->program, grid_vantage(stack->grid),
-                                                  i ? stack->pcs[i] : stance.shown_pc, i > 0);
+                                                  i ? stack->pcs[i] : stance.shown->pc, i > 0);
         for (size_t j = 0;
              ok && j < place->site_count && (place->function || stance.activity != ACTIVITY_DRIVER_CALL); j++)
             ok = add_to_key(grouping, (uintptr_t)place->sites[j].names) &&
@@ -103,10 +46,8 @@ static bool make_key(struct grouping *grouping, const struct stack *stack, struc
     return ok;
 }
 
-static struct group *find_group(struct grouping *grouping, const struct cohort *cohort)
+static struct group *find_group(struct grouping *grouping, const struct stack *stack, struct stance stance)
 {
-    const struct stack *stack = cohort->stack;
-    struct stance stance = cohort_stance(grouping, cohort);
     if (!make_key(grouping, stack, stance))
         return NULL;
     size_t key_size = grouping->key.count * sizeof *grouping->key.items;
@@ -121,22 +62,36 @@ static struct group *find_group(struct grouping *grouping, const struct cohort *
                               : NULL;
     if (!slot)
         return NULL;
-    pcs[0] = stance.shown_pc;
+    pcs[0] = stance.shown->pc;
     *group = (struct group){.activity = stance.activity,
-                            .polled_space = stance.polled_space,
+                            .polled_space = stance.activity == ACTIVITY_MBARRIER ? SPACE_SHARED
+                                            : stance.loop ? stance.loop->poll.accesses->space
+                                                          : SPACE_GENERIC,
                             .frames = frames_at_pcs(grouping->program, &grouping->program->arena,
                                                     grid_vantage(stack->grid), pcs, stack->depth)};
     return *slot = group;
 }
 
+static struct group *add_stack(struct grouping *grouping, const struct stack *stack, struct stance stance)
+{
+    struct group *group = find_group(grouping, stack, stance);
+    if (!group || !group_waits(group))
+        return group;
+    struct member_stack member = {stack, stance, group->stacks};
+    group->stacks = arena_copy(&grouping->program->arena, &member, 1, sizeof member);
+    return group->stacks ? group : NULL;
+}
+
 static const struct group *add_cohort(struct grouping *grouping, const struct cohort *cohort)
 {
     const struct warp *warp = cohort->first.warp;
-    uint64_t key = (cohort->stack->number * ACTIVITY_COUNT + reported_barrier(warp)) << 2 |
-                   (uint64_t)cohort->active << 1 | cohort->in_driver;
+    const struct stack *stack = cohort->stack;
+    struct circumstances circumstances = {warp, cohort->active, cohort->in_driver};
+    uint64_t key = stack->number << 8 | stance_key(&grouping->stances, stack->pcs[0], circumstances);
     struct group *group = map_get(&grouping->by_stack, &key, sizeof key);
     if (!group &&
-        (!(group = find_group(grouping, cohort)) || !map_put(&grouping->by_stack, &key, sizeof key, group)))
+        (!(group = add_stack(grouping, stack, stance_of(&grouping->stances, stack->pcs[0], circumstances))) ||
+         !map_put(&grouping->by_stack, &key, sizeof key, group)))
         return NULL;
     group->threads += cohort_size(cohort);
     group->diverged_threads += cohort->active ? 0 : cohort_size(cohort);
@@ -162,12 +117,57 @@ static size_t own_frame(struct frames frames)
     return own;
 }
 
+static bool same_site(const struct frame *a, const struct frame *b)
+{
+    return a->site->names == b->site->names &&
+           site_position(a->place, a->site) == site_position(b->place, b->site);
+}
+
+// The nearest caller, or a farther one if another wait has the same.
+static size_t caller_frame(const groups *list, const struct group *group)
+{
+    size_t own = group->own_frame, count = group->frames.count, distance = 1;
+    for (size_t i = 0; i < MIN(list->count, MOST_COMPARED); i++) {
+        const struct group *other = list->items[i];
+        size_t same = 0, most = MIN(count - own, other->frames.count - other->own_frame);
+        while (same < most && same_site(group_frame(group) + same, group_frame(other) + same))
+            same++;
+        if (same < most && other->activity == group->activity)
+            distance = MAX(distance, same);
+    }
+    return own + distance < count && group->frames.items[own + distance].place->function ? own + distance : 0;
+}
+
+const struct stance *cohort_stance(const struct cohort *cohort, const struct group *group)
+{
+    const struct member_stack *member = group->stacks;
+    while (member && member->stack != cohort->stack)
+        member = member->next;
+    return member ? &member->stance : NULL;
+}
+
 bool cohort_wait(struct program *program, const struct cohort *cohort, const struct group *group,
                  struct wait *wait)
 {
-    (void)program;
+    const struct stance *stance = cohort_stance(cohort, group);
     *wait = (struct wait){.thread = cohort->first};
-    return group_waits(group);
+    if (stance)
+        awaited_read(program, stance, cohort, wait);
+    return stance != NULL;
+}
+
+static void explain_waits(struct program *program, const struct census *census, const groups *list,
+                          const struct group **membership)
+{
+    for (size_t i = 0; i < census->cohorts.count; i++) {
+        const struct cohort *cohort = &census->cohorts.items[i];
+        struct group *group = membership[i] ? list->items[membership[i]->number] : NULL;
+        if (!group || !group_begins_with(group, cohort) || !group_waits(group) ||
+            !(group->wait = ARENA_NEW(&program->arena, struct wait, 1)))
+            continue;
+        cohort_wait(program, cohort, group, group->wait);
+        group->caller_frame = caller_frame(list, group);
+    }
 }
 
 uint64_t waiting_threads(const groups *list)
@@ -181,12 +181,13 @@ uint64_t waiting_threads(const groups *list)
 failure *groups_find(struct program *program, const struct census *census, const bool *excluded, groups *list,
                      const struct group **membership)
 {
-    struct grouping grouping = {.program = program, .list = list};
+    struct grouping grouping = {.program = program, .list = list, .stances = {program}};
     bool ok = true, is_hang = true;
     for (size_t i = 0; ok && i < census->cohorts.count; i++) {
         is_hang &= !excluded[i];
         ok = excluded[i] || (membership[i] = add_cohort(&grouping, &census->cohorts.items[i]));
     }
+    stances_free(&grouping.stances);
     map_free(&grouping.by_key, NULL);
     map_free(&grouping.by_stack, NULL);
     free(grouping.key.items);
@@ -204,5 +205,6 @@ failure *groups_find(struct program *program, const struct census *census, const
                            ? list->items[i - 1]->label
                            : label_of(&program->arena, place_names(grid_kernel(program, group->grid)));
     }
+    explain_waits(program, census, list, membership);
     return NULL;
 }

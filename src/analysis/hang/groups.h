@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_HANG_GROUPS_H
 #define ANALYSIS_HANG_GROUPS_H
 
-#include "analysis/hang/wait.h"
+#include "analysis/hang/stance.h"
 #include "cubin/label.h"
 #include "eval/frames.h"
 
@@ -13,31 +13,39 @@ struct group {
     struct label label;      // of its kernel
     struct frames frames;    // a wait is shown at the instruction that waits
     size_t own_frame;        // the one that names it: the innermost of the user's own
-    const struct wait *wait; // of the first thread; NULL unless it waits
+    size_t caller_frame;     // the call that tells its wait from others at that line; or 0
+    struct wait *wait;       // of the first thread; NULL unless it waits
     bool is_prominent;       // a short report lists it
     uint64_t threads, warps, diverged_threads;
     struct thread_id first;
-    size_t number;                  // its place in the list
-    const struct warp *latest_warp; // for groups.c
+    size_t number; // its place in the list
+    // For groups.c.
+    const struct warp *latest_warp;
+    struct member_stack *stacks;
 };
 
 // Largest first. The caller frees the items; the groups live in the program's arena.
 typedef ARRAY(struct group *) groups;
 
-// `excluded` is by cohort, and so is `membership`, which gets the groups.
+// The census must outlive them. `excluded` is by cohort, and so is `membership`, which gets the groups.
 failure *groups_find(struct program *program, const struct census *census, const bool *excluded, groups *list,
                      const struct group **membership);
+// NULL unless the group waits.
+const struct stance *cohort_stance(const struct cohort *cohort, const struct group *group);
 // What the first thread of any cohort of the group waits for. False unless the group waits.
 bool cohort_wait(struct program *program, const struct cohort *cohort, const struct group *group,
                  struct wait *wait);
 // Those that wait, or are held back by their warp.
 uint64_t waiting_threads(const groups *list);
-// "block_barrier"
-const char *activity_name(enum activity activity);
 
 static inline bool group_waits(const struct group *group)
 {
     return activity_waits(group->activity);
+}
+
+static inline bool group_begins_with(const struct group *group, const struct cohort *cohort)
+{
+    return group->first.warp == cohort->first.warp && group->first.lane == cohort->first.lane;
 }
 
 static inline const struct frame *group_frame(const struct group *group)

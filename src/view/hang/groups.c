@@ -1,8 +1,28 @@
 #include "view/hang/groups.h"
 #include "view/code/frame_text.h"
 #include "view/inspect.h"
+#include "words/wait.h"
 
 enum { MOST_WITH_SOURCE = 3, MOST_GRIDS = 3, MOST_PATTERNS = 2 };
+
+static void put_remark(struct screen *screen, struct text *text)
+{
+    if (text->length) {
+        screen_label(screen, "");
+        put_wrapped(screen, LABEL_WIDTH + 4, "  %s", text_string(text));
+        screen_break(screen);
+    }
+    text_free(text);
+}
+
+static void put_wait(struct screen *screen, const struct group *group)
+{
+    struct text awaited = {0}, conclusion = {0};
+    add_wait(&awaited, group, group->wait);
+    add_conclusion(&conclusion, group->wait);
+    put_remark(screen, &awaited);
+    put_remark(screen, &conclusion);
+}
 
 void put_groups(struct output *output, const struct diagnosis *diagnosis, bool full)
 {
@@ -31,6 +51,8 @@ void put_groups(struct output *output, const struct diagnosis *diagnosis, bool f
         screen_break(screen);
         if (is_hang && i < MOST_WITH_SOURCE)
             put_source_line(output, group_frame(group)->site, LABEL_WIDTH);
+        if (group->wait && (is_hang || full))
+            put_wait(screen, group);
     }
     if (rest) {
         screen_label(screen, "");

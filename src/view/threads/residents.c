@@ -1,8 +1,10 @@
 // SMs, blocks, warps and threads.
+#include "analysis/hang/stance.h"
 #include "core/exception.h"
 #include "view/code/frame_text.h"
 #include "view/listings.h"
 #include "view/table.h"
+#include "words/hang.h"
 
 static void occupancy_cells(struct table *table, const struct occupancy *occupancy)
 {
@@ -57,6 +59,7 @@ void warps_text(struct output *output, const struct selection *selection)
     struct table table;
     table_begin(&table, &output->screen, headings);
     struct warp_summary summary;
+    struct stances stances = {output->program};
     for (size_t next = 0; occupancy_next_warp(output->program, selection, &next, &summary);) {
         const struct warp *warp = summary.lane.warp;
         table_cell(&table, "%" PRIu32, warp->block->sm->device->row.id);
@@ -67,11 +70,14 @@ void warps_text(struct output *output, const struct selection *selection)
         table_cell(&table, XYZ_FORMAT, XYZ(summary.lane.row.thread));
         table_cell(&table, "%08" PRIx32, warp->row.valid_lanes);
         table_cell(&table, "%08" PRIx32, warp->row.active_lanes);
-        place_cells(&table, &summary.frame, summary.exception,
-                    warp->row.broken                                  ? "trap or breakpoint"
-                    : warp->row.valid_lanes & ~warp->row.active_lanes ? "diverged"
-                                                                      : "");
+        struct phrase state;
+        snprintf(state.text, sizeof state.text, "%s%s",
+                 warp->row.broken ? "trap or breakpoint"
+                                  : activity_phrase(lane_activity(&stances, &summary.lane)),
+                 !warp->row.broken && warp->row.valid_lanes & ~warp->row.active_lanes ? ", diverged" : "");
+        place_cells(&table, &summary.frame, summary.exception, state.text);
     }
+    stances_free(&stances);
     table_end(&table);
 }
 
