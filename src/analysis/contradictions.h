@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_CONTRADICTIONS_H
 #define ANALYSIS_CONTRADICTIONS_H
 
-#include "analysis/fault/faults.h"
+#include "analysis/fault/fault.h"
 
 // Adds them to the damage log.
 void note_contradictions(struct program *program, const struct census *census, const struct faults *faults);

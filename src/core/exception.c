@@ -14,8 +14,8 @@ static const struct exception_info exceptions[EXCEPTION_LIMIT] = {
     [3] = {"Device hardware stack overflow", "The GPU's own call and divergence stack overflowed.",
            "deep recursion with divergent branches; " RETIRED, false, 9},
     [4] = {"Warp illegal instruction", "A warp ran an instruction that is not allowed there.",
-           "code built for another GPU, a bad function pointer, or a misused barrier, bulk copy or tensor "
-           "instruction",
+           "code built for another GPU, a bad function pointer, or a misused lane mask, barrier, bulk copy "
+           "or tensor instruction",
            false},
     [5] = {"Warp out-of-range address", "A thread reached outside its shared or local memory.",
            "a bad index into a __shared__ or local array, or too little dynamic shared memory at launch",

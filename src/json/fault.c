@@ -5,6 +5,7 @@
 #include "json/findings.h"
 #include "json/host.h"
 #include "json/records.h"
+#include "json/transfer.h"
 
 static json *lane_record(const struct access *access, const struct lane_access *one)
 {
@@ -37,6 +38,7 @@ static json *access_record(struct program *program, const struct fault *fault)
     if (is_known)
         add_fault_address(&summary, fault);
     json_set(record, "kind", json_text(access_kind_name(access->operand.kind)));
+    json_set(record, "role", json_text(access_role_name(access->operand.role)));
     json_set(record, "space", json_text(space_name(access->operand.space)));
     json_set(record, "size", json_count(access->operand.size));
     json_set(record, "confidence", json_text(confidence_name(access->confidence)));
@@ -80,7 +82,7 @@ static json *instruction_summary(const struct fault *fault)
 
 static json *explained_exception(const struct fault *fault)
 {
-    json *record = exception_record(fault->code);
+    json *record = exception_record(fault->kind == VERDICT_TRAP ? 0 : fault->code);
     if (record) {
         json_set(record, "meaning", json_text(exception_info(fault->code)->meaning));
         json_set(record, "causes", json_text(exception_info(fault->code)->causes));
@@ -102,9 +104,36 @@ static json *reach_record(struct reach reach)
 {
     json *record = json_record();
     json_set(record, "kind", json_text(access_kind_name(reach.kind)));
-    json_set(record, "size", json_count(reach.size));
+    json_set(record, "size", reach.size ? json_count(reach.size) : NULL);
     json_set(record, "space", json_text(space_name(reach.space)));
     return record;
+}
+
+static json *inference_record(const struct inferred_argument *inferred)
+{
+    json *record = json_record(), *fields = json_list();
+    for (size_t i = 0; i < inferred->field_count; i++) {
+        json *field = json_record();
+        json_set(field, "offset", json_count(inferred->fields[i].offset));
+        json_set(field, "size", json_count(inferred->fields[i].size));
+        json_set(field, "type", json_text(inferred->fields[i].type));
+        json_set(field, "value", json_text(inferred->fields[i].value));
+        json_append(fields, field);
+    }
+    json_set(record, "name", json_text(inferred->name));
+    json_set(record, "fields", fields);
+    return record;
+}
+
+static json *inferred_arguments(const struct fault *fault)
+{
+    json *list = arguments_record(fault->arguments);
+    for (size_t i = 0; list && i < json_object_array_length(list); i++) {
+        const struct inferred_argument *one = fault->inferred ? &fault->inferred[i] : NULL;
+        json_set(json_object_array_get_idx(list, i), "inferred",
+                 one && (one->name || one->field_count) ? inference_record(one) : NULL);
+    }
+    return list;
 }
 
 json *fault_record(struct program *program, const struct fault *fault)
@@ -138,7 +167,8 @@ json *fault_record(struct program *program, const struct fault *fault)
     json_set(record, "warps", json_count(fault->warps));
     json_set(record, "focus", grid ? thread_record(lane_thread(&fault->focus)) : NULL);
     json_set(record, "frames", frames_record(fault->frames));
-    json_set(record, "arguments", arguments_record(fault->arguments));
+    json_set(record, "arguments", inferred_arguments(fault));
+    json_set(record, "copy", transfer_record(&fault->transfer));
     json_set(record, "assertion", fault->kind == VERDICT_ASSERT ? assertion_record(&fault->assertion) : NULL);
     json_set(record, "access", fault->access ? access_record(program, fault) : NULL);
     for (size_t i = 0; i < fault->peer_count; i++) {

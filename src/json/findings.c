@@ -3,15 +3,50 @@
 #include "core/notes.h"
 #include "words/findings.h"
 #include "json/host.h"
+#include "json/records.h"
 
 #define FINDING_NAME(kind, name) name,
 static const char *const kind_names[] = {FINDING_KINDS(FINDING_NAME)};
+
+static json *lane_list(uint32_t lanes)
+{
+    json *list = json_list();
+    for (; lanes; lanes &= lanes - 1)
+        json_append(list, json_count((unsigned)__builtin_ctz(lanes)));
+    return list;
+}
+
+static void set_overflow(json *record, const struct stack_overflow *overflow)
+{
+    json_set(record, "depth", json_count(overflow->depth));
+    json_set(record, "frame_size", overflow->frame_size ? json_count(overflow->frame_size) : NULL);
+    json_set(record, "stack_used", overflow->used ? json_count(overflow->used) : NULL);
+    json_set(record, "repeating", frames_record(overflow->repeating));
+    json_set(record, "repeats", json_count(overflow->repeats));
+}
 
 static void set_numbers(json *record, const struct finding *finding)
 {
     static const char *const lifetimes[] = {"live", "free_behind", "free_queued", "freed"};
     static const char *const registrations[] = {"never", "ended", "unrecorded"};
     switch (finding->kind) {
+    case FINDING_LANE_MASK:
+        json_set(record, "mask", json_address(finding->lane_mask.mask));
+        json_set(record, "lanes", lane_list(finding->lane_mask.lanes));
+        break;
+    case FINDING_STACK_OVERFLOW:
+        set_overflow(record, &finding->overflow);
+        break;
+    case FINDING_TENSOR_RANK:
+        json_set(record, "map_rank", json_count(finding->ranks.map));
+        json_set(record, "copy_rank", json_count(finding->ranks.instruction));
+        break;
+    case FINDING_TENSOR_OUTSIDE:
+        json_set(record, "start", json_address(finding->tensor.address));
+        if (finding->tensor.size)
+            json_set(record, "size", json_count(finding->tensor.size));
+        json_set(record, "begins_outside", json_flag(finding->tensor.begins_outside));
+        break;
     case FINDING_NEAR_NULL:
         json_set(record, "offset", json_integer(finding->from_null));
         break;
@@ -47,6 +82,7 @@ static void set_numbers(json *record, const struct finding *finding)
     case FINDING_HOST_ALIAS:
         json_set(record, "address", json_address(finding->device_address));
         break;
+    case FINDING_EMPTY_TENSOR_MAP:
     case FINDING_NULL:
     case FINDING_UNEXPLAINED:
     case FINDING_STATIC_SHARED:

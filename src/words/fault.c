@@ -6,7 +6,16 @@
 static void add_reach(struct text *text, struct reach reach)
 {
     static const char *const verbs[] = {"read from", "write to", "atomic on"};
-    text_printf(text, ": %u-byte %s ", reach.size, verbs[reach.kind]);
+    static const char *const manners[] = {
+        [ROLE_DATA] = "", [ROLE_MULTIMEM] = "multimem ", [ROLE_BULK] = "bulk ", [ROLE_TILE] = "TMA "};
+    if (reach.role == ROLE_TENSOR_MAP || reach.role == ROLE_MBARRIER) {
+        text_add(text, reach.role == ROLE_MBARRIER ? ": mbarrier in shared memory" : ": tensor copy (TMA)");
+        return;
+    }
+    text_add(text, ": ");
+    if (reach.size)
+        text_printf(text, "%u-byte ", reach.size);
+    text_printf(text, "%s%s ", manners[reach.role], verbs[reach.kind]);
     if (reach.space == SPACE_GENERIC)
         text_add(text, "a generic address");
     else
@@ -20,12 +29,12 @@ void add_fault_headline(struct text *text, const struct fault *fault)
     } else if (fault->kind == VERDICT_ASSERT) {
         text_add(text, "Assertion failed");
     } else {
-        text_add(text, exception_info(fault->code)->name);
+        text_add(text, exception_info(fault->true_code)->name);
         if (fault->code && exception_info(fault->code) == exception_info(0))
             text_printf(text, " %" PRIu32, fault->code);
         if (fault->reach.is_known)
             add_reach(text, fault->reach);
-        else if (fault->instruction.name)
+        else if (fault->instruction.name && !exception_is(fault->true_code, EXCEPTION_STACK_OVERFLOW))
             text_printf(text, ": %s instruction", family_name(fault->instruction.family));
     }
     if (fault->kernel)
@@ -46,13 +55,15 @@ void add_fault_cause(struct text *text, struct program *program, const struct fa
 
 void add_fault_meaning(struct text *text, const struct fault *fault)
 {
-    const struct exception_info *info = exception_info(fault->code);
+    const struct exception_info *info = exception_info(fault->true_code);
     if (fault->kind == VERDICT_TRAP)
         text_add(
             text,
             "The kernel stopped itself on purpose, with __trap() or the like. It is no fault and no hang.");
     else
         text_printf(text, "%s Usual causes: %s.", info->meaning, info->causes);
+    if (fault->code && fault->code != fault->true_code)
+        text_printf(text, " The driver recorded it as exception %" PRIu32 ".", fault->code);
 }
 
 void add_lane_pattern(struct text *text, const struct access *access)

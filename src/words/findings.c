@@ -3,6 +3,8 @@
 #include "base/phrase.h"
 #include "core/notes.h"
 #include "words/allocation.h"
+#include "words/frame.h"
+#include "words/lanes.h"
 
 // "20 bytes past the end of "
 static void add_bearing(struct text *text, struct bearing bearing)
@@ -44,12 +46,57 @@ static void add_recorded(struct text *text, struct program *program, const struc
                                                       : "");
 }
 
+static void add_lane_mask(struct text *text, uint32_t mask, uint32_t lanes)
+{
+    bool are_several = lanes & (lanes - 1);
+    add_lanes(text, lanes);
+    text_printf(text, " %s a shuffle, vote or __syncwarp whose mask 0x%" PRIx32 " leaves %s out",
+                are_several ? "run" : "runs", mask, are_several ? "them" : "it");
+}
+
+static void add_overflow(struct text *text, const struct stack_overflow *overflow)
+{
+    if (overflow->depth)
+        text_printf(text, "stack overflow, %s deep", counted(overflow->depth, "call").text);
+    else
+        text_add(text, "stack overflow in the kernel itself");
+    if (overflow->frame_size)
+        text_printf(text, "; the last frame takes %s", size_phrase(overflow->frame_size).text);
+    if (overflow->used > overflow->frame_size)
+        text_printf(text, "; all of them take %s", size_phrase(overflow->used).text);
+    for (size_t i = overflow->repeating.count; i-- > 0;) {
+        text_add(text, i + 1 == overflow->repeating.count ? "; " : " > ");
+        add_place(text, &overflow->repeating.items[i]);
+    }
+    if (overflow->repeating.count)
+        text_printf(text, " repeats %s", counted(overflow->repeats, "time").text);
+}
+
 void add_finding(struct text *text, struct program *program, const struct finding *finding)
 {
     static const char *const registrations[] = {[REGISTRATION_NEVER] = "was never registered",
                                                 [REGISTRATION_ENDED] = "is no longer registered",
                                                 [REGISTRATION_UNRECORDED] = "is not recorded as registered"};
     switch (finding->kind) {
+    case FINDING_LANE_MASK:
+        add_lane_mask(text, finding->lane_mask.mask, finding->lane_mask.lanes);
+        break;
+    case FINDING_STACK_OVERFLOW:
+        add_overflow(text, &finding->overflow);
+        break;
+    case FINDING_EMPTY_TENSOR_MAP:
+        text_add(text, "the tensor map has a null address: it was never encoded, or its tensor has no data");
+        break;
+    case FINDING_TENSOR_RANK:
+        text_printf(text, "the tensor map has %s, but the copy has %u",
+                    counted(finding->ranks.map, "dimension").text, finding->ranks.instruction);
+        break;
+    case FINDING_TENSOR_OUTSIDE:
+        text_printf(text,
+                    "the tensor that the map describes %s outside all memory that we know of, at 0x%" PRIx64,
+                    finding->tensor.begins_outside ? "begins" : "ends",
+                    finding->tensor.address + (finding->tensor.begins_outside ? 0 : finding->tensor.size));
+        break;
     case FINDING_NULL:
         text_add(text, "a null pointer");
         break;

@@ -96,7 +96,7 @@ struct judged_address address_judge(struct program *program, const struct lane *
     judged.resolved = resolve_generic(
         lane, (struct address){operand->space == SPACE_GLOBAL ? SPACE_GENERIC : operand->space, address});
     enum space space = judged.resolved.space;
-    if (address % operand->size)
+    if (address % access_alignment(operand))
         judged.flaws |= FLAW_MISALIGNED;
     if ((operand->space == SPACE_GLOBAL && space != SPACE_GLOBAL) ||
         (operand->kind == ACCESS_ATOMIC && space == SPACE_LOCAL)) {
@@ -107,8 +107,9 @@ struct judged_address address_judge(struct program *program, const struct lane *
     const struct context *context = block->grid->context;
     judged.is_unplaced = operand->space == SPACE_GENERIC && !(context && context->row.shared_window);
     if (space == SPACE_GLOBAL) {
+        // Neither a core nor the recorder lists the ranges of multicast objects.
         judged.flaws |= global_flaws(program, block->grid, address, operand->size) &
-                        (judged.is_unplaced ? FLAW_NULL : ~0U);
+                        (judged.is_unplaced || operand->role == ROLE_MULTIMEM ? FLAW_NULL : ~0U);
     } else if (space == SPACE_SHARED) {
         // Only a generic access can reach another block, so a plain offset is not taken for rank 0.
         if (operand->space == SPACE_GENERIC || address >= WINDOW_SIZE)

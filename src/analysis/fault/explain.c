@@ -1,5 +1,5 @@
 // The details of one fault.
-#include "analysis/fault/faults.h"
+#include "analysis/fault/fault.h"
 #include "core/exception.h"
 
 static bool block_is_live(const struct core *core, const struct grid *grid, const uint32_t index[3])
@@ -50,6 +50,8 @@ void fault_identify(struct program *program, struct fault *fault)
     fault->kernel = lane ? place_names(grid_kernel(program, lane->warp->block->grid))
                          : kernel_around(program, fault->error);
     fault->label = label_of(&program->arena, fault->kernel);
+    find_stack_overflow(program, fault);
+    find_lane_mask(program, fault);
     fault->signature = fault_signature(program, fault);
 }
 
@@ -63,7 +65,8 @@ static struct reach reach_of(const struct fault *fault)
     const struct judged_address *address = access ? &access->lanes[access->focus].address : NULL;
     bool resolves = access && operand->space == SPACE_GENERIC && access->confidence != CONFIDENCE_STALE &&
                     !address->is_unplaced;
-    return (struct reach){true, operand->kind, operand->size,
+    bool has_size = fault->transfer.size || (operand->role != ROLE_BULK && operand->role != ROLE_TILE);
+    return (struct reach){true, operand->kind, operand->role, has_size ? operand->size : 0,
                           resolves ? address->resolved.space : operand->space};
 }
 
@@ -103,6 +106,8 @@ static void explain_thread(struct program *program, struct fault *fault)
     fault->arguments = kernel_arguments(program, fault->focus.warp->block->grid);
     if (fault->access && fault->access->confidence != CONFIDENCE_STALE)
         fault->spread = spread_of(fault->access);
+    fault->inferred = arguments_infer(program, fault->focus.warp->block->grid, fault->arguments);
+    transfer_check_map(program, &fault->transfer, &fault->findings);
     find_surroundings(program, fault);
 }
 

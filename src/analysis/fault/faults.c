@@ -20,12 +20,6 @@ struct search {
     struct map tallies;
 };
 
-const char *verdict_name(enum verdict verdict)
-{
-    static const char *const names[] = {"fault", "assert", "trap", "no_fault", "unknown"};
-    return names[verdict];
-}
-
 static struct tally *tally_for(struct search *search, const struct fault *fault, uint64_t kernel)
 {
     const struct place *place = fault->site ? fault->site : fault->error;
@@ -55,6 +49,27 @@ static bool find_trap(struct program *program, const struct stack *stack, const 
             return true;
         }
     return !instruction_at(&code, stop->pc, &instruction);
+}
+
+// Some drivers record a trap as a stack overflow, and unoptimized code ends a real overflow with a trap.
+static void tell_trap_from_overflow(struct fault *fault)
+{
+    struct instruction instruction;
+    if (fault->kind == VERDICT_TRAP && fault->site && trap_checks_stack(fault->site)) {
+        *fault = (struct fault){VERDICT_FAULT, .true_code = EXCEPTION_STACK_OVERFLOW, fault->site,
+                                .sm = fault->sm};
+        return;
+    }
+    fault->true_code = fault->code;
+    if (!fault->error || !exception_is(fault->code, EXCEPTION_STACK_OVERFLOW))
+        return;
+    struct code code = place_code(fault->error);
+    if (instruction_at(&code, fault->error->pc, &instruction) && instruction.family == FAMILY_TRAP &&
+        !trap_checks_stack(fault->error)) {
+        fault->kind = VERDICT_TRAP;
+        fault->site = fault->error;
+        fault->true_code = 0;
+    }
 }
 
 // False when the cohort is not at fault.
@@ -121,6 +136,7 @@ static bool find_in_warps(struct search *search, const struct census *census)
         if ((!has_code && !warp->row.broken && !warp->row.error_pc_valid) ||
             !classify(search->program, cohort, has_code, &fault))
             continue;
+        tell_trap_from_overflow(&fault);
         struct tally *tally = tally_for(search, &fault, warp->block->grid->row.entry);
         if (!tally)
             return false;
@@ -156,6 +172,7 @@ static bool find_in_sms(struct search *search)
         if (sm->row.error_pc_valid)
             fault.error =
                 program_place(search->program, (struct vantage){sm->device, NULL}, sm->row.error_pc, false);
+        tell_trap_from_overflow(&fault);
         if (!tally_for(search, &fault, 0))
             return false;
     }
@@ -167,24 +184,38 @@ static int compare_thread_ids(const void *a, const void *b)
     return compare_threads(a, b);
 }
 
+// A bad operand of these is also reported as an illegal instruction.
+static bool is_copy(const struct place *place)
+{
+    struct code code = place_code(place);
+    struct instruction instruction;
+    return instruction_at(&code, place->pc, &instruction) &&
+           (instruction.family == FAMILY_BULK_COPY || instruction.family == FAMILY_MBARRIER);
+}
+
+static bool is_stale(const struct transfer *transfer)
+{
+    return transfer->blamed && transfer->blamed->confidence == CONFIDENCE_STALE;
+}
+
 // The first thread, unless another lane is to blame or only another warp still has the address.
 static void choose_focus(struct program *program, struct tally *tally)
 {
     struct fault *fault = &tally->fault;
     if (!fault->first.warp || !thread_read_lane(program->core, fault->first, &fault->focus))
         return;
-    if (fault->error && (!fault->code || exception_info(fault->code)->about_address))
-        fault->access = access_find(program, &fault->focus, fault->error, fault->code);
+    if (fault->error && (!fault->code || exception_info(fault->code)->about_address || is_copy(fault->error)))
+        fault->transfer = transfer_find(program, &fault->focus, fault->error, fault->code);
     qsort(tally->stops, tally->stop_count, sizeof *tally->stops, compare_thread_ids);
-    for (size_t i = 1;
-         fault->access && fault->access->confidence == CONFIDENCE_STALE && i < tally->stop_count; i++) {
+    for (size_t i = 1; is_stale(&fault->transfer) && i < tally->stop_count; i++) {
         struct lane lane;
-        const struct access *other = thread_read_lane(program->core, tally->stops[i], &lane)
-                                         ? access_find(program, &lane, fault->error, fault->code)
-                                         : NULL;
-        if (other && other->confidence != CONFIDENCE_STALE)
-            fault->access = other;
+        if (!thread_read_lane(program->core, tally->stops[i], &lane))
+            continue;
+        struct transfer other = transfer_find(program, &lane, fault->error, fault->code);
+        if (other.blamed && !is_stale(&other))
+            fault->transfer = other;
     }
+    fault->access = fault->transfer.blamed;
     if (fault->access && fault->access->lane_count)
         fault->focus = fault->access->lanes[fault->access->focus].lane;
     fault->sm = fault->focus.warp->block->sm;

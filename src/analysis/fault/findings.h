@@ -4,9 +4,16 @@
 #define ANALYSIS_FAULT_FINDINGS_H
 
 #include "analysis/memory/allocations.h"
+#include "eval/frames.h"
 
 // clang-format off
 #define FINDING_KINDS(X)                                                                      \
+    /* Causes */                                                                              \
+    X(LANE_MASK, "lane_mask")                                                                 \
+    X(STACK_OVERFLOW, "stack_overflow")                                                       \
+    X(EMPTY_TENSOR_MAP, "empty_tensor_map")                                                   \
+    X(TENSOR_RANK, "tensor_rank")     /* the map's is not the instruction's */                \
+    X(TENSOR_OUTSIDE, "tensor_outside") /* the map describes memory that is not there */      \
     /* About an address */                                                                    \
     X(NULL, "null")                                                                           \
     X(NEAR_NULL, "near_null")                                                                 \
@@ -43,6 +50,22 @@ struct finding {
     struct bearing bearing;                  // for those that place an address
     const struct allocation_row *allocation; // the recorded one that it is about, or NULL
     union {
+        struct {
+            uint32_t mask, lanes; // a bit for each lane that runs the instruction, and is not in its mask
+        } lane_mask;
+        struct stack_overflow {
+            size_t depth;              // in calls; 0 in the kernel itself
+            uint64_t frame_size, used; // of the innermost function, and of them all; 0 when unknown
+            struct frames repeating;   // one round of a recursion, innermost first; empty without one
+            size_t repeats;
+        } overflow;
+        struct {
+            unsigned map, instruction;
+        } ranks;
+        struct {
+            uint64_t address, size;
+            bool begins_outside; // or else it only ends there
+        } tensor;
         int64_t from_null;
         struct {
             unsigned alignment, offset;

@@ -1,6 +1,6 @@
 // What is wrong with the address of the lane most to blame, and what lies near it.
 #include "analysis/contents.h"
-#include "analysis/fault/faults.h"
+#include "analysis/fault/fault.h"
 #include "analysis/memory/address_map.h"
 #include "core/notes.h"
 
@@ -39,7 +39,7 @@ static void report_flaws(const struct account *account)
 {
     const struct judged_address *address = account->address;
     struct findings *findings = account->findings;
-    unsigned size = account->operand->size;
+    unsigned size = access_alignment(account->operand);
     if (address->flaws & FLAW_NULL)
         findings_add(findings, (struct finding){address->value ? FINDING_NEAR_NULL : FINDING_NULL,
                                                 .from_null = (int64_t)address->value});
@@ -193,7 +193,9 @@ void find_surroundings(struct program *program, struct fault *fault)
     report_flaws(&account);
     if (fault->code == EXCEPTION_MISALIGNED && !(flaws & FLAW_MISALIGNED))
         findings_add(account.findings, (struct finding){FINDING_UNEXPLAINED});
-    if (flaws & (FLAW_NULL | FLAW_WRONG_WINDOW))
+    // The last two lie apart from what the core lists, so their neighbours would mean nothing.
+    if (flaws & (FLAW_NULL | FLAW_WRONG_WINDOW) || access->operand.role == ROLE_MULTIMEM ||
+        (access->operand.role == ROLE_TENSOR_MAP && (fault->transfer.map_is_constant || !flaws)))
         return;
     if (account.kernel->function)
         report_variable(&account);

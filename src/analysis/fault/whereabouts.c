@@ -1,6 +1,6 @@
 // Where a fault happened. A warp runs on after a fault, so its stack may show a later place.
 #include "analysis/code/library.h"
-#include "analysis/fault/faults.h"
+#include "analysis/fault/fault.h"
 
 static bool has_variables(struct frames frames)
 {

@@ -1,8 +1,9 @@
 // The bad address in the crash report.
 #include "words/access.h"
-#include "base/phrase.h"
+
 #include "view/fault/parts.h"
 #include "words/fault.h"
+#include "words/lanes.h"
 
 enum { MOST_LISTED_LANES = 4 };
 
@@ -28,7 +29,8 @@ static void put_other_lanes(struct screen *screen, const struct fault *fault, bo
     const struct lane_spread *spread = &fault->spread;
     struct text text = {0};
     if (spread->regular && !spread->focus_leads) {
-        text_printf(&text, "lanes %s: ", ranges_phrase(spread->regular).text);
+        add_lanes(&text, spread->regular);
+        text_add(&text, ": ");
         add_lane_pattern(&text, fault->access);
         put_paragraph(screen, "", &text);
     }
@@ -37,7 +39,8 @@ static void put_other_lanes(struct screen *screen, const struct fault *fault, bo
         put_paragraph(screen, "", &text);
     }
     if (spread->flawed) {
-        text_printf(&text, "bad in lanes %s", ranges_phrase(spread->flawed).text);
+        text_add(&text, "bad in ");
+        add_lanes(&text, spread->flawed);
         put_paragraph(screen, "", &text);
     }
     if (fault->access->lanes_uncertain) {
@@ -57,6 +60,8 @@ void put_access(struct output *output, const struct fault *fault, bool full)
         return;
     }
     add_fault_address(&text, fault);
+    if (access->operand.role == ROLE_TENSOR_MAP)
+        text_add(&text, ", the tensor map");
     text_printf(&text, ", from %s (%s: ", access->expression, confidence_name(access->confidence));
     add_access_reason(&text, access);
     text_add(&text, ")");

@@ -5,6 +5,7 @@
 #include "view/host/host.h"
 #include "view/inspect.h"
 #include "words/findings.h"
+#include "words/transfer.h"
 
 enum { NARROWEST_FUNCTION = 40 };
 
@@ -67,6 +68,17 @@ static void put_threads(struct screen *screen, const struct fault *fault)
             compare_threads(&focus, &fault->first) ? "the one shown" : "first", thread_phrase(focus).text);
     }
     screen_break(screen);
+}
+
+static void put_transfer(struct screen *screen, const struct transfer *transfer)
+{
+    struct text text = {0};
+    add_transfer(&text, transfer);
+    put_paragraph(screen, "Copy", &text);
+    if (transfer->map && transfer->map->address) {
+        add_tensor_map(&text, transfer->map);
+        put_paragraph(screen, "Tensor", &text);
+    }
 }
 
 static void put_instruction(struct screen *screen, const struct fault *fault)
@@ -161,10 +173,12 @@ void put_fault(struct output *output, const struct fault *fault, bool full)
         put_assertion(screen, &fault->assertion);
     if (fault->access)
         put_access(output, fault, full);
+    if (fault->transfer.is_copy)
+        put_transfer(screen, &fault->transfer);
     if (fault->peer_count)
         put_peers(screen, fault);
     if (fault->kind == VERDICT_FAULT)
         put_instruction(screen, fault);
-    put_arguments(output, fault->arguments, full);
+    put_arguments(output, fault, full);
     put_meaning(screen, fault);
 }

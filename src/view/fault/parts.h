@@ -9,6 +9,6 @@
 void put_paragraph(struct screen *screen, const char *label, struct text *text);
 void put_findings(struct output *output, const char *label, const struct findings *findings);
 void put_access(struct output *output, const struct fault *fault, bool full);
-void put_arguments(struct output *output, struct arguments arguments, bool full);
+void put_arguments(struct output *output, const struct fault *fault, bool full);
 
 #endif

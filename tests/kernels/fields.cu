@@ -1,0 +1,20 @@
+// Arguments whose types no name gives away. Never run.
+#include <cstdint>
+
+struct Parameters {
+    const float *rows;
+    int64_t stride;
+    int count;
+    float scale;
+    double bias;
+    short step;
+    int unread;
+    float *out;
+};
+
+extern "C" __global__ void scale_rows(Parameters p, const int *ids, float shift, int limit)
+{
+    int id = ids[blockIdx.x];
+    for (int i = threadIdx.x; i < p.count && id < limit; i += p.step)
+        p.out[i] = p.rows[id * p.stride + i] * p.scale + shift + p.bias;
+}
