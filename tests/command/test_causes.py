@@ -54,7 +54,7 @@ def overflowed(folder, *code, exception=5, error=1, address=0, depth=40):
     snippet = Snippet(*code, s.NOP, s.CALL, s.NOP)
     for lane in snippet.add_fault(lambda _: address, code=exception, error=error, stop=error + 1).lanes:
         lane.registers[1] = model.STACK_TOP - 0x30 * (depth + 1)
-        lane.calls = [snippet.pc(len(code) + 2)] * depth
+        lane.calls, lane.local = [snippet.pc(len(code) + 2)] * depth, bytes(0x30 * depth)
     return snippet.save(folder)
 
 

@@ -39,6 +39,21 @@ static const struct operand *sole_variable(const struct instruction *instruction
     return variable;
 }
 
+// A register that is read after a call was kept across it, so a call counts only if there is nothing else.
+static uint32_t sole_definition(struct graph *graph, uint32_t number, unsigned slot)
+{
+    struct definitions found = definitions_reaching(graph, number, slot, FURTHEST_STEP);
+    uint32_t sole = found.count == 1 ? found.instructions[0] : NOWHERE;
+    for (size_t i = 0; found.count > 1 && i < found.count; i++) {
+        struct instruction one;
+        graph_decode(graph, found.instructions[i], &one);
+        if (one.family != FAMILY_CALL && sole != NOWHERE)
+            return NOWHERE;
+        sole = one.family == FAMILY_CALL ? sole : found.instructions[i];
+    }
+    return found.gave_up ? NOWHERE : sole;
+}
+
 // Code takes the address of a __grid_constant__ parameter by adding to one that the driver leaves in bank 0.
 // A core seldom has that word, so this follows the additions back to it.
 static bool find_parameter_offset(const struct inquiry *inquiry, unsigned slot, uint32_t *offset)
@@ -47,11 +62,12 @@ static bool find_parameter_offset(const struct inquiry *inquiry, unsigned slot, 
     uint32_t number = graph ? graph_number(graph, inquiry->error->pc) : NOWHERE;
     *offset = 0;
     for (unsigned step = 0; number != NOWHERE && slot != SLOT_COUNT && step < MOST_STEPS; step++) {
-        struct definitions found = definitions_reaching(graph, number, slot, FURTHEST_STEP);
-        if (found.count != 1 || found.gave_up)
-            return false;
         struct instruction one;
-        graph_decode(graph, number = found.instructions[0], &one);
+        if ((number = sole_definition(graph, number, slot)) == NOWHERE)
+            return false;
+        graph_decode(graph, number, &one);
+        if (one.family == FAMILY_CALL)
+            continue;
         uint64_t parameters_at = graph->code.sm < 100 ? 0x198 : 0x348;
         const struct memory_operand *load = one.accesses;
         if (one.destinations->slot != slot)
