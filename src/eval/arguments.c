@@ -13,6 +13,7 @@ struct reading {
     const struct lane *lane;
     const struct place *kernel;
     struct address start;
+    uint8_t *bytes; // the launch's
     struct launch_calls calls;
     struct fields fields;
     bool has_fields;
@@ -78,6 +79,7 @@ static const struct field *use_of(struct launch_outline *launch, uint32_t offset
                : NULL;
 }
 
+// What it reads is also filled in among the launch's bytes.
 static struct argument read_argument(const struct reading *reading, const struct written_argument *written)
 {
     struct program *program = reading->program;
@@ -92,6 +94,8 @@ static struct argument read_argument(const struct reading *reading, const struct
     if (argument.state == KNOWN || argument.is_recorded) {
         argument.state = KNOWN;
         argument.bytes = bytes;
+        if (range_fits(argument.offset, argument.size, reading->launch.bytes.size))
+            memcpy(reading->bytes + argument.offset, bytes, argument.size);
     }
     return argument;
 }
@@ -103,14 +107,11 @@ static void gather_bytes(struct reading *reading)
     size_t size = 0;
     for (size_t i = 0; i < launch->arguments.count; i++)
         size = MAX(size, (size_t)launch->arguments.items[i].offset + launch->arguments.items[i].size);
-    uint8_t *bytes = ARENA_NEW(launch->arena, uint8_t, size);
-    launch->bytes = (struct span){bytes, bytes ? size : 0};
-    launch->arguments.count = bytes ? launch->arguments.count : 0;
-    for (size_t i = 0; bytes && i < launch->arguments.count; i++) {
-        struct argument parameter = read_argument(reading, &launch->arguments.items[i]);
-        if (parameter.bytes)
-            memcpy(bytes + parameter.offset, parameter.bytes, parameter.size);
-    }
+    reading->bytes = ARENA_NEW(launch->arena, uint8_t, size);
+    launch->bytes = (struct span){reading->bytes, reading->bytes ? size : 0};
+    launch->arguments.count = reading->bytes ? launch->arguments.count : 0;
+    for (size_t i = 0; i < launch->arguments.count; i++)
+        read_argument(reading, &launch->arguments.items[i]);
 }
 
 static void spell_value(const struct reading *reading, struct argument *argument)

@@ -103,19 +103,24 @@ static void read_variables(struct program *program, struct arena *arena, struct 
     frame->variable_count = total;
 }
 
-static struct word find_lost_stack(struct program *program, const struct lane *lane, struct frames frames,
-                                   size_t number)
+// For a frame whose callee has no CFI. The driver's functions keep the registers that any function must,
+// which the rules at the start of this one list.
+static void recover_machine(struct program *program, const struct lane *lane, struct frames frames,
+                            size_t number)
 {
+    struct frame *frame = &frames.items[number];
     ARRAY(const struct place *) callers = {0};
     size_t i = number;
     for (; i < frames.count && frames.items[i].place->function; i++)
         if (!frames.items[i].site->inlined)
             ARRAY_ADD(&callers, frames.items[i].place);
-    struct word found = i == frames.count && callers.count
-                            ? find_stack_pointer(program->core, lane, callers.items, callers.count)
-                            : (struct word){0, UNREADABLE};
+    if (i == frames.count && callers.count)
+        frame->machine.stack_pointer = find_stack_pointer(program->core, lane, callers.items, callers.count);
     free(callers.items);
-    return found;
+    struct cfi *cfi =
+        frame->place->function && number <= lane->row.syscall_depth ? binary_cfi(frame->place->binary) : NULL;
+    frame->machine.callee_rules = cfi ? cfi_rules(cfi, frame->place->function->address) : NULL;
+    frame->machine.rules_are_presumed = true;
 }
 
 const struct machine *frames_unwind(struct program *program, const struct lane *lane, struct frames frames,
@@ -130,7 +135,7 @@ const struct machine *frames_unwind(struct program *program, const struct lane *
         frame->machine =
             callee->site->inlined ? callee->machine : machine_of_caller(&callee->machine, callee->place);
         if (!callee->site->inlined && !frame->machine.callee_rules && i < DEEPEST_HANDLER)
-            frame->machine.stack_pointer = find_lost_stack(program, lane, frames, i);
+            recover_machine(program, lane, frames, i);
         if (i % SETTLE_EVERY == 0 &&
             (storage || (storage = ARENA_NEW(frames.arena, struct word, SLOT_COUNT))))
             machine_settle(&frame->machine, storage);

@@ -11,7 +11,7 @@ struct shown_variable {
     const struct array *array; // that it describes, or NULL
     enum availability state;
     bool is_argument, is_shadowed;
-    bool is_uncertain; // its register is just being assigned, and may still hold something else
+    bool is_uncertain; // its register is just being assigned, or the driver's code may have used it
 };
 
 struct frame {

@@ -24,7 +24,7 @@ static struct word read_local(const struct machine *machine, struct word base, u
     return word;
 }
 
-struct word machine_slot(const struct machine *machine, unsigned slot)
+static struct word find_slot(const struct machine *machine, unsigned slot, bool *is_presumed)
 {
     for (; slot < SLOT_COUNT; machine = machine->callee) {
         if (slot >= SLOTS_PREDICATES ? slot % MAX_PREDICATES == TRUE_PREDICATE
@@ -43,10 +43,19 @@ struct word machine_slot(const struct machine *machine, unsigned slot)
             return (struct word){0, OPTIMIZED_OUT};
         if (rule.kind == RULE_SAVED)
             return read_local(machine, machine->stack_pointer, rule.operand);
+        *is_presumed |= machine->rules_are_presumed;
         if (rule.kind == RULE_MOVED)
             slot = storage_slot(rule.operand);
     }
     return (struct word){0, UNREADABLE};
+}
+
+struct word machine_slot(const struct machine *machine, unsigned slot)
+{
+    bool is_presumed = false;
+    struct word word = find_slot(machine, slot, &is_presumed);
+    word.is_presumed |= is_presumed;
+    return word;
 }
 
 static struct word read_slot(const struct machine *machine, uint32_t storage)

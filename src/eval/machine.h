@@ -8,6 +8,7 @@
 struct word {
     uint32_t value;
     enum availability state;
+    bool is_presumed; // it is right only if the driver's code left the register alone, as the ABI says
 };
 
 // With only a core and a lane, it is that of the innermost frame. Without a lane it reaches only global
@@ -19,6 +20,7 @@ struct machine {
     const struct frame_rules *callee_rules; // NULL when nothing says what the callee did
     struct word stack_pointer;
     const struct word *settled; // all of its slots, or NULL
+    bool rules_are_presumed;
 };
 
 // The registers of the caller of the frame at `place`. The callee must outlive them.

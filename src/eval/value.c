@@ -60,6 +60,7 @@ static struct word read_piece(const struct evaluation *evaluation, const struct 
         confirmed |=
             offset != ranges[i].first || !is_about_to_be_written(evaluation->place, ranges[i].storage);
         result = word;
+        value->is_uncertain |= word.is_presumed;
         if (word.state != KNOWN)
             break;
     }
@@ -75,6 +76,7 @@ static struct value read_register(const struct evaluation *evaluation, uint64_t 
         value.storage[0] = (uint32_t)operand;
         value.bits = word.value;
         value.state = word.state;
+        value.is_uncertain = word.is_presumed;
         return value;
     }
     struct register_map *map = evaluation->scope ? binary_registers(evaluation->place->binary) : NULL;

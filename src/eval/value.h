@@ -13,7 +13,8 @@ struct value {
     unsigned __int128 bits; // unless it is in memory or `long_constant` holds it
     unsigned size;          // how many bytes of `bits` are known
     struct span long_constant;
-    bool is_uncertain;       // the instruction at the PC is the one that assigns it
+    bool
+        is_uncertain; // the instruction at the PC assigns it, or the driver's code may have used its register
     const char *unsupported; // the part of its location that we cannot follow, such as "DW_OP_piece"; or NULL
 };
 

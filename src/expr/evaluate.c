@@ -75,7 +75,8 @@ static struct value read_register(const struct machine *machine, const struct no
     return (struct value){.state = MAX(low.state, high.state),
                           .kind = VALUE_IN_REGISTERS,
                           .bits = (uint64_t)high.value << 32 | low.value,
-                          .size = (unsigned)node->type->size};
+                          .size = (unsigned)node->type->size,
+                          .is_uncertain = low.is_presumed || high.is_presumed};
 }
 
 static struct value part_of(struct value whole, uint64_t offset)

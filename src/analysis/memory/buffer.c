@@ -123,7 +123,7 @@ static failure *find_start(const struct expression *expression, struct buffer *b
     }
     if (value.is_uncertain)
         damage_note(&expression->viewpoint.program->notices,
-                    "the address is uncertain: its register is just being assigned");
+                    "the address is uncertain: its register may hold something else");
     buffer->address = value.address;
     return value.state == KNOWN ? NULL
                                 : fail(CUDBGCORE_NOT_FOUND, "the address is not known: %s is %s",
