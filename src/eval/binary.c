@@ -78,7 +78,9 @@ struct graph *binary_graph(struct binary *binary, const struct symbol *function)
     if (graph)
         return graph;
     struct code code = function_code(binary->image, function);
-    graph = graph_build(&code);
+    branch_cases cases = image_branch_cases(binary->image, function->section);
+    graph = graph_build_with(&code, &cases);
+    free(cases.items);
     if (graph && map_put(&binary->graphs, &key, sizeof key, graph))
         return graph;
     graph_free(graph);
