@@ -156,7 +156,7 @@ static struct words words_at(struct launch_outline *launch, uint32_t offset)
     for (; words.count < COUNT_OF(words.values) && offset + WORD <= launch->bytes.size; offset += WORD) {
         const struct field *use = launch->use_of(launch, offset);
         uint64_t value = words.values[words.count] = load_unsigned(launch->bytes.bytes + offset, WORD);
-        if (value == 0 || value >> 40 || (use && use->kind != FIELD_INTEGER))
+        if (value == 0 || value >> 40 || (use && use->kind == FIELD_FLOAT))
             break;
         words.factors |= (unsigned)(use && use->is_factor) << words.count++;
     }

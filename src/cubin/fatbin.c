@@ -3,12 +3,13 @@
 #include "core/container.h"
 
 #include <ar.h>
+#include <ctype.h>
 #include <lz4.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 enum { KIND_PTX = 1, KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
-enum { WINDOW = 64 << 10, CUPY_DIGEST_SIZE = 40, LARGEST_CUBIN = INT32_MAX };
+enum { WINDOW = 64 << 10, LARGEST_CUBIN = INT32_MAX };
 
 struct fatbin_header {
     uint64_t signature, size;
@@ -49,13 +50,22 @@ static struct span span_from(struct span span, size_t offset)
     return offset < span.size ? (struct span){span.bytes + offset, span.size - offset} : (struct span){0};
 }
 
+// A compiler's cache may put a checksum, in hexadecimal, before each cubin.
+static size_t digest_size(struct span start)
+{
+    size_t size = 0;
+    while (size < start.size && isxdigit(start.bytes[size]))
+        size++;
+    return size;
+}
+
 bool may_hold_cubins(struct span start)
 {
     struct cursor type = cursor_at(start, offsetof(Elf64_Ehdr, e_type));
     if (start.size >= SELFMAG && memcmp(start.bytes, ELFMAG, SELFMAG) == 0)
         return cursor_u16(&type) != ET_CORE;
     return has_fatbin_magic(start) || (start.size >= SARMAG && memcmp(start.bytes, ARMAG, SARMAG) == 0) ||
-           is_cubin(span_from(start, CUPY_DIGEST_SIZE));
+           is_cubin(span_from(start, digest_size(start)));
 }
 
 static void note_damage(struct scan *scan, uint64_t offset, const char *problem)
@@ -111,11 +121,11 @@ static uint64_t add_fatbin(struct scan *scan, uint64_t offset, uint64_t size)
 }
 
 // Within another file, a cubin ends with its tables. A header without them is some program's template.
-static uint64_t add_bare_cubin(struct scan *scan, uint64_t offset, const Elf64_Ehdr *header)
+static uint64_t add_bare_cubin(struct scan *scan, uint64_t offset, const Elf64_Ehdr *header, bool is_alone)
 {
     uint64_t size = scan->end - offset, sections = (uint64_t)header->e_shnum * sizeof(Elf64_Shdr),
              segments = (uint64_t)header->e_phnum * sizeof(Elf64_Phdr);
-    if (offset > scan->start) {
+    if (!is_alone) {
         if (!sections || header->e_shoff < sizeof *header || !range_fits(header->e_shoff, sections, size) ||
             !range_fits(header->e_phoff, segments, size))
             return offset + 1;
@@ -145,7 +155,8 @@ static uint64_t scan_window(struct scan *scan, uint64_t offset)
         if (magic == elf_magic && is_cubin(span_from(window, i))) {
             Elf64_Ehdr header;
             memcpy(&header, window.bytes + i, sizeof header);
-            return add_bare_cubin(scan, offset + i, &header);
+            return add_bare_cubin(scan, offset + i, &header,
+                                  offset == scan->start && i == digest_size(window));
         }
     }
     return offset + WINDOW;

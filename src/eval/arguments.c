@@ -63,7 +63,8 @@ static const struct field *use_of(struct launch_outline *launch, uint32_t offset
     if (!reading->has_fields) {
         struct graph *graph = binary_graph(reading->kernel->binary, reading->kernel->function);
         if (graph)
-            reading->fields = (struct fields){0};
+            reading->fields = fields_used(graph, (unsigned)(reading->start.offset >> 32),
+                                          (uint32_t)reading->start.offset, (uint32_t)launch->bytes.size);
         reading->has_fields = true;
     }
     size_t low = 0;

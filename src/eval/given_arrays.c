@@ -28,14 +28,16 @@ void add_part_name(struct text *text, const struct written_argument *argument, s
         text_printf(text, "+%" PRIu32, offset);
 }
 
-// The sizes must not be used as pointers or floats, nor the pointer as a float.
+// No field may be used as a float, nor a size in place of the pointer. A stride that is added to the pointer
+// looks like one itself.
 static bool use_agrees(struct launch_outline *launch, uint32_t start, const struct array_layout *layout)
 {
     const struct field *data = launch->use_of(launch, start + layout->data_at);
     for (uint32_t at = layout->count_at ? layout->count_at : layout->shape_at; at < layout->size;
          at += layout->width) {
         const struct field *use = at == layout->data_at ? NULL : launch->use_of(launch, start + at);
-        if (use && use->kind != FIELD_INTEGER)
+        if (use && (use->kind == FIELD_FLOAT ||
+                    (use->kind == FIELD_POINTER && (!data || data->kind != FIELD_POINTER))))
             return false;
     }
     return !data || data->kind != FIELD_FLOAT;

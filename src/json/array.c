@@ -20,3 +20,25 @@ json *array_record(const struct array *array)
     json_set(record, "strides", numbers_record(array->strides, array->rank));
     return record;
 }
+
+static json *index_record(const struct bad_index *bad, unsigned dimension)
+{
+    struct text text = {0};
+    if (!bad->is_known[dimension])
+        return NULL;
+    text_printf(&text, "%" PRId64, bad->indices[dimension]);
+    return json_take_text(&text);
+}
+
+void set_bad_index(json *record, const struct bad_index *bad)
+{
+    json *indices = json_list();
+    for (unsigned i = 0; i < bad->given->array.rank; i++)
+        json_append(indices, index_record(bad, i));
+    json_set(record, "argument", json_count(bad->given->argument));
+    json_set(record, "dimension", json_count(bad->dimension));
+    json_set(record, "index", index_record(bad, bad->dimension));
+    json_set(record, "extent", json_integer(bad->given->array.shape[bad->dimension]));
+    json_set(record, "array", json_text(bad->given->name));
+    json_set(record, "indices", indices);
+}

@@ -34,7 +34,7 @@ class Array:
 
     def place(self, start):
         """Sets `data`, and gives the bytes from `start`."""
-        self.data = start + sum(-stride * (extent - 1) for extent, stride in zip(self.shape, self.strides) if stride < 0)
+        self.data = start - sum(min(stride, 0) * (extent - 1) for extent, stride in zip(self.shape, self.strides))
         memory = bytearray(self.size * self.count * abs(math.prod(self.steps or ())))
         for number in range(self.count):
             indices = [number // math.prod(self.shape[i + 1:]) % extent for i, extent in enumerate(self.shape)]

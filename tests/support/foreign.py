@@ -20,8 +20,9 @@ def replace_section(image, name, data=None, new_name=None):
     image.__dict__.update(Cubin(image.data).__dict__, banks=image.banks)
 
 
-def kernel(name, parameters=(), sample="misaligned-bare", code=(snippets.LOAD,)):
-    """A snippet that has faulted, and was given those bytes as its parameters."""
+def kernel(name, parameters=(), sample="misaligned-bare", code=None):
+    """A snippet that has faulted, and was given those bytes as its parameters. Its usual code reads none."""
+    code = [snippets.LOAD, *[snippets.NOP] * 15] if code is None else code
     snippet = snippets.Snippet(*code, sample=sample)
     function = next(f for f in snippet.image.functions if f.is_kernel)
     snippet.image.rename(function, name)
@@ -57,8 +58,8 @@ class Entry:
         self.tag, self.children, self.attributes = tag, children, attributes
 
 
-ATTRIBUTES = dict(location=2, name=3, byte_size=0xB, low_pc=0x11, high_pc=0x12, discr=0x15, discr_value=0x16, count=0x37,
-                  artificial=0x34, data_member_location=0x38, discr_list=0x3D, encoding=0x3E, type=0x49)
+ATTRIBUTES = dict(location=2, name=3, byte_size=0xB, low_pc=0x11, high_pc=0x12, discr=0x15, discr_value=0x16,
+                  count=0x37, artificial=0x34, data_member_location=0x38, discr_list=0x3D, encoding=0x3E, type=0x49)
 
 
 def describe(image, unit):
