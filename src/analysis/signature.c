@@ -1,6 +1,6 @@
 #include "analysis/signature.h"
 
-#include "analysis/fault/faults.h"
+#include "analysis/fault/fault.h"
 #include "base/phrase.h"
 #include "core/exception.h"
 #include "cubin/label.h"
@@ -91,8 +91,10 @@ static const char *access_word(const struct fault *fault)
 {
     if (!fault->is_decoded || !fault->instruction.name)
         return "unknown";
-    return fault->instruction.access_count == 1 ? access_kind_name(fault->instruction.accesses->kind)
-                                                : family_name(fault->instruction.family);
+    const struct memory_operand *access = fault->instruction.accesses;
+    return fault->instruction.access_count == 1 && access->role == ROLE_DATA
+               ? access_kind_name(access->kind)
+               : family_name(fault->instruction.family);
 }
 
 struct signature fault_signature(struct program *program, const struct fault *fault)
@@ -100,13 +102,13 @@ struct signature fault_signature(struct program *program, const struct fault *fa
     const struct place *place = fault->site ? fault->site : fault->error;
     struct text loose = {0}, exact = {0};
     if (fault->kind == VERDICT_FAULT)
-        text_add(&loose, exception_word(usual_code(fault->code)).text);
+        text_add(&loose, exception_word(usual_code(fault->true_code)).text);
     else
         text_add(&loose, verdict_name(fault->kind));
     add_part(&loose, " | ",
              fault->kernel || !place ? fault->label.qualified
                                      : label_of(&program->arena, place_names(place)).qualified);
-    if (fault->kind == VERDICT_FAULT && exception_info(fault->code)->about_address)
+    if (fault->kind == VERDICT_FAULT && exception_info(fault->true_code)->about_address)
         add_part(&loose, " | ", access_word(fault));
     if (fault->assertion.text)
         add_part(&loose, " | ", fault->assertion.text);

@@ -3,13 +3,9 @@
 #define ANALYSIS_SIGNATURE_H
 
 #include "analysis/hang/groups.h"
+#include "analysis/signature_pair.h"
 
 enum { SIGNATURE_VERSION = 2 };
-
-// One line of printable ASCII each, in the program's arena. NULL when the verdict is unknown.
-struct signature {
-    const char *exact, *loose;
-};
 
 struct fault;
 struct signature fault_signature(struct program *program, const struct fault *fault);

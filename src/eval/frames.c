@@ -45,12 +45,27 @@ struct frames frames_at_pcs(struct program *program, struct arena *arena, struct
     return frames;
 }
 
+// The driver's code is in no image, but a failed assert can have called only one thing.
+static void name_assert_handler(struct frames frames)
+{
+    static const char name[] = "<assert handler>";
+    static const struct names names = {.demangled = name, .qualified = name, .brief = name, .bare = name};
+    static const struct site handler = {&names};
+    size_t count = 0;
+    while (count < frames.count && !frames.items[count].place->function)
+        count++;
+    for (size_t i = 0; count < frames.count && i < count; i++)
+        frames.items[i].site = &handler;
+}
+
 struct frames frames_of_lane(struct program *program, struct arena *arena, const struct lane *lane)
 {
     uint64_t *pcs = heap_alloc(lane_stack_room(lane), sizeof *pcs);
     size_t count = pcs ? lane_read_stack(program->core, lane, pcs) : 0;
     struct frames frames = frames_at_pcs(program, arena, grid_vantage(lane->warp->block->grid), pcs, count);
     free(pcs);
+    if (lane->row.exception == EXCEPTION_ASSERT)
+        name_assert_handler(frames);
     return frames;
 }
 

@@ -25,6 +25,8 @@ static bool name_is_library(const struct names *names)
 bool frame_is_library(const struct frame *frame)
 {
     const struct site *site = frame->site;
+    if (!frame->place->function)
+        return true;
     return site->file ? file_is_library(site->file->path) : !site->names || name_is_library(site->names);
 }
 
