@@ -78,7 +78,8 @@ static bool image_in_view(const struct viewpoint *viewpoint, size_t number, stru
 static bool owner_is_on_stack(const struct viewpoint *viewpoint, const char *mangled)
 {
     for (size_t i = 0; i < viewpoint->frames.count; i++) {
-        const struct names *names = viewpoint->frames.items[i].site->names;
+        const struct frame *frame = &viewpoint->frames.items[i];
+        const struct names *names = frame->place->function ? frame->site->names : NULL;
         bool is_cxx = names && starts_with(names->mangled, "_Z");
         const char *owner = mangled + strlen("_ZZ"),
                    *function = names ? names->mangled + (is_cxx ? 2 : 0) : NULL;
