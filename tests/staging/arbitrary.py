@@ -32,7 +32,7 @@ def arbitrary(op, words=1, results=1):
 defines(*ONE_WORD)(arbitrary)
 defines(*TWO_WORDS)(lambda op: arbitrary(op, words=2))
 defines("DSETP", "HSETP2")(lambda op: arbitrary(op, results=2))
-defines("B2R")(lambda op: arbitrary(op, results=1 + is_predicate(op.operands[1])))
+defines("B2R")(lambda op: arbitrary(op, results=1 + is_predicate(op.operands[-1])))
 
 
 @defines(*SILENT)

@@ -250,7 +250,7 @@ def tensor_copy(op):
 
 @defines("QSPC")
 def query_space(op):
-    wanted = SPACES[op.modifiers[-1]]
+    wanted = SPACES[op.modifiers[-1].replace("D", "S")]  # D is the shared memory of the whole cluster
     op.writes(*op.operands[:2])
     accesses(op, op.operands[2], "query", "generic", 1)
     [access], op.accesses = op.accesses, []
