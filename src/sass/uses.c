@@ -23,6 +23,7 @@ struct registers {
 struct evidence {
     uint8_t narrow_sizes[4]; // by byte: the size of a load of less than a word that begins there
     bool is_read, is_integer, is_float, is_factor;
+    bool is_extended;                                   // its sign is copied, so no upper half follows it
     bool begins_integer, begins_double, begins_pointer; // of 64 bits
     unsigned element_size, reach;
 };
@@ -160,6 +161,9 @@ static void note_source(const struct survey *survey, const struct instruction *i
             word->begins_double |= is_pair;
         } else if (instruction->operation != OPERATION_LOGIC && instruction->operation != OPERATION_PERMUTE) {
             word->is_integer = true;
+            word->is_extended |= instruction->operation == OPERATION_SHIFT && source == 2 &&
+                                 has_modifier(instruction, MODIFIER_SIGNED) &&
+                                 !has_modifier(instruction, MODIFIER_64) && is_number(operand - 1, 31);
             word->begins_integer |= is_pair;
             if (continues && number % 2)
                 word[-1].begins_integer = true;
@@ -292,7 +296,7 @@ static struct field field_of(const struct evidence *word, uint32_t offset)
         return (struct field){offset, 8, FIELD_POINTER, word->element_size, word->reach};
     if (word->begins_double)
         return (struct field){offset, 8, FIELD_FLOAT};
-    if (word->begins_integer)
+    if (word->begins_integer && !word->is_extended)
         return (struct field){offset, 8, FIELD_INTEGER, .is_factor = word->is_factor};
     enum field_kind kind = word->is_float == word->is_integer ? FIELD_BITS
                            : word->is_float                   ? FIELD_FLOAT

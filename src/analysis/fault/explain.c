@@ -1,5 +1,6 @@
 // The details of one fault.
 #include "analysis/fault/fault.h"
+#include "analysis/signature.h"
 #include "core/exception.h"
 
 static bool block_is_live(const struct core *core, const struct grid *grid, const uint32_t index[3])

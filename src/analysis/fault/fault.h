@@ -7,7 +7,8 @@
 #include "analysis/fault/fields.h"
 #include "analysis/fault/findings.h"
 #include "analysis/fault/transfer.h"
-#include "analysis/signature.h"
+#include "analysis/signature_pair.h"
+#include "cubin/label.h"
 #include "eval/frames.h"
 
 enum verdict { VERDICT_FAULT, VERDICT_ASSERT, VERDICT_TRAP, VERDICT_NO_FAULT, VERDICT_UNKNOWN };

@@ -34,11 +34,16 @@ static struct inferred_field read_field(struct arena *arena, const struct argume
                     field.size * 8);
     if (kind == FIELD_FLOAT)
         add_float(&value, float_format_named(field.size == 4 ? "float" : "double"), bits);
-    else if (kind == FIELD_INTEGER)
+    else if (kind == FIELD_INTEGER && (field.size < 8 || !bits || is_distance(bits)))
         text_printf(&value, "%" PRId64, sign_extend(bits, field.size * 8));
     else
         text_printf(&value, "0x%" PRIx64, bits);
     return (struct inferred_field){offset, text_finish(&type, arena), field.size, text_finish(&value, arena)};
+}
+
+static bool is_within(struct field field, const struct argument *argument)
+{
+    return range_fits(field.offset - argument->offset, field.size, argument->size);
 }
 
 static void split(struct arena *arena, const struct argument *argument, struct fields used,
@@ -50,9 +55,17 @@ static void split(struct arena *arena, const struct argument *argument, struct f
         used = (struct fields){&whole, 1};
     struct inferred_field *fields =
         ARENA_NEW(arena, struct inferred_field, MIN(used.count, (size_t)argument->size));
-    for (size_t i = 0; fields && i < used.count; i++)
-        if (range_fits(used.items[i].offset - argument->offset, used.items[i].size, argument->size))
-            fields[inferred->field_count++] = read_field(arena, argument, used.items[i]);
+    for (size_t i = 0; fields && i < used.count; i++) {
+        struct field field = used.items[i];
+        if (!is_within(field, argument))
+            continue;
+        // Two words that are only passed on are most often one pointer.
+        const struct field *next = i + 1 < used.count ? &used.items[i + 1] : NULL;
+        if (field.kind == FIELD_BITS && field.offset % 8 == 0 && next && next->kind == FIELD_BITS &&
+            next->offset == field.offset + 4 && is_within(*next, argument))
+            field.size += used.items[++i].size;
+        fields[inferred->field_count++] = read_field(arena, argument, field);
+    }
     inferred->fields = fields;
 }
 

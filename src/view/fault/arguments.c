@@ -2,7 +2,7 @@
 #include "view/code/frame_text.h"
 #include "view/fault/parts.h"
 
-enum { MOST_ARGUMENTS = 8, MOST_FIELDS = 8, WIDEST_TYPE = 40 };
+enum { MOST_ARGUMENTS = 8, MOST_FIELDS = 6, VALUE_INDENT = LABEL_WIDTH + 2, WIDEST_TYPE = 40 };
 
 // The one field that is all of the argument, or NULL.
 static const struct inferred_field *whole_field(const struct argument *argument,
@@ -29,31 +29,42 @@ static const char *label_of_argument(struct arena *arena, size_t number, const s
     return text_finish(&label, arena);
 }
 
+// Lines break between fields only. Frees the text.
+static void put_piece(struct screen *screen, struct text *piece, bool is_first)
+{
+    put(screen, "%s", is_first ? "" : ",");
+    if (screen->column + piece->length + strlen(" ,") > SCREEN_WIDTH) {
+        screen_break(screen);
+        screen_pad(screen, VALUE_INDENT);
+    } else if (!is_first) {
+        put(screen, " ");
+    }
+    put(screen, "%s", text_string(piece));
+    text_free(piece);
+}
+
 // Pointers say the most, so a list that is too long keeps those first.
 static void put_fields(struct screen *screen, const struct inferred_argument *inferred, bool full)
 {
-    size_t indent = MIN(screen->column, (size_t)SCREEN_WIDTH / 3), pointers = 0, shown = 0;
+    size_t pointers = 0, shown = 0;
     for (size_t i = 0; i < inferred->field_count; i++)
         pointers += same_text(inferred->fields[i].type, "pointer");
     size_t most = full ? SIZE_MAX : MOST_FIELDS, others = most - MIN(pointers, most);
+    struct text piece = {0};
     for (size_t i = 0; i < inferred->field_count && shown < most; i++) {
         const struct inferred_field *field = &inferred->fields[i];
         bool is_pointer = same_text(field->type, "pointer");
         if (!is_pointer && others == 0)
             continue;
         others -= !is_pointer;
-        struct text text = {0};
-        text_printf(&text, "+%" PRIu32 " %s? %s", field->offset, field->type, field->value);
-        put(screen, shown++ ? "," : "{");
-        if (shown > 1 && screen->column + text.length + strlen(" ,") > SCREEN_WIDTH) {
-            screen_break(screen);
-            screen_pad(screen, indent);
-        }
-        put(screen, "%s%s", shown > 1 ? " " : "", text_string(&text));
-        text_free(&text);
+        text_printf(&piece, "%s+%" PRIu32 " %s? %s", shown ? "" : "{", field->offset, field->type,
+                    field->value);
+        put_piece(screen, &piece, shown++ == 0);
     }
-    if (shown < inferred->field_count)
-        put_wrapped(screen, indent + 1, ", and %zu more", inferred->field_count - shown);
+    if (shown < inferred->field_count) {
+        text_printf(&piece, "%zu more", inferred->field_count - shown);
+        put_piece(screen, &piece, false);
+    }
     put(screen, "}");
 }
 
@@ -66,7 +77,7 @@ static void put_value(struct screen *screen, const struct argument *argument,
         if (!full)
             return;
         screen_break(screen);
-        screen_pad(screen, LABEL_WIDTH + 2);
+        screen_pad(screen, VALUE_INDENT);
     }
     struct text value = {0};
     add_value(&value, whole ? whole->value : argument->value, argument->state);
