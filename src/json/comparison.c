@@ -16,23 +16,6 @@ static json *side_record(const struct compared_core *side)
     return record;
 }
 
-static json *value_record(struct wait_number number, bool is_signed)
-{
-    struct text text = {0};
-    if (number.is_known)
-        text_printf(&text, is_signed ? "%" PRId64 : "%" PRIu64, number.value);
-    return number.is_known ? json_take_text(&text) : NULL;
-}
-
-static json *awaited_record(const struct wait *wait)
-{
-    json *record = json_record();
-    json_set(record, "address", wait->address.is_known ? json_address(wait->address.value) : NULL);
-    json_set(record, "seen", value_record(wait->value.seen, wait->value.is_signed));
-    json_set(record, "wanted", value_record(wait->value.wanted, wait->value.is_signed));
-    return record;
-}
-
 static json *change_record(const struct comparison *comparison, const struct group_change *change)
 {
     json *record = json_record(), *sides = json_list(), *awaited = json_list(), *threads = json_record();
@@ -40,7 +23,7 @@ static json *change_record(const struct comparison *comparison, const struct gro
     for (int side = 0; side < 2; side++) {
         const struct group *group = change->groups[side];
         json_append(sides, group ? group_record(comparison->cores[side].diagnosis->program, group) : NULL);
-        json_append(awaited, awaited_record(&change->waits[side]));
+        json_append(awaited, polled_record(&change->waits[side]));
     }
     for (enum movement movement = 0; movement < MOVEMENTS; movement++)
         json_set(threads, movement_name(movement), json_count(change->threads[movement]));

@@ -12,8 +12,10 @@ failure *pair_open(const char *const paths[2], const struct session_plan *plan, 
                    struct pair **out)
 {
     struct pair *pair = *out = heap_alloc(1, sizeof *pair);
-    failure *error = pair ? NULL : fail_memory();
-    for (int side = 0; pair && !error && side < 2; side++) {
+    if (!pair)
+        return fail_memory();
+    failure *error = NULL;
+    for (int side = 0; side < 2; side++) {
         struct session *session = &pair->sessions[side];
         struct core_record named = {paths[side]};
         if ((error = session_open(session, paths[side], plan)) ||

@@ -121,7 +121,7 @@ static void find_absent(struct inquiry *inquiry, const struct waiters *waiters, 
                                     .others = waiters->count};
         if (evidence.kind == EVIDENCE_POLLS_ALONE)
             evidence.own = side_of(peer->record->standing.exchanges);
-        if (waiters->like_example == waiters->count)
+        if (waiters->example && waiters->like_example == waiters->count)
             evidence.usual = side_of(waiters->example);
         if (evidence.kind != EVIDENCE_KINDS)
             inquiry_add_evidence(inquiry, peer, evidence);

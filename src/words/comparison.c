@@ -2,6 +2,7 @@
 
 #include "base/phrase.h"
 #include "words/hang.h"
+#include "words/wait.h"
 
 const char *outcome_name(enum outcome outcome)
 {
@@ -45,24 +46,25 @@ struct listing {
     size_t start;
 };
 
-static void add_number(const struct listing *listing, struct wait_number number, const char *format)
+// `kind` is NULL for an address.
+static void add_number(struct text *text, uint64_t number, const struct awaited_value *kind)
 {
-    if (*format == 'x')
-        text_printf(listing->text, "0x%" PRIx64, number.value);
+    if (kind)
+        text_add(text, awaited_phrase(kind, number).text);
     else
-        text_printf(listing->text, *format == 'd' ? "%" PRId64 : "%" PRIu64, number.value);
+        text_printf(text, "0x%" PRIx64, number);
 }
 
 static void add_pair(const struct listing *listing, const char *name, struct wait_number a,
-                     struct wait_number b, const char *format)
+                     struct wait_number b, const struct awaited_value *kind)
 {
-    if (!a.is_known && !b.is_known)
+    if (!a.is_known)
         return;
     text_printf(listing->text, "%s%s ", listing->text->length == listing->start ? ": " : "; ", name);
-    add_number(listing, a.is_known ? a : b, format);
-    if (a.is_known && b.is_known && a.value != b.value) {
+    add_number(listing->text, a.value, kind);
+    if (b.is_known && a.value != b.value) {
         text_add(listing->text, listing->joint);
-        add_number(listing, b, format);
+        add_number(listing->text, b.value, kind);
     }
 }
 
@@ -81,16 +83,15 @@ static void add_values(struct text *text, const struct comparison *comparison,
                       *b = is_pair ? &change->waits[1] : &none;
     const struct listing listing = {text, comparison->is_one_process ? ", then " : " in A, but in B ",
                                     text->length};
-    const char *format = a->value.is_signed ? "d" : "u";
-#define ADD_PAIR(name, member, format)                                                                    \
+#define ADD_PAIR(name, member, kind)                                                                      \
     add_pair(&listing, name, if_both(a->member, b->member, is_pair), if_both(b->member, a->member, true), \
-             format)
+             kind)
     if (comparison->is_one_process)
-        ADD_PAIR("address", address, "x");
-    ADD_PAIR("wanted", value.wanted, format);
-    ADD_PAIR("seen", value.seen, format);
-    ADD_PAIR("parity", parity, "u");
-    ADD_PAIR("barrier", barrier, "u");
+        ADD_PAIR("address", address, NULL);
+    ADD_PAIR("wanted", value.wanted, &a->value);
+    ADD_PAIR("seen", value.seen, &a->value);
+    ADD_PAIR("parity", parity, &none.value);
+    ADD_PAIR("barrier", barrier, &none.value);
 #undef ADD_PAIR
 }
 
@@ -105,7 +106,7 @@ void add_change(struct text *text, const struct comparison *comparison, const st
     if (!change->groups[0])
         text_add(text, comparison->is_one_process ? "only in the later core" : "only in B");
     for (enum movement movement = 0; movement < MOVEMENTS; movement++)
-        if (change->threads[movement])
+        if (change->groups[0] && change->threads[movement])
             text_printf(text, "%s%s %s", text->length > start ? ", " : "",
                         change->threads[movement] == change->groups[0]->threads
                             ? "all"

@@ -22,7 +22,7 @@ static void describe(struct compared_core *side)
     const struct host_record *notes = core_host_record(core);
     if (notes && notes->process.items->rank >= 0)
         side->rank = (struct optional){true, (uint64_t)notes->process.items->rank};
-    if (core_recording(core))
+    if (notes && core_recording(core))
         side->calls = (struct optional){true, notes->process.items->calls_made};
     side->time = (struct optional){core->metadata.time != 0, core->metadata.time};
     side->launches = launch_tally_of(side->diagnosis->program);
@@ -139,6 +139,11 @@ static bool differ(struct wait_number a, struct wait_number b)
     return a.is_known && b.is_known && a.value != b.value;
 }
 
+static struct wait_number state_of(const struct wait *wait)
+{
+    return (struct wait_number){wait->mbarrier.word, wait->mbarrier.is_known};
+}
+
 static bool are_known(struct wait_number a, struct wait_number b)
 {
     return a.is_known && b.is_known;
@@ -173,7 +178,7 @@ static enum movement compare_in_place(struct matching *matching, const struct gr
     bool is_one_process = matching->comparison->is_one_process;
     if (differ(a->value.wanted, b->value.wanted) || differ(a->value.seen, b->value.seen) ||
         differ(a->parity, b->parity) || differ(a->barrier, b->barrier) || differ(a->expected, b->expected) ||
-        (is_one_process && differ(a->address, b->address)))
+        (is_one_process && (differ(a->address, b->address) || differ(state_of(a), state_of(b)))))
         return MOVEMENT_VALUES;
     if (!is_one_process)
         return group->activity == ACTIVITY_POLLING && !are_known(a->value.wanted, b->value.wanted)

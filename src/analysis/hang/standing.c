@@ -73,6 +73,16 @@ static size_t place_of_block(const struct exchange *exchange, uint64_t block)
     return place;
 }
 
+// A wait for exactly zero or all ones is for an empty slot, as where NCCL exchanges pointers.
+static bool is_step(const struct awaited_value *value)
+{
+    uint64_t wanted = value->wanted.value;
+    if (!value->wanted.is_known || value->mask || value->is_float)
+        return false;
+    return value->relation == MODIFIER_GE || value->relation == MODIFIER_GT ||
+           (value->relation == MODIFIER_EQ && wanted && wanted != UINT32_MAX && wanted != UINT64_MAX);
+}
+
 static void note_step(struct survey *survey, struct exchange *exchange, const struct cohort *cohort,
                       const struct group *group)
 {
@@ -83,8 +93,7 @@ static void note_step(struct survey *survey, struct exchange *exchange, const st
     if (place == MOST_STEPS || !cohort_wait(survey->diagnosis->program, cohort, group, &wait))
         return;
     struct awaited_value value = wait.value;
-    bool is_ordered = value.relation == MODIFIER_GE || value.relation == MODIFIER_GT;
-    if (!value.wanted.is_known || value.mask || !(is_ordered || value.relation == MODIFIER_EQ))
+    if (!is_step(&value))
         return;
     value.wanted.value += value.relation == MODIFIER_GT;
     struct awaited_step *steps = survey->steps[exchange - survey->exchanges];
@@ -94,8 +103,8 @@ static void note_step(struct survey *survey, struct exchange *exchange, const st
     } else if (steps[place].wanted <= value.wanted.value) {
         return;
     }
-    steps[place] =
-        (struct awaited_step){block, value.wanted.value, {value.seen.is_known, value.seen.value}, is_ordered};
+    steps[place] = (struct awaited_step){
+        block, value.wanted.value, {value.seen.is_known, value.seen.value}, value.relation != MODIFIER_EQ};
 }
 
 static struct kernel_state *state_of(struct program *program, struct map *kernels, const struct group *group)
