@@ -40,7 +40,10 @@ void put_frame(struct output *output, const struct frame_layout *layout, size_t 
         put_styled(screen, STYLE_FAINT, "0x%" PRIx64 "  ", frame->place->pc);
     struct phrase position = position_phrase(frame);
     const char *name = brief_name(frame->site->names);
-    const char *remark = frame->site->inlined ? " (inlined)" : frame->place->function ? "" : " (in no image)";
+    const char *remark = frame->site->inlined     ? " (inlined)"
+                         : frame->place->function ? ""
+                         : frame->site->names     ? " (in the driver)"
+                                                  : " (in no image)";
     const char *mark = number && number == layout->user_frame ? "   <- your code" : "";
     size_t name_column = screen->column,
            taken = name_column + strlen("   ") + strlen(position.text) + strlen(remark) + strlen(mark);
