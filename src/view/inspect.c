@@ -4,7 +4,6 @@
 #include "core/notes.h"
 #include "view/capture.h"
 #include "view/code/frame_text.h"
-#include "view/hang/groups.h"
 #include "view/host/host.h"
 #include "view/listings.h"
 #include "words/advice.h"
