@@ -120,7 +120,6 @@ static json *inference_record(const struct inferred_argument *inferred)
         json_set(field, "value", json_text(inferred->fields[i].value));
         json_append(fields, field);
     }
-    json_set(record, "name", json_text(inferred->name));
     json_set(record, "fields", fields);
     return record;
 }
@@ -131,7 +130,7 @@ static json *inferred_arguments(const struct fault *fault)
     for (size_t i = 0; list && i < json_object_array_length(list); i++) {
         const struct inferred_argument *one = fault->inferred ? &fault->inferred[i] : NULL;
         json_set(json_object_array_get_idx(list, i), "inferred",
-                 one && (one->name || one->field_count) ? inference_record(one) : NULL);
+                 one && one->field_count ? inference_record(one) : NULL);
     }
     return list;
 }

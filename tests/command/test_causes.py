@@ -179,3 +179,32 @@ def test_the_drivers_frame_is_the_assert_handler():
     assert first_fault(core)["frames"][0]["function"] == "<assert handler>"
     for command in ("inspect", "bt"):
         assert "<assert handler>" in text(command, core) and "in no image" not in text(command, core)
+
+
+def test_arguments_of_unknown_type_are_split_by_their_use(tmp_path):
+    """The sample's kernel takes two pointers and an int, but its new name does not say so."""
+    snippet = Snippet(name="plain")
+    snippet.add_fault(lambda _: 0)
+    core = snippet.save(tmp_path)
+    assert [[(field["type"], field["value"]) for field in argument["inferred"]["fields"]]
+            for argument in first_fault(core)["arguments"]] == [
+        [("pointer", hex(s.ARGUMENTS[0]))], [("pointer", hex(s.ARGUMENTS[1]))], [("int32", "12")]]
+    assert "2 int32? 12 (a type with ? is inferred" in words_of(core)
+
+
+def test_arguments_of_known_type_are_not(tmp_path):
+    snippet = Snippet()
+    snippet.add_fault(lambda _: 0)
+    assert [argument["inferred"] for argument in first_fault(snippet.save(tmp_path))["arguments"]] == [None] * 3
+
+
+def test_findings_have_their_numbers(tmp_path):
+    snippet = Snippet(s.STORE_SHARED, s.NOP)
+    snippet.add_fault(lambda _: 0x816, code=5)
+    fault = first_fault(snippet.save(tmp_path))
+    misaligned, past_end = fault["access"]["findings"]
+    assert (misaligned["alignment"], misaligned["offset"]) == (4, 2)
+    assert [past_end[name] for name in ("space", "position", "distance", "size")] == ["shared", "past_end", 0x16, 0x800]
+    assert fault["reach"] == {"kind": "write", "size": 4, "space": "shared"}
+    assert fault["access"]["summary"] == "0x816 in each lane"
+    assert fault["where"]["frames"][fault["where"]["own"]]["pc"] == fault["error_pc"]

@@ -83,5 +83,26 @@ def test_names_come_from_the_ptx(tmp_path):
           ld.param.u64 a, [weights]; ld.param.f32 x, [alpha]; st.global.f32 [a], x; }""")
     cubin = toolkit.compile_cubin(source, 90, "-lineinfo")
     _, core = fault_at(tmp_path, cubin, "named", "STG", struct.pack("<QfI", 0x7F3000000000, 0.25, 1))
-    assert [a["inferred"] and a["inferred"]["name"] for a in first_fault(core)["arguments"]] == ["weights", "alpha", None]
+    assert [a["name"] for a in first_fault(core)["arguments"]] == ["weights", "alpha", None]
     assert "1 float32? alpha" in text("inspect", core)
+
+
+@pytest.mark.parametrize("arch", [80, 90, 100, 120])
+def test_a_stack_overflow_in_a_core_without_local_memory(tmp_path, arch):
+    cubin = toolkit.compile_cubin(KERNELS / "fields.cu", arch)
+    image, code = toolkit.load(cubin), toolkit.disassemble(cubin)[0]
+
+    def within(name, opcode):
+        function = next(f for f in image.functions if f.name.split("$")[-1] == name)
+        return next((pc, i) for i in code if i.name.startswith(opcode)
+                    and 0 <= (pc := image.by_name[i.section].address + i.offset) - function.value < function.size)
+
+    (store, _), (_, prologue) = within("odd", "STL"), within("odd", ("IADD", "VIADD"))
+    kernel, even, odd = (within(name, "CALL")[0] + 16 for name in ("recurse", "even", "odd"))
+    warp = model.warp_at(store + 16, count=1, exception=5, calls=[even, odd] * 20 + [even, kernel])
+    warp.error_pc, warp.lanes[0].registers[1] = store, model.STACK_TOP - 0x500
+    grid = model.Grid(image, image.by_name[".text.recurse"].address, [model.Block((0, 0, 0), [warp])])
+    finding, = first_fault(RawCore(model.Core([model.Device([grid])])).save(tmp_path / "core"))["findings"]
+    size = -int(next(operand for operand in prologue.operands if "0x" in operand), 16) % 2**32
+    assert (finding["depth"], finding["frame_size"], finding["repeats"]) == (42, size, 21)
+    assert [frame["function"] for frame in finding["repeating"]] == ["odd", "even"]

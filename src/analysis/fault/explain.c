@@ -108,7 +108,7 @@ static void explain_thread(struct program *program, struct fault *fault)
     if (fault->access && fault->access->confidence != CONFIDENCE_STALE)
         fault->spread = spread_of(fault->access);
     fault->inferred = arguments_infer(program, fault->focus.warp->block->grid, fault->arguments);
-    transfer_check_map(program, &fault->transfer, &fault->findings);
+    transfer_check_map(program, &fault->transfer, fault->code, &fault->findings);
     find_surroundings(program, fault);
 }
 

@@ -102,11 +102,9 @@ const struct inferred_argument *arguments_infer(struct program *program, const s
                               layout.parameters.count);
     for (size_t i = 0; i < arguments.count; i++) {
         const struct argument *argument = &arguments.items[i];
-        const struct ptx_parameter *declared = declaration_of(argument, &layout, declarations);
-        list[i].name = declared && !argument->name ? declared->name : NULL;
         if (is_raw(argument))
-            split(&program->arena, argument, used, declared, &list[i]);
-        has_any |= list[i].name || list[i].field_count;
+            split(&program->arena, argument, used, declaration_of(argument, &layout, declarations), &list[i]);
+        has_any |= list[i].field_count != 0;
     }
     free(layout.parameters.items);
     free(used.items);

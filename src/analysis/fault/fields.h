@@ -12,7 +12,6 @@ struct inferred_field {
 };
 
 struct inferred_argument {
-    const char *name;                    // from the PTX, or NULL
     const struct inferred_field *fields; // by offset. Bytes that the code does not read are in none
     size_t field_count;
 };

@@ -201,7 +201,8 @@ static bool is_outside(struct program *program, const struct lane *lane, uint64_
     return address_judge(program, lane, &byte, address).flaws != 0;
 }
 
-void transfer_check_map(struct program *program, const struct transfer *transfer, struct findings *findings)
+void transfer_check_map(struct program *program, const struct transfer *transfer, uint32_t code,
+                        struct findings *findings)
 {
     const struct tensor_map *map = transfer->map;
     if (!map || !transfer->blamed->lane_count)
@@ -210,7 +211,7 @@ void transfer_check_map(struct program *program, const struct transfer *transfer
         findings_add(findings, (struct finding){FINDING_EMPTY_TENSOR_MAP});
     } else if (transfer->rank && transfer->rank != map->rank) {
         findings_add(findings, (struct finding){FINDING_TENSOR_RANK, .ranks = {map->rank, transfer->rank}});
-    } else {
+    } else if (exception_is(code, EXCEPTION_ILLEGAL_ADDRESS)) {
         const struct lane *lane = &transfer->blamed->lanes[0].lane;
         uint64_t span = tensor_span(map);
         bool begins_outside = is_outside(program, lane, map->address);

@@ -24,6 +24,7 @@ struct transfer {
 struct transfer transfer_find(struct program *program, const struct lane *lane, const struct place *error,
                               uint32_t code);
 // What is wrong with its tensor map, if it has one.
-void transfer_check_map(struct program *program, const struct transfer *transfer, struct findings *findings);
+void transfer_check_map(struct program *program, const struct transfer *transfer, uint32_t code,
+                        struct findings *findings);
 
 #endif

@@ -15,7 +15,6 @@ static const char *label_of_argument(struct arena *arena, size_t number, const s
                                      const struct inferred_argument *inferred)
 {
     const struct inferred_field *whole = whole_field(argument, inferred);
-    const char *name = argument->name ? argument->name : inferred->name;
     struct text label = {0};
     text_printf(&label, "%zu ", number);
     if (argument->type)
@@ -24,8 +23,8 @@ static const char *label_of_argument(struct arena *arena, size_t number, const s
         text_printf(&label, "%s?", whole->type);
     else
         text_add(&label, size_phrase(argument->size).text);
-    if (name)
-        text_printf(&label, " %s", name);
+    if (argument->name)
+        text_printf(&label, " %s", argument->name);
     return text_finish(&label, arena);
 }
 
