@@ -183,7 +183,9 @@ def test_the_drivers_frame_is_the_assert_handler():
 
 def test_arguments_of_unknown_type_are_split_by_their_use(tmp_path):
     """The sample's kernel takes two pointers and an int, but its new name does not say so."""
-    snippet = Snippet(name="plain")
+    snippet = Snippet()
+    name = next(f.name for f in snippet.image.functions if f.is_kernel).encode()
+    snippet.image.data[:] = snippet.image.data.replace(name, b"c" + name[1:])
     snippet.add_fault(lambda _: 0)
     core = snippet.save(tmp_path)
     assert [[(field["type"], field["value"]) for field in argument["inferred"]["fields"]]
