@@ -10,7 +10,7 @@
 #define JOURNAL_FOLDER_VARIABLE "CUDBG_CORE_JOURNALS"
 // Followed by the host's name, a hyphen and the pid.
 #define JOURNAL_PREFIX "journal-"
-#define JOURNAL_MAGIC UINT64_C(0x336c6e726a676463) // "cdgjrnl3"
+#define JOURNAL_MAGIC UINT64_C(0x346c6e726a676463) // "cdgjrnl4"
 
 enum {
     JOURNAL_CALLS = 4096,
@@ -20,17 +20,48 @@ enum {
     JOURNAL_ALLOCATIONS = 1 << 16,
     JOURNAL_FREED = 1 << 13, // of the allocations
     JOURNAL_MODULES = 2048,
-    JOURNAL_STACK_WORDS = 1 << 19,
-    JOURNAL_STACK_DEPTH = 64,
+    JOURNAL_NATIVE_WORDS = 1 << 19,
+    JOURNAL_PYTHON_WORDS = 1 << 19,
+    JOURNAL_STACK_WORDS = JOURNAL_NATIVE_WORDS + JOURNAL_PYTHON_WORDS,
+    JOURNAL_PIECE_FRAMES = 15,
     JOURNAL_STRING_BYTES = 2 << 20,
     JOURNAL_MAPS_BYTES = 1 << 20,
 };
 
-// Here a stack_ref is an index into stack_words: one word of this, and then the PCs.
-struct journal_stack {
-    uint16_t depth;
+// An index into stack_words, where a record is one word of header and then its own words. Here a stack_ref is
+// one too, of a RECORD_NATIVE or a RECORD_BOTH.
+typedef uint32_t record_ref;
+
+enum record_kind {
+    RECORD_NATIVE = 1, // PCs, innermost first
+    RECORD_TEXT,       // a terminated string
+    RECORD_SITE,       // each of the rest is the struct of its name
+    RECORD_PIECE,
+    RECORD_BOTH,
+};
+
+struct journal_record {
+    uint32_t kind;
+    uint16_t word_count;
     uint16_t module_count; // of the modules known by then; the last that holds a PC is its own
-    uint32_t hash;
+};
+
+// A line of Python.
+struct journal_site {
+    record_ref function, file;
+    uint32_t line, padding;
+};
+
+// Part of a Python stack, innermost first. Its record ends with the last word that is in use.
+struct journal_piece {
+    record_ref outer;
+    uint32_t sites[JOURNAL_PIECE_FRAMES];
+};
+// Set in a site of a piece, for FRAME_ENTRY.
+#define JOURNAL_ENTRY_SITE UINT32_C(0x80000000)
+
+struct journal_both {
+    record_ref native, python; // the latter is the innermost piece
 };
 
 // The latest launch of one kernel, wait or stream-ordered free on one stream that has left the ring of calls.
@@ -51,7 +82,8 @@ struct journal {
     uint32_t fault; // the first result by which the driver reported a fault of the GPU, or 0
     struct process_row process;
     uint32_t allocation_count, module_count, stack_word_count, string_size, maps_size, forgotten_count;
-    uint32_t lacks_unwinder;
+    uint32_t lacks_unwinder, lacks_python_room;
+    string_ref unknown_python; // what the interpreter is, if its frames cannot be read
     uint64_t parameter_end; // of all blocks so far. One begins at its offset, modulo the size of their ring
     _Alignas(64) struct api_call_row calls[JOURNAL_CALLS]; // by number, round and round
     struct journal_mark marks[JOURNAL_MARKS];

@@ -141,7 +141,15 @@ struct stack_row {
     uint32_t first_frame, frame_count;
 };
 
-enum { FRAME_INLINED = 1, FRAME_INTERRUPTED = 2 };
+// The recorder keeps the innermost, not counting inlined ones.
+enum { MOST_NATIVE_FRAMES = 64, MOST_PYTHON_FRAMES = 256 };
+
+enum {
+    FRAME_INLINED = 1,
+    FRAME_INTERRUPTED = 2,
+    FRAME_PYTHON = 4, // without a PC or a module, and after all native frames of its stack
+    FRAME_ENTRY = 8,  // a Python frame that native code called
+};
 
 struct frame_row {
     uint64_t pc; // a return address, unless FRAME_INTERRUPTED

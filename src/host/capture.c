@@ -3,7 +3,7 @@
 
 #include "core/host_calls.h"
 #include "host/process.h"
-#include "journal.h"
+#include "host/stacks.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -13,36 +13,8 @@
 struct reading {
     const struct journal *journal;
     struct host_record *record;
-    stack_ref *stacks; // ours, by the journal's
+    struct stack_reader stacks;
 };
-
-static module_ref module_of(const struct host_record *record, size_t known, uint64_t pc)
-{
-    size_t number = MIN(known, record->modules.count);
-    while (number &&
-           (pc <= record->modules.items[number - 1].start || pc > record->modules.items[number - 1].end))
-        number--;
-    return (module_ref)number;
-}
-
-static stack_ref keep_stack(struct reading *reading, stack_ref at)
-{
-    struct host_record *record = reading->record;
-    struct journal_stack header;
-    if (!at || at >= JOURNAL_STACK_WORDS)
-        return 0;
-    memcpy(&header, &reading->journal->stack_words[at], sizeof header);
-    if (!reading->stacks[at] && header.depth <= JOURNAL_STACK_DEPTH &&
-        header.depth < JOURNAL_STACK_WORDS - at) {
-        HOST_ADD(record, stacks, {(uint32_t)record->frames.count, header.depth});
-        for (size_t i = 1; i <= header.depth; i++) {
-            uint64_t pc = reading->journal->stack_words[at + i];
-            HOST_ADD(record, frames, {pc, module_of(record, header.module_count, pc)});
-        }
-        reading->stacks[at] = (stack_ref)record->stacks.count;
-    }
-    return reading->stacks[at];
-}
 
 // False when the row is empty, or was being replaced.
 static bool copy_row(void *row, const void *place, size_t size, const uint64_t *number)
@@ -84,9 +56,9 @@ static void settle_allocations(struct reading *reading)
         if (next && next->address == row.address && next->size >= row.size &&
             !allocation_is_live(record, &row))
             continue;
-        row.made.stack = keep_stack(reading, row.made.stack);
+        row.made.stack = keep_stack(&reading->stacks, row.made.stack);
         row.freed = row.freed.call ? row.freed : (struct allocation_event){0};
-        row.freed.stack = keep_stack(reading, row.freed.stack);
+        row.freed.stack = keep_stack(&reading->stacks, row.freed.stack);
         record->allocations.items[kept++] = row;
     }
     record->allocations.count = kept;
@@ -97,10 +69,8 @@ static void read_calls(struct reading *reading)
     const struct api_call_row *places = reading->journal->calls;
     struct api_call_row row;
     for (size_t i = 0; i < JOURNAL_CALLS; i++)
-        if (copy_row(&row, &places[i], sizeof row, &places[i].number)) {
-            row.stack = keep_stack(reading, row.stack);
+        if (copy_row(&row, &places[i], sizeof row, &places[i].number))
             HOST_ADD(reading->record, calls, row);
-        }
     ARRAY_SORT(&reading->record->calls, compare_leading_u64);
 }
 
@@ -177,6 +147,23 @@ static void read_blocks(struct reading *reading)
     map_free(&groups, NULL);
 }
 
+static void add_notices(const struct journal *journal, struct host_record *record)
+{
+    const char *python = host_string(record, journal->unknown_python);
+    if (python)
+        host_add_notice(record,
+                        "host stacks have no Python frames: the process ran %s, and the recorder reads only "
+                        "ordinary builds of CPython 3.10 to 3.14",
+                        python);
+    if (journal->lacks_python_room)
+        host_add_notice(record,
+                        "some host stacks have no Python frames: the recorder's room for those was used up");
+    if (journal->lacks_unwinder)
+        host_add_notice(
+            record,
+            "no host stacks were recorded: the process could load neither libunwind.so.8 nor libgcc_s.so.1");
+}
+
 static void read_all(struct reading *reading, struct span maps)
 {
     const struct journal *journal = reading->journal;
@@ -191,13 +178,12 @@ static void read_all(struct reading *reading, struct span maps)
     // After the rows, so that they hold whatever those refer to. They keep their offsets.
     size_t strings = journal->string_size, last_maps = journal->maps_size;
     host_add_bytes(record, journal->strings + 1, MIN(MAX(strings, 1), JOURNAL_STRING_BYTES) - 1);
+    for (size_t i = 0; i < record->calls.count; i++)
+        record->calls.items[i].stack = keep_stack(&reading->stacks, record->calls.items[i].stack);
     host_index_calls(record);
     settle_allocations(reading);
     read_blocks(reading);
-    if (journal->lacks_unwinder)
-        host_add_notice(
-            record,
-            "no host stacks were recorded: the process could load neither libunwind.so.8 nor libgcc_s.so.1");
+    add_notices(journal, record);
     process_add_mappings(
         record,
         maps.size ? maps : (struct span){(const uint8_t *)journal->maps, MIN(last_maps, JOURNAL_MAPS_BYTES)});
@@ -213,15 +199,16 @@ failure *journal_read(const char *path, struct span maps, struct host_record *re
                                   ? mmap(NULL, sizeof *journal, PROT_READ, MAP_SHARED, descriptor, 0)
                                   : MAP_FAILED;
     close(descriptor);
-    struct reading reading = {journal, record, heap_alloc(JOURNAL_STACK_WORDS, sizeof(stack_ref))};
+    struct reading reading = {
+        journal, record, {journal, record, heap_alloc(JOURNAL_STACK_WORDS, sizeof(uint32_t))}};
     failure *error = NULL;
     if (journal == MAP_FAILED || journal->magic != JOURNAL_MAGIC)
         error = fail(CUDBGCORE_DAMAGED, "the recorder's journal is damaged, or from another release");
-    else if (!reading.stacks)
+    else if (!reading.stacks.kept)
         error = fail_memory();
     else
         read_all(&reading, maps);
-    free(reading.stacks);
+    free(reading.stacks.kept);
     if (journal != MAP_FAILED)
         munmap(journal, sizeof *journal);
     return error;

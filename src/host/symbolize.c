@@ -50,6 +50,10 @@ static string_ref intern(struct symbolizer *symbolizer, const char *text)
 static void add_frames(struct symbolizer *symbolizer, struct frame_row raw)
 {
     struct host_record *record = symbolizer->record;
+    if (raw.flags & FRAME_PYTHON) {
+        HOST_ADD(record, frames, raw);
+        return;
+    }
     const struct host_module_row *module = host_module(record, raw.module);
     const host_queries *queries = module ? &symbolizer->modules[raw.module - 1] : NULL;
     size_t rank = queries ? ARRAY_RANK(queries, address, address_in_file(module, &raw)) : 0;

@@ -17,7 +17,8 @@ static json *known_address(uint64_t address)
 static json *host_frame_record(const struct host_frame *frame)
 {
     json *record = json_record();
-    json_set(record, "pc", json_address(frame->row->pc));
+    json_set(record, "language", json_text(frame->is_python ? "python" : "native"));
+    json_set(record, "pc", frame->is_python ? NULL : json_address(frame->row->pc));
     json_set(record, "function", frame->names ? json_text(frame->names->qualified) : NULL);
     json_set(record, "demangled", frame->names ? json_text(frame->names->demangled) : NULL);
     json_set(record, "mangled", frame->names ? json_text(frame->names->mangled) : NULL);

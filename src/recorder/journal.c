@@ -160,9 +160,12 @@ static void start(bool has_unwinder)
     snprintf(draft, sizeof draft, "%s/draft-%s-%d", folder, host, getpid());
     recording.allocations = map_private(allocation_index_size);
     recording.kernels = map_private(kernel_index_size);
-    recording.stacks = map_private(stack_index_size);
-    struct journal *journal =
-        recording.allocations && recording.kernels && recording.stacks ? map_journal(draft) : NULL;
+    recording.records = map_private(record_index_size);
+    recording.sites = map_private(site_index_size);
+    recording.python = map_private(python_search_size);
+    bool has_indexes = recording.allocations && recording.kernels && recording.records && recording.sites &&
+                       recording.python;
+    struct journal *journal = has_indexes ? map_journal(draft) : NULL;
     if (!journal)
         return;
     journal->lacks_unwinder = !has_unwinder;

@@ -6,6 +6,10 @@
 #include "journal.h"
 #include "recorder/calls.h"
 
+// So that it needs no library.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #define EXPORTED __attribute__((visibility("default")))
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 #define LOAD(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
@@ -36,12 +40,17 @@ int observe(struct variant variant, driver_function *real, const word *arguments
 // journal.c
 struct allocation_index;
 struct kernel_index;
-struct stack_index;
+struct record_index;
+struct site_index;
+struct python_search;
 struct recording {
     struct journal *journal;
     struct allocation_index *allocations;
     struct kernel_index *kernels;
-    struct stack_index *stacks;
+    struct record_index *records;
+    struct site_index *sites;
+    struct python_search *python;
+    unsigned long long loads_seen; // of modules, by the loader's count
     string_ref call_names[CALL_COUNT];
     bool is_place_taken[JOURNAL_CALLS]; // of the ring of calls
 };
@@ -59,8 +68,17 @@ uint32_t thread_id(void);
 void history_begin(struct recording *recording, struct api_call_row *row);
 void history_end(struct recording *recording, const struct api_call_row *row);
 
+// records.c. Both give 0 for none. Only a record that is new takes the lock.
+extern const size_t record_index_size;
+#define WORDS_OF(record) (sizeof(record) / sizeof(uint64_t))
+record_ref records_find(struct recording *recording, enum record_kind kind, const void *words, size_t count);
+record_ref records_keep(struct recording *recording, enum record_kind kind, const void *words, size_t count);
+
+// python_frames.c: that stack with the thread's Python frames, if it has any.
+extern const size_t site_index_size, python_search_size;
+stack_ref python_frames_add(struct recording *recording, stack_ref native);
+
 // stacks.c
-extern const size_t stack_index_size;
 // False when there is none.
 bool stacks_load_unwinder(void);
 stack_ref stacks_record(struct recording *recording);

@@ -1,4 +1,4 @@
-// Host stacks, each stored once, and the modules that their PCs lie in.
+// Native stacks, and the modules that their PCs lie in.
 #include "recorder/processor.h"
 #include "recorder/recorder.h"
 
@@ -12,14 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-// A stack takes at least two words, so this table is never more than half full.
-enum { SLOTS = JOURNAL_STACK_WORDS, OWN_FRAMES = 6, LONGEST_BUILD_ID = 64 };
-
-struct stack_index {
-    stack_ref slots[SLOTS];
-    unsigned long long loads_seen;
-};
-const size_t stack_index_size = sizeof(struct stack_index);
+enum { OWN_FRAMES = 6, LONGEST_BUILD_ID = 64 };
 
 typedef int backtrace_function(void **pcs, int most);
 static backtrace_function *unwind;
@@ -82,7 +75,7 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *context)
     struct scan *scan = context;
     struct journal *journal = scan->recording->journal;
     scan->loads = module->dlpi_adds;
-    if (scan->loads == LOAD(&scan->recording->stacks->loads_seen))
+    if (scan->loads == LOAD(&scan->recording->loads_seen))
         return 1;
     struct host_module_row row = {.start = UINT64_MAX, .bias = module->dlpi_addr};
     char build_id[2 * LONGEST_BUILD_ID + 1] = "";
@@ -106,59 +99,25 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *context)
     return 0;
 }
 
-// 0 when it is new; `slot` then gets the place where it belongs. Needs no lock.
-static stack_ref find_stack(struct recording *recording, void *const *pcs, struct journal_stack wanted,
-                            size_t *slot)
+static stack_ref keep_native(struct recording *recording, void *const *pcs, size_t depth)
 {
-    for (*slot = wanted.hash % SLOTS;; *slot = (*slot + 1) % SLOTS) {
-        stack_ref stack = LOAD(&recording->stacks->slots[*slot]);
-        if (!stack)
-            return 0;
-        const uint64_t *words = &recording->journal->stack_words[stack];
-        struct journal_stack header;
-        memcpy(&header, words, sizeof header);
-        if (header.hash == wanted.hash && header.depth == wanted.depth &&
-            memcmp(words + 1, pcs, wanted.depth * sizeof *pcs) == 0)
-            return stack;
-    }
-}
-
-static stack_ref add_stack(struct recording *recording, void *const *pcs, struct journal_stack header)
-{
-    struct journal *journal = recording->journal;
+    stack_ref stack = records_find(recording, RECORD_NATIVE, pcs, depth);
+    if (stack)
+        return stack;
     struct scan scan = {recording};
     dl_iterate_phdr(add_module, &scan);
-    STORE(&recording->stacks->loads_seen, scan.loads);
-    recording_lock();
-    size_t slot;
-    stack_ref stack = find_stack(recording, pcs, header, &slot), at = journal->stack_word_count;
-    if (!stack && header.depth < JOURNAL_STACK_WORDS - at) {
-        header.module_count = (uint16_t)journal->module_count;
-        memcpy(&journal->stack_words[at], &header, sizeof header);
-        memcpy(&journal->stack_words[at + 1], pcs, header.depth * sizeof *pcs);
-        STORE(&journal->stack_word_count, at + 1 + header.depth);
-        STORE(&recording->stacks->slots[slot], at);
-        stack = at;
-    }
-    recording_unlock();
-    return stack;
+    STORE(&recording->loads_seen, scan.loads);
+    return records_keep(recording, RECORD_NATIVE, pcs, depth);
 }
 
 stack_ref stacks_record(struct recording *recording)
 {
-    void *all[JOURNAL_STACK_DEPTH + OWN_FRAMES], **pcs = all;
-    int count = LOAD(&unwind) ? LOAD(&unwind)(all, JOURNAL_STACK_DEPTH + OWN_FRAMES) : 0;
+    void *all[MOST_NATIVE_FRAMES + OWN_FRAMES], **pcs = all;
+    int count = LOAD(&unwind) ? LOAD(&unwind)(all, MOST_NATIVE_FRAMES + OWN_FRAMES) : 0;
     for (; count > 0 && is_own_code(*pcs); count--)
         pcs++;
-    struct journal_stack header = {.depth = (uint16_t)MIN(MAX(count, 0), JOURNAL_STACK_DEPTH)};
-    uint64_t hash = 0;
-    for (int i = 0; i < header.depth; i++)
-        hash = mix(hash + (word)pcs[i]);
-    header.hash = (uint32_t)hash;
-    stack_ref stack = header.depth ? find_stack(recording, pcs, header, &(size_t){0}) : 0;
-    if (!stack && header.depth)
-        stack = add_stack(recording, pcs, header);
+    stack_ref stack = count > 0 ? keep_native(recording, pcs, (size_t)MIN(count, MOST_NATIVE_FRAMES)) : 0;
     if (!stack)
         __atomic_add_fetch(&recording->journal->process.stacks_lost, 1, __ATOMIC_RELAXED);
-    return stack;
+    return python_frames_add(recording, stack);
 }

@@ -1,12 +1,25 @@
 #include "analysis/host/host_trace.h"
 
 #include "analysis/code/library.h"
+#include "analysis/host/python_frames.h"
 
 #include <ctype.h>
+
+static struct host_frame read_python_frame(struct program *program, const struct host_record *record,
+                                           const struct frame_row *row)
+{
+    const char *name = host_string(record, row->function);
+    struct names *names = name ? ARENA_NEW(&program->arena, struct names, 1) : NULL;
+    if (names)
+        *names = (struct names){name, name, name, name, name};
+    return (struct host_frame){row, names, host_string(record, row->file), .is_python = true};
+}
 
 static struct host_frame read_frame(struct program *program, const struct host_record *record,
                                     const struct frame_row *row)
 {
+    if (row->flags & FRAME_PYTHON)
+        return read_python_frame(program, record, row);
     const struct host_module_row *module = host_module(record, row->module);
     const char *function = host_string(record, row->function);
     struct host_frame frame = {row, function ? program_names(program, function) : NULL,
@@ -16,7 +29,8 @@ static struct host_frame read_frame(struct program *program, const struct host_r
         frame.build_id = host_string(record, module->build_id);
         frame.offset = row->pc - module->bias;
     }
-    frame.is_library = host_code_is_library(frame.module, frame.file, frame.names);
+    frame.is_library =
+        host_code_is_library(frame.module, frame.file, frame.names) || is_pythons_native_code(&frame);
     return frame;
 }
 
@@ -41,7 +55,8 @@ static void find_user(struct host_trace *trace, struct host_frame *frames)
 {
     // A static cudart may have lost its inner names, but what lies inside its entry point is still its own.
     size_t inside = 0;
-    for (size_t i = 0; i < trace->count && (frames[i].is_library || (!frames[i].names && !frames[i].file));
+    for (size_t i = 0; i < trace->count && !frames[i].is_python &&
+                       (frames[i].is_library || (!frames[i].names && !frames[i].file));
          i++)
         if (is_runtime_call(&frames[i])) {
             // An inlined template from the headers is named with its arguments.
@@ -53,6 +68,9 @@ static void find_user(struct host_trace *trace, struct host_frame *frames)
         frames[i].is_library = true;
     while (trace->user < trace->count && frames[trace->user].is_library)
         trace->user++;
+    for (size_t i = trace->count; i-- > 0;)
+        if (frames[i].is_python)
+            trace->python = &frames[i];
 }
 
 struct host_trace host_trace(struct program *program, const struct host_record *record, stack_ref stack,
@@ -75,7 +93,14 @@ struct host_trace host_trace(struct program *program, const struct host_record *
         frames[i] = read_frame(program, record, &rows.frames[i]);
         frames[i].is_library |= is_stub(&frames[i], launched);
     }
-    *trace = (struct host_trace){frames, rows.count};
+    size_t count = rows.count;
+    struct host_frame *merged =
+        count && frames[count - 1].is_python ? ARENA_NEW(&program->arena, struct host_frame, count) : NULL;
+    if (merged) {
+        count = merge_python_frames(frames, count, merged);
+        frames = merged;
+    }
+    *trace = (struct host_trace){frames, count};
     find_user(trace, frames);
     return *trace;
 }
@@ -94,6 +119,8 @@ void add_host_position(struct text *text, const struct host_frame *frame)
         text_add(text, frame->names->brief);
     else if (frame->module)
         text_printf(text, "%s+0x%" PRIx64, basename(frame->module), frame->offset);
+    else if (frame->is_python)
+        text_add(text, "??");
     else
         text_printf(text, "0x%" PRIx64, frame->row->pc);
 }

@@ -2,23 +2,16 @@
 #ifndef ANALYSIS_HOST_HOST_TRACE_H
 #define ANALYSIS_HOST_HOST_TRACE_H
 
+#include "analysis/host/host_frame.h"
 #include "base/text.h"
 #include "eval/program.h"
-
-// Pointers are NULL for what is unknown.
-struct host_frame {
-    const struct frame_row *row;
-    const struct names *names;
-    const char *file, *module, *build_id;
-    uint64_t offset; // of the PC in the module's file
-    bool is_library;
-};
 
 struct host_trace {
     const struct host_frame *frames; // innermost first
     size_t count;
-    size_t user;              // the first frame outside CUDA and the system; the count when there is none
-    const char *runtime_call; // "cudaMalloc", when it came through cudart; else NULL
+    size_t user;                     // the first frame outside libraries; the count when there is none
+    const char *runtime_call;        // "cudaMalloc", when it came through cudart; else NULL
+    const struct host_frame *python; // the innermost Python frame, or NULL
 };
 
 // It lives as long as the program. `kernel` names the kernel of a launch, whose stub is not the user's code.

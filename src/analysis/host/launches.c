@@ -3,26 +3,45 @@
 #include "core/notes.h"
 #include "eval/launch_calls.h"
 
+// As Python warms up, one line comes to call the driver by other native paths. Those are still one site.
+static void add_identity(struct text *key, stack_ref stack, struct host_trace trace)
+{
+    if (!trace.python)
+        text_printf(key, "%" PRIu32, stack);
+    for (size_t i = 0; trace.python && i < trace.count; i++) {
+        const struct host_frame *frame = &trace.frames[i];
+        if (frame->is_python || !frame->is_library)
+            text_append(key,
+                        (const char *)(uint32_t[]){frame->row->function, frame->row->file, frame->row->line},
+                        3 * sizeof(uint32_t));
+    }
+}
+
 // Of one host thread's calls, or of all for 0.
 static struct launch gather_sites(struct program *program, const struct launch_calls *calls, uint32_t thread)
 {
     struct launch_site *sites = ARENA_NEW(&program->arena, struct launch_site, calls->list.count);
     struct launch launch = {LAUNCH_NOT_FOUND, sites};
-    struct map by_stack = {0};
+    struct map by_identity = {0};
+    struct text key = {0};
     for (size_t i = 0; sites && i < calls->list.count; i++) {
         const struct api_call_row *call = calls->list.items[i];
         if (thread && call->thread != thread)
             continue;
-        struct launch_site *site = map_get(&by_stack, &call->stack, sizeof call->stack);
+        struct host_trace trace =
+            host_trace(program, core_recording(program->core), call->stack, call->kernel);
+        text_truncate(&key, 0);
+        add_identity(&key, call->stack, trace);
+        struct launch_site *site = map_get(&by_identity, text_string(&key), key.length);
         if (!site) {
             site = &sites[launch.site_count++];
-            *site = (struct launch_site){
-                call, 0, host_trace(program, core_recording(program->core), call->stack, call->kernel)};
-            map_put(&by_stack, &call->stack, sizeof call->stack, site);
+            *site = (struct launch_site){call, 0, trace};
+            map_put(&by_identity, text_string(&key), key.length, site);
         }
         site->calls++;
     }
-    map_free(&by_stack, NULL);
+    text_free(&key);
+    map_free(&by_identity, NULL);
     return launch;
 }
 

@@ -13,6 +13,8 @@ void put_host_trace(struct screen *screen, struct host_trace trace, size_t inden
         put_styled(screen, STYLE_FUNCTION, "%s", brief_name(frame->names));
         if (frame->file && frame->row->line)
             put_styled(screen, STYLE_FILE, "   %s:%" PRIu32, basename(frame->file), frame->row->line);
+        else if (frame->is_python)
+            put_styled(screen, STYLE_FILE, "   %s", frame->file ? basename(frame->file) : "??");
         else if (frame->module)
             put_styled(screen, STYLE_FAINT, "   %s+0x%" PRIx64, basename(frame->module), frame->offset);
         else
@@ -29,6 +31,10 @@ static void add_chain(struct text *text, struct host_trace trace)
 {
     if (trace.user == trace.count)
         text_add(text, trace.count ? "library code" : "a stack that was not recorded");
+    if (trace.user == trace.count && trace.python) {
+        text_add(text, ", at ");
+        add_host_position(text, trace.python);
+    }
     for (size_t i = trace.user, shown = 0; i < trace.count && shown <= CALLERS_SHOWN; i++) {
         const struct host_frame *frame = &trace.frames[i];
         if (frame->is_library)
@@ -78,6 +84,28 @@ void put_launch(struct output *output, const struct grid *grid, bool full)
         if (full)
             put_host_trace(screen, site->trace, LABEL_WIDTH + 2);
     }
+}
+
+void put_launch_briefly(struct output *output, const struct grid *grid, size_t indent)
+{
+    struct launch launch = launch_find(output->program, grid);
+    if (!launch.site_count)
+        return;
+    struct host_trace trace = launch.sites[0].trace;
+    if (trace.user == trace.count && !trace.python)
+        return;
+    struct text chain = {0};
+    add_chain(&chain, trace);
+    screen_pad(&output->screen, indent);
+    put(&output->screen, "%slaunched %sfrom %s",
+        launch.site_count > 1 ? "perhaps "
+        : launch.doubt        ? "probably "
+                              : "",
+        launch.sites[0].first->kind == API_LAUNCH_GRAPH ? "in a graph " : "", text_string(&chain));
+    if (launch.site_count > 1)
+        put(&output->screen, " (%zu call stacks fit)", launch.site_count);
+    screen_break(&output->screen);
+    text_free(&chain);
 }
 
 void put_process(struct output *output)

@@ -19,6 +19,8 @@ void history_text(struct output *output, const struct host_record *record);
 // Lines of the crash report, which are left out when the core does not know them.
 void put_host_trace(struct screen *screen, struct host_trace trace, size_t indent);
 void put_launch(struct output *output, const struct grid *grid, bool full);
+// One line, without a label.
+void put_launch_briefly(struct output *output, const struct grid *grid, size_t indent);
 void put_process(struct output *output);
 // From the host core, or else the calls that had not returned.
 void put_host_threads(struct output *output, const struct host_core *host, bool full);
