@@ -23,16 +23,17 @@ def findings(fault):
     ([s.LOAD, s.move_to(6), s.move_to(3)], 3, "certain"),
     ([s.LOAD, s.move_to(5)], 1, "certain"),  # the instruction at the stop PC has not run
     ([s.LOAD, s.move_to(5)], 2, "stale"),
-    ([s.LOAD, s.if_p0(s.move_to(4))], 2, "stale"),
+    ([s.LOAD, s.if_p0(s.move_to(4))], 2, "recovered"),  # P0 is false
+    ([s.LOAD, s.if_p0(s.move_to(4)), s.SET_P0], 3, "recovered"),  # or R4 would be 1
     ([s.LOAD_OVER_ADDRESS, s.NOP], 2, "likely"),
-    ([s.LOAD_OVER_ADDRESS], 0, "likely"),
+    ([s.LOAD_OVER_ADDRESS], 0, "certain"),
     ([s.LOAD, s.UNKNOWN], 2, "stale"),
     ([s.LOAD, s.CALL], 2, "stale"),
     ([s.LOAD, s.branch(1), s.move_to(4), s.NOP], 4, "certain"),  # jumped over
-    ([s.LOAD, s.if_p0(s.branch(1)), s.move_to(4), s.NOP], 4, "stale"),  # perhaps not
+    ([s.LOAD, s.if_p0(s.branch(1)), s.ADD_FLOATS & ~0xFF0000 | 4 << 16, s.NOP], 4, "stale"),  # perhaps not
     ([s.LOAD, s.if_p0(s.branch(2)), s.move_to(4), s.EXIT, s.NOP], 5, "certain"),  # that path never gets here
-    ([s.LOAD, s.if_p0(s.branch(2)), s.NOP, s.EXIT, s.move_to(4), s.branch(-4)], 3, "stale"),  # out of line
-    ([s.LOAD_OVER_ADDRESS, s.if_p0(s.branch(-2)), s.NOP], 3, "stale"),  # the load may have run again
+    ([s.LOAD, s.if_p0(s.branch(2)), s.NOP, s.EXIT, s.move_to(4), s.branch(-4)], 3, "recovered"),  # not taken
+    ([s.LOAD_OVER_ADDRESS, s.if_p0(s.branch(-2)), s.NOP], 3, "likely"),  # the load may have run again
     ([s.LOAD, s.EXIT, s.NOP], 3, "stale"),
 ])
 def test_confidence(tmp_path, code, stop, confidence):
@@ -122,7 +123,7 @@ def test_the_odd_lane_out_is_the_focus_without_memory(tmp_path):
     snippet = Snippet(s.LOAD)
     snippet.add_fault(lambda lane: FAR if lane == 7 else s.ARGUMENTS[1] + 4 * lane)
     report = text("inspect", snippet.save(tmp_path))
-    assert f"{FAR:#x} in lane 7" in report and "lanes 0-6, 8-31: 0x7f3000200000 + 4 per lane" in report
+    assert f"{FAR:#x} in lane 7" in report and "all lanes but 7: 0x7f3000200000 + 4 per lane" in report
 
 
 def test_near_a_global_variable(tmp_path):

@@ -1,9 +1,10 @@
 // A low word that is widened becomes an atom U(low). The carry out of a sum W, like any high word of one,
-// becomes an atom W >> 32. Where both meet, U(low) = W - 2^32 * (W >> 32) is put in, and the high word cancels.
-// That one rule joins carry chains, LEA pairs, funnel shifts and multiplications in three parts.
+// becomes an atom W >> 32. Where both meet, U(low) = W - 2^32 * (W >> 32) is put in, and the high word
+// cancels. That one rule joins carry chains, LEA pairs, funnel shifts and multiplications in three parts.
 #include "analysis/derive/algebra.h"
 
 #include "analysis/derive/idioms.h"
+#include "analysis/derive/lift.h"
 
 enum { DEEPEST_TERM = 300, MOST_JOINS = 64 };
 
@@ -22,21 +23,41 @@ static struct split whole(struct algebra *algebra, const struct formula *main)
 static const struct formula *input(struct algebra *algebra, struct term *term, const struct formula *low)
 {
     const struct term *word = term->kind == TERM_PAIR ? term->operands[0] : term;
-    return polynomial_atom(&algebra->ring, &(struct atom){{FACTOR_INPUT, .bits = term->width == 64 ? 64 : 32}, term, .low = low,
+    return polynomial_atom(&algebra->ring, &(struct atom){{FACTOR_INPUT, .bits = term->width == 64 ? 64 : 32},
+                                                          term,
+                                                          .low = low,
                                                           .has_load = word->kind == TERM_LOADED});
 }
 
-static const struct formula *opaque(struct algebra *algebra, struct term *term)
+const struct formula *algebra_input(struct algebra *algebra, struct term *term)
 {
     if (term->width < 64)
         return input(algebra, term, NULL);
-    return input(algebra, term, input(algebra, term_unary(algebra->terms, TERM_LOW, term), NULL));
+    struct term *low = term_unary(algebra->terms, TERM_LOW, term);
+    return input(algebra, term,
+                 term->kind == TERM_PAIR ? algebra_of(algebra, low) : input(algebra, low, NULL));
+}
+
+static bool is_upper_word(const struct atom *atom)
+{
+    int64_t amount;
+    return atom->factor.kind == FACTOR_SHIFT_RIGHT && atom->factor.left->bits == 64 &&
+           polynomial_is_constant(atom->factor.right, &amount) && amount == 32;
 }
 
 const struct formula *algebra_of(struct algebra *algebra, struct term *term)
 {
     struct split split = split_of(algebra, term);
-    return split.high && split.high->count ? opaque(algebra, term) : split.main;
+    if (!split.high || split.high->count == 0)
+        return split.main;
+    // What is left of the high word was added to it alone, unless it is a carry that found no partner.
+    for (unsigned i = 0; i < algebra->ring.atom_count; i++)
+        if (is_upper_word(algebra->ring.atoms[i]) && polynomial_has(split.high, algebra->ring.atoms[i]))
+            return algebra_input(algebra, term);
+    struct atom high = {{FACTOR_SIGNED, .left = split.high, .bits = 64, .is_signed = true},
+                        .low = split.high};
+    return polynomial_add(&algebra->ring, split.main, UINT64_C(1) << 32,
+                          polynomial_atom(&algebra->ring, &high));
 }
 
 static const struct formula *operation(struct algebra *algebra, struct factor factor, struct term *term)
@@ -59,9 +80,10 @@ static const struct formula *extended(struct algebra *algebra, struct term *word
     int64_t value;
     if (polynomial_is_constant(low, &value))
         return polynomial_constant(&algebra->ring, 64, is_signed ? (uint64_t)value : (uint32_t)value);
-    return polynomial_atom(&algebra->ring,
-                           &(struct atom){{is_signed ? FACTOR_SIGNED : FACTOR_UNSIGNED, .left = low, .bits = 64, .is_signed = is_signed},
-                                          word, .low = low});
+    return polynomial_atom(&algebra->ring, &(struct atom){{is_signed ? FACTOR_SIGNED : FACTOR_UNSIGNED,
+                                                           .left = low, .bits = 64, .is_signed = is_signed},
+                                                          word,
+                                                          .low = low});
 }
 
 static struct split add(struct algebra *algebra, struct split a, uint64_t factor, struct split b)
@@ -83,7 +105,8 @@ static struct split multiply(struct algebra *algebra, struct split a, struct spl
 
 // Joining low and high words
 
-static struct split substitute(struct algebra *algebra, struct split value, const struct atom *atom, struct split with)
+static struct split substitute(struct algebra *algebra, struct split value, const struct atom *atom,
+                               struct split with)
 {
     struct ring *ring = &algebra->ring;
     struct split result = value;
@@ -98,23 +121,17 @@ static struct split substitute(struct algebra *algebra, struct split value, cons
         struct split replaced = whole(algebra, polynomial_of_product(ring, 64, &rest, MOST_FACTORS));
         for (unsigned j = rest.factor_count; j < product->factor_count; j++)
             replaced = multiply(algebra, replaced, with);
-        result = add(algebra, result, -(uint64_t)product->coefficient, whole(algebra, polynomial_of_product(ring, 64, product, MOST_FACTORS)));
+        result = add(algebra, result, -(uint64_t)product->coefficient,
+                     whole(algebra, polynomial_of_product(ring, 64, product, MOST_FACTORS)));
         result = add(algebra, result, (uint64_t)product->coefficient, replaced);
     }
     return result;
 }
 
-static bool is_upper_word(const struct atom *atom)
+struct term *term_below(struct terms *terms, const struct term *high)
 {
-    int64_t amount;
-    return atom->factor.kind == FACTOR_SHIFT_RIGHT && atom->factor.left->bits == 64 &&
-           polynomial_is_constant(atom->factor.right, &amount) && amount == 32;
-}
-
-// The word below one that was read as half of a value of 64 bits; or NULL.
-static struct term *word_below(struct algebra *algebra, const struct term *high)
-{
-    struct term model = {high->kind, 32, {high->operands[0]}, high->detail, high->birth, high->load, .loop_depth = high->loop_depth};
+    struct term model = {high->kind,  32,         {high->operands[0]},           high->detail,
+                         high->birth, high->load, .loop_depth = high->loop_depth};
     if (high->kind == TERM_BANK && high->detail % 8 == 4) {
         model.detail -= 4;
     } else if (high->kind == TERM_LOADED && high->load.word % 2) {
@@ -123,7 +140,7 @@ static struct term *word_below(struct algebra *algebra, const struct term *high)
     } else {
         return NULL;
     }
-    return term_intern(algebra->terms, &model);
+    return term_intern(terms, &model);
 }
 
 bool term_is_pair_of(const struct term *term, enum term_kind kind)
@@ -142,31 +159,37 @@ bool term_is_pair_of(const struct term *term, enum term_kind kind)
 enum fit { FIT_EXACT, FIT_ALIKE, FIT_LOOSE, FIT_COUNT };
 
 // A value whose high word is the atom, and whose low word is `low`; or NULL.
-static const struct formula *joined(struct algebra *algebra, const struct formula *low, struct atom *high, enum fit fit)
+static const struct formula *joined(struct algebra *algebra, const struct formula *low, struct atom *high,
+                                    enum fit fit)
 {
     struct ring *ring = &algebra->ring;
-    struct term *below = high->factor.kind == FACTOR_INPUT ? word_below(algebra, high->term) : NULL;
-    const struct formula *value = is_upper_word(high) ? high->factor.left
-                                  : below ? opaque(algebra, term_binary(algebra->terms, TERM_PAIR, below, high->term))
-                                          : NULL;
+    struct term *below = high->factor.kind == FACTOR_INPUT ? term_below(algebra->terms, high->term) : NULL;
+    const struct formula *value =
+        is_upper_word(high) ? high->factor.left
+        : below ? algebra_input(algebra, term_binary(algebra->terms, TERM_PAIR, below, high->term))
+                : NULL;
     int64_t gap;
     // Where the compiler knows that nothing carries, it adds to the low word alone.
-    if (value && fit != FIT_ALIKE && polynomial_is_constant(polynomial_add(ring, low, UINT64_MAX, polynomial_low(ring, value)), &gap) &&
+    if (value && fit != FIT_ALIKE &&
+        polynomial_is_constant(polynomial_add(ring, low, UINT64_MAX, polynomial_low(ring, value)), &gap) &&
         (gap == 0 || fit == FIT_LOOSE))
         return polynomial_add(ring, value, 1, polynomial_constant(ring, 64, (uint64_t)gap));
     struct atom *word = only_atom(low);
     if (fit == FIT_EXACT || !word || !word->term || !high->term || is_upper_word(high))
         return NULL;
     struct term *pair = term_binary(algebra->terms, TERM_PAIR, word->term, high->term);
-    if (word->factor.kind == FACTOR_SHIFT_RIGHT && high->factor.kind == FACTOR_SHIFT_RIGHT && word->term->kind == TERM_LOW) {
+    if (word->factor.kind == FACTOR_SHIFT_RIGHT && high->factor.kind == FACTOR_SHIFT_RIGHT &&
+        word->term->kind == TERM_LOW) {
         struct term *shift = word->term->operands[0];
         if (shift->kind == high->term->kind && polynomials_equal(word->factor.right, high->factor.right) &&
             term_unary(algebra->terms, TERM_HIGH, shift->operands[0]) == high->term->operands[0])
             return algebra_of(algebra, shift);
     }
-    bool is_alike = term_is_pair_of(pair, TERM_CARRIED) || term_is_pair_of(pair, TERM_SELECT) ||
-                    (term_is_pair_of(pair, TERM_UNKNOWN) && word->term->birth.slot + 1 == high->term->birth.slot);
-    return is_alike || (fit == FIT_LOOSE && word->term->kind != TERM_SPECIAL) ? input(algebra, pair, low) : NULL;
+    bool is_alike =
+        term_is_pair_of(pair, TERM_CARRIED) || term_is_pair_of(pair, TERM_SELECT) ||
+        (term_is_pair_of(pair, TERM_UNKNOWN) && word->term->birth.slot + 1 == high->term->birth.slot);
+    return is_alike || (fit == FIT_LOOSE && word->term->kind != TERM_SPECIAL) ? input(algebra, pair, low)
+                                                                              : NULL;
 }
 
 // Makes one atom vanish from the high part.
@@ -176,10 +199,12 @@ static bool join_atom(struct algebra *algebra, struct split *value, struct atom 
     for (size_t i = 0; i < value->main->count; i++)
         for (unsigned j = 0; j < value->main->products[i].factor_count; j++) {
             const struct atom *low = atom_of(value->main->products[i].factors[j]);
-            const struct formula *both = low->factor.kind == FACTOR_UNSIGNED ? joined(algebra, low->low, high, fit) : NULL;
+            const struct formula *both =
+                low->factor.kind == FACTOR_UNSIGNED ? joined(algebra, low->low, high, fit) : NULL;
             if (!both)
                 continue;
-            struct split with = {both, polynomial_add(ring, zero_word(algebra), UINT64_MAX, polynomial_atom(ring, high))},
+            struct split with = {both, polynomial_add(ring, zero_word(algebra), UINT64_MAX,
+                                                      polynomial_atom(ring, high))},
                          result = substitute(algebra, *value, low, with);
             if (result.main && result.high && !polynomial_has(result.high, high)) {
                 *value = result;
@@ -194,8 +219,10 @@ static bool join_coefficient(struct algebra *algebra, struct split *value)
 {
     struct ring *ring = &algebra->ring;
     for (size_t i = 0; i <= value->main->count; i++) {
-        const struct formula *part = i < value->main->count ? polynomial_of_product(ring, 64, &value->main->products[i], MOST_FACTORS)
-                                                            : polynomial_constant(ring, 64, 1),
+        const struct formula *part = i < value->main->count
+                                         ? polynomial_of_product(ring, 64, &value->main->products[i],
+                                                                 MOST_FACTORS)
+                                         : polynomial_constant(ring, 64, 1),
                              *low = polynomial_low(ring, part);
         if (!low || low->count == 0)
             continue;
@@ -215,7 +242,8 @@ static bool join_once(struct algebra *algebra, struct split *value)
     for (enum fit fit = FIT_EXACT; fit < FIT_COUNT; fit++) {
         // The latest atoms are made of earlier ones, and go first.
         for (unsigned serial = algebra->ring.atom_count; serial-- > 0;)
-            if (polynomial_has(value->high, algebra->ring.atoms[serial]) && join_atom(algebra, value, algebra->ring.atoms[serial], fit))
+            if (polynomial_has(value->high, algebra->ring.atoms[serial]) &&
+                join_atom(algebra, value, algebra->ring.atoms[serial], fit))
                 return true;
         if (fit == FIT_ALIKE && join_coefficient(algebra, value))
             return true;
@@ -225,7 +253,8 @@ static bool join_once(struct algebra *algebra, struct split *value)
 
 static struct split join(struct algebra *algebra, struct split value)
 {
-    for (unsigned i = 0; i < MOST_JOINS && value.main && value.high && value.high->count && join_once(algebra, &value); i++)
+    for (unsigned i = 0;
+         i < MOST_JOINS && value.main && value.high && value.high->count && join_once(algebra, &value); i++)
         ;
     return value;
 }
@@ -241,14 +270,18 @@ static bool is_settled(const struct algebra *algebra, const struct term *term)
 static bool is_correction(struct algebra *algebra, const struct term *condition)
 {
     const struct formula *remainder = condition->kind == TERM_LESS && condition->operands[0]->width == 32
-                                          ? algebra_of(algebra, condition->operands[0]) : NULL;
+                                          ? algebra_of(algebra, condition->operands[0])
+                                          : NULL;
     for (size_t i = 0; remainder && i < remainder->count; i++)
         for (unsigned j = 0; j < remainder->products[i].factor_count; j++) {
             const struct factor *factor = remainder->products[i].factors[j];
             if (factor->kind == FACTOR_DIVIDE && !atom_of(factor)->term &&
                 polynomials_equal(factor->right, algebra_of(algebra, condition->operands[1])))
-                return polynomials_equal(factor->left, polynomial_add(&algebra->ring, remainder, 1,
-                                         polynomial_multiply(&algebra->ring, factor->right, polynomial_atom(&algebra->ring, atom_of(factor)))));
+                return polynomials_equal(
+                    factor->left,
+                    polynomial_add(&algebra->ring, remainder, 1,
+                                   polynomial_multiply(&algebra->ring, factor->right,
+                                                       polynomial_atom(&algebra->ring, atom_of(factor)))));
         }
     return false;
 }
@@ -264,8 +297,10 @@ static const struct formula *selection(struct algebra *algebra, struct term *ter
     struct term *x = condition->operands[0], *y = condition->operands[1];
     if (!is_less || !((x == a && y == b) || (x == b && y == a)))
         return NULL;
-    return operation(algebra, (struct factor){x == a ? FACTOR_MIN : FACTOR_MAX, NULL, algebra_of(algebra, a), algebra_of(algebra, b), 32,
-                                              condition->kind == TERM_LESS_SIGNED}, term);
+    return operation(algebra,
+                     (struct factor){x == a ? FACTOR_MIN : FACTOR_MAX, NULL, algebra_of(algebra, a),
+                                     algebra_of(algebra, b), 32, condition->kind == TERM_LESS_SIGNED},
+                     term);
 }
 
 static bool may_be_set(const struct term *term, uint64_t bits)
@@ -284,10 +319,19 @@ static const struct formula *bitwise(struct algebra *algebra, struct term *term)
     if (term->kind == TERM_OR && !algebra->is_general && !may_be_set(a, ~(b->known.mask & ~b->known.value)))
         return polynomial_add(ring, left, 1, right);
     if (term->kind == TERM_SHIFT_LEFT && is_settled(algebra, b))
-        return polynomial_multiply(ring, left, polynomial_constant(ring, term->width, b->known.value < 64 ? UINT64_C(1) << b->known.value : 0));
-    static const enum factor_kind kinds[] = {[TERM_AND] = FACTOR_AND, [TERM_OR] = FACTOR_OR, [TERM_XOR] = FACTOR_XOR,
-        [TERM_SHIFT_LEFT] = FACTOR_SHIFT_LEFT, [TERM_SHIFT_RIGHT] = FACTOR_SHIFT_RIGHT, [TERM_SHIFT_SIGNED] = FACTOR_SHIFT_RIGHT};
-    return operation(algebra, (struct factor){kinds[term->kind], NULL, left, right, term->width, term->kind == TERM_SHIFT_SIGNED}, term);
+        return polynomial_multiply(
+            ring, left,
+            polynomial_constant(ring, term->width, b->known.value < 64 ? UINT64_C(1) << b->known.value : 0));
+    static const enum factor_kind kinds[] = {[TERM_AND] = FACTOR_AND,
+                                             [TERM_OR] = FACTOR_OR,
+                                             [TERM_XOR] = FACTOR_XOR,
+                                             [TERM_SHIFT_LEFT] = FACTOR_SHIFT_LEFT,
+                                             [TERM_SHIFT_RIGHT] = FACTOR_SHIFT_RIGHT,
+                                             [TERM_SHIFT_SIGNED] = FACTOR_SHIFT_RIGHT};
+    return operation(
+        algebra,
+        (struct factor){kinds[term->kind], NULL, left, right, term->width, term->kind == TERM_SHIFT_SIGNED},
+        term);
 }
 
 static const struct formula *upper_word(struct algebra *algebra, struct term *term)
@@ -296,8 +340,11 @@ static const struct formula *upper_word(struct algebra *algebra, struct term *te
     const struct atom *only = only_atom(split.main);
     if (only && only->factor.kind == FACTOR_UNSIGNED)
         return split.high;
-    struct factor upper = {FACTOR_SHIFT_RIGHT, NULL, split.main, polynomial_constant(&algebra->ring, 32, 32), 32};
-    return polynomial_add(&algebra->ring, operation(algebra, upper, split.high && !split.high->count ? term : NULL), 1, split.high);
+    struct factor upper = {FACTOR_SHIFT_RIGHT, NULL, split.main, polynomial_constant(&algebra->ring, 32, 32),
+                           32};
+    return polynomial_add(&algebra->ring,
+                          operation(algebra, upper, split.high && !split.high->count ? term : NULL), 1,
+                          split.high);
 }
 
 static const struct formula *word_of(struct algebra *algebra, struct term *term)
@@ -308,10 +355,13 @@ static const struct formula *word_of(struct algebra *algebra, struct term *term)
     if (term->kind >= TERM_ADD && idiom_quotient(term, &quotient))
         return operation(algebra,
                          (struct factor){FACTOR_DIVIDE, NULL, algebra_of(algebra, quotient.dividend),
-                                         quotient.divisor ? algebra_of(algebra, quotient.divisor) : polynomial_constant(ring, 32, quotient.constant),
+                                         quotient.divisor ? algebra_of(algebra, quotient.divisor)
+                                                          : polynomial_constant(ring, 32, quotient.constant),
                                          32, quotient.is_signed},
                          quotient.divisor ? NULL : term);
     switch (term->kind) {
+    case TERM_SPECIAL: // without clusters, the rank in a shared address would only puzzle
+        return term->detail == SPECIAL_CLUSTER_RANK && !term->known.value ? zero_word(algebra) : NULL;
     case TERM_SAME:
         return algebra_of(algebra, a);
     case TERM_ADD:
@@ -329,6 +379,23 @@ static const struct formula *word_of(struct algebra *algebra, struct term *term)
     }
 }
 
+// A pointer is aligned by masking its low word alone.
+static struct split pair_of(struct algebra *algebra, struct term *low, struct term *high)
+{
+    struct term *mask = low->kind == TERM_AND ? low->operands[1] : NULL;
+    struct split plain =
+        join(algebra, (struct split){extended(algebra, low, false), algebra_of(algebra, high)});
+    if (!mask || mask->kind != TERM_CONSTANT || mask->detail >> 16 != UINT16_MAX)
+        return plain;
+    struct split unmasked = split_of(algebra, term_binary(algebra->terms, TERM_PAIR, low->operands[0], high));
+    const struct formula *cleared =
+        extended(algebra, term_with(algebra->terms, TERM_AND, low->operands[0], ~mask->detail), false);
+    return unmasked.high && !unmasked.high->count &&
+                   (!plain.high || plain.high->count || only_atom(plain.main))
+               ? add(algebra, unmasked, UINT64_MAX, whole(algebra, cleared))
+               : plain;
+}
+
 static struct split wide_of(struct algebra *algebra, struct term *term)
 {
     struct term *a = term->operands[0], *b = term->operands[1];
@@ -341,9 +408,11 @@ static struct split wide_of(struct algebra *algebra, struct term *term)
     case TERM_SIGN_EXTEND:
         return whole(algebra, extended(algebra, a, term->kind == TERM_SIGN_EXTEND));
     case TERM_PAIR:
-        return join(algebra, (struct split){extended(algebra, a, false), algebra_of(algebra, b)});
+        return pair_of(algebra, a, b);
     default:
-        return whole(algebra, term->kind >= TERM_AND && term->kind <= TERM_SHIFT_SIGNED ? bitwise(algebra, term) : NULL);
+        return whole(algebra, term->kind >= TERM_AND && term->kind <= TERM_SHIFT_SIGNED
+                                  ? bitwise(algebra, term)
+                                  : NULL);
     }
 }
 
@@ -353,11 +422,12 @@ static struct split split_of(struct algebra *algebra, struct term *term)
     if (done->high || algebra->ring.products_made > MOST_PRODUCTS_MADE)
         return *done;
     if (term->kind == TERM_CONSTANT)
-        split = whole(algebra, polynomial_constant(&algebra->ring, term->width == 64 ? 64 : 32, term->detail));
+        split =
+            whole(algebra, polynomial_constant(&algebra->ring, term->width == 64 ? 64 : 32, term->detail));
     else if (term->width > 1 && algebra->depth < DEEPEST_TERM) {
         algebra->depth++;
         split = term->width == 64 ? wide_of(algebra, term) : whole(algebra, word_of(algebra, term));
         algebra->depth--;
     }
-    return *done = split.main && split.high ? split : whole(algebra, opaque(algebra, term));
+    return *done = split.main && split.high ? split : whole(algebra, algebra_input(algebra, term));
 }

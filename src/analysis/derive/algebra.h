@@ -19,6 +19,10 @@ struct algebra {
 
 // As the solver has left the terms. NULL only past the ring's limits.
 const struct formula *algebra_of(struct algebra *algebra, struct term *term);
+// The term as one input, whatever it is made of.
+const struct formula *algebra_input(struct algebra *algebra, struct term *term);
+// The word below one that was read as the high half of a value of 64 bits; or NULL.
+struct term *term_below(struct terms *terms, const struct term *high);
 // The two words of a value of 64 bits that the code never holds as one term. False for any other term.
 bool term_is_pair_of(const struct term *term, enum term_kind kind);
 

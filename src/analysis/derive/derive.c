@@ -1,14 +1,15 @@
 #include "analysis/derive/derive.h"
 
 #include "analysis/derive/inputs.h"
+#include "analysis/derive/reasons.h"
 #include "analysis/derive/rounds.h"
 #include "analysis/derive/solver.h"
 #include "analysis/derive/survivors.h"
 
 enum {
     MOST_CALLERS = 6,
-    MOST_FACTS = 24,  // of each slice
-    MOST_STRAYS = 3,  // registers that may disagree, if they have nothing to do with what is asked for
+    MOST_FACTS = 24, // of each slice
+    MOST_STRAYS = 3, // registers that may disagree, if they have nothing to do with what is asked for
     MOST_STACK_WORDS = 32,
 };
 
@@ -22,10 +23,12 @@ struct derivation {
     struct program *program;
     enum assumption assumption;
     struct stack_view stack;
-    unsigned frame; // that holds the instruction; the stack's count if none does
+    unsigned frame;               // that holds the instruction; the stack's count if none does
     struct scene *before, *after; // `after` is NULL when no way leads to where the lane stands
     struct position stop;
     struct reading reading;
+    struct term *way,
+        *passage; // the branches that lead to it and not to the stop; and whether they are proven
     bool is_bound, is_solved;
     ARRAY(struct binding) bindings;
     struct survivors survivors;
@@ -35,7 +38,8 @@ struct derivation {
 };
 
 // From the start of its function up to an instruction, whose position it gives.
-static struct scene *scene_up_to(struct derivation *derivation, const struct place *place, uint64_t pc, struct position *position)
+static struct scene *scene_up_to(struct derivation *derivation, const struct place *place, uint64_t pc,
+                                 struct position *position)
 {
     struct graph *graph = place->function ? binary_graph(place->binary, place->function) : NULL;
     uint32_t number = graph ? graph_number(graph, pc) : NOWHERE;
@@ -44,7 +48,8 @@ static struct scene *scene_up_to(struct derivation *derivation, const struct pla
     const struct basic_block *block = graph_block(graph, number), *entry = block;
     while (!entry->is_entry && entry->first != graph_number(graph, place->function->address))
         entry--;
-    struct scene *scene = scene_open(&derivation->slicer, place, graph, &(struct flow_plan){entry->first, true, {NOWHERE, NOWHERE}});
+    struct scene *scene = scene_open(&derivation->slicer, place, graph,
+                                     &(struct flow_plan){entry->first, true, {NOWHERE, NOWHERE}});
     return scene && (*position = scene_position(scene, number)).node != NOWHERE ? scene : NULL;
 }
 
@@ -58,7 +63,8 @@ static bool is_call(const struct scene *scene, uint32_t number)
 static void open_callers(struct derivation *derivation)
 {
     struct scene *scene = derivation->before;
-    for (unsigned i = derivation->frame + 1; derivation->after && i < derivation->stack.count && i <= derivation->frame + MOST_CALLERS; i++) {
+    for (unsigned i = derivation->frame + 1;
+         derivation->after && i < derivation->stack.count && i <= derivation->frame + MOST_CALLERS; i++) {
         const struct place *place = derivation->stack.places[i];
         struct scene *caller = scene_up_to(derivation, place, place->pc - INSTRUCTION_SIZE, &scene->since);
         if (!caller || !is_call(caller, scene->since.number))
@@ -67,8 +73,10 @@ static void open_callers(struct derivation *derivation)
     }
     struct slicer *slicer = &derivation->slicer;
     uint64_t given = scene->flow.graph->code.sm >= 100 ? 0x37c : 0x28;
-    slicer->stack_root = scene->place->function->is_kernel ? term_intern(&slicer->terms, &(struct term){TERM_BANK, 32, .detail = given})
-                                                           : slice_value(scene, (struct position){0, scene->flow.nodes->first}, STACK_POINTER);
+    slicer->stack_root =
+        scene->place->function->is_kernel
+            ? term_intern(&slicer->terms, &(struct term){TERM_BANK, 32, .detail = given})
+            : slice_value(scene, (struct position){0, scene->flow.nodes->first}, STACK_POINTER);
     slicer->stack_root->is_from_stack = true;
 }
 
@@ -78,17 +86,21 @@ static void open_after(struct derivation *derivation, struct position at)
     struct scene *before = derivation->before;
     struct graph *graph = before->flow.graph;
     const struct stack_view *stack = &derivation->stack;
-    while (derivation->frame < stack->count && stack->places[derivation->frame]->function != before->place->function)
+    while (derivation->frame < stack->count &&
+           stack->places[derivation->frame]->function != before->place->function)
         derivation->frame++;
     uint32_t stop = derivation->frame == stack->count
                         ? NOWHERE
-                        : graph_number(graph, stack->places[derivation->frame]->pc - (derivation->frame ? INSTRUCTION_SIZE : 0));
+                        : graph_number(graph, stack->places[derivation->frame]->pc -
+                                                  (derivation->frame ? INSTRUCTION_SIZE : 0));
     if (stop == NOWHERE || (derivation->frame && !is_call(before, stop)))
         return;
     const struct basic_block *blocks = graph->blocks.items;
     bool is_direct = derivation->assumption == ASSUME_DIRECT;
-    struct flow_plan plan = {at.number, false,
-                             {(uint32_t)(graph_block(graph, at.number) - blocks), is_direct ? (uint32_t)(graph_block(graph, stop) - blocks) : NOWHERE}};
+    struct flow_plan plan = {at.number,
+                             false,
+                             {(uint32_t)(graph_block(graph, at.number) - blocks),
+                              is_direct ? (uint32_t)(graph_block(graph, stop) - blocks) : NOWHERE}};
     struct scene *after = scene_open(&derivation->slicer, before->place, graph, &plan);
     if (!after || (derivation->stop = scene_position(after, stop)).node == NOWHERE)
         return;
@@ -168,20 +180,52 @@ struct term *derivation_operand(struct derivation *derivation, const struct oper
 struct term *derivation_condition(struct derivation *derivation, struct condition condition)
 {
     const struct reading *reading = &derivation->reading;
-    struct term *term = condition_is_constant(condition) ? term_constant(reading->lifting.terms, 1, 1)
-                                                         : slice_value(reading->scene, reading->position, condition.slot);
+    struct term *term = condition_is_constant(condition)
+                            ? term_constant(reading->lifting.terms, 1, 1)
+                            : slice_value(reading->scene, reading->position, condition.slot);
     return wanted(derivation, condition.negated ? term_not(reading->lifting.terms, term) : term);
 }
 
 struct term *derivation_result(struct derivation *derivation, unsigned slot, unsigned count)
 {
     struct scene *scene = derivation->after ? derivation->after : derivation->before;
-    struct position next = {derivation->after ? 0 : derivation->reading.position.node, derivation->reading.position.number + 1};
+    struct position next = {derivation->after ? 0 : derivation->reading.position.node,
+                            derivation->reading.position.number + 1};
     struct term *low = slice_value(scene, next, slot);
-    return wanted(derivation, count < 2 ? low : term_binary(&derivation->slicer.terms, TERM_PAIR, low, slice_value(scene, next, slot + 1)));
+    return wanted(derivation, count < 2 ? low
+                                        : term_binary(&derivation->slicer.terms, TERM_PAIR, low,
+                                                      slice_value(scene, next, slot + 1)));
 }
 
-bool derivation_comparison(struct derivation *derivation, struct term *predicate, struct comparison_terms *comparison)
+// The last node that is on every way both to the instruction and to the stop.
+static uint32_t last_shared_node(const struct derivation *derivation)
+{
+    const struct flow *flow = &derivation->before->flow;
+    uint32_t node = derivation->reading.position.node,
+             stop = derivation->after ? flow_node_at(flow, derivation->stop.number) : NOWHERE;
+    while (node && (stop == NOWHERE || !flow_dominates(flow, node, stop)))
+        node = flow->nodes[node].dominator;
+    return node;
+}
+
+struct term *derivation_passage(struct derivation *derivation)
+{
+    struct terms *terms = &derivation->slicer.terms;
+    struct scene *scene = derivation->before;
+    uint32_t node = derivation->reading.position.node, shared = last_shared_node(derivation);
+    if (node == shared)
+        return term_constant(terms, 1, 1);
+    derivation->way = term_constant(terms, 1, 1);
+    for (unsigned i = 0; node != shared; i++, node = scene->flow.nodes[node].dominator)
+        derivation->way = i < MOST_FACTS && slice_is_decided(scene, node)
+                              ? term_binary(terms, TERM_AND, derivation->way, slice_arrival(scene, node))
+                              : &terms->nothing;
+    return derivation->passage =
+               term_intern(terms, &(struct term){TERM_UNKNOWN, 1, .loop_depth = derivation->way->loop_depth});
+}
+
+bool derivation_comparison(struct derivation *derivation, struct term *predicate,
+                           struct comparison_terms *comparison)
 {
     bool is_negated = term_is_negation(predicate);
     predicate = is_negated ? predicate->operands[0] : predicate;
@@ -190,9 +234,12 @@ bool derivation_comparison(struct derivation *derivation, struct term *predicate
     // A constant reads best on the right.
     bool is_swapped = predicate->operands[0]->kind == TERM_CONSTANT;
     static const enum modifier relations[2][2] = {{MODIFIER_LT, MODIFIER_GE}, {MODIFIER_GT, MODIFIER_LE}};
-    *comparison = (struct comparison_terms){
-        wanted(derivation, predicate->operands[is_swapped]), wanted(derivation, predicate->operands[!is_swapped]),
-        predicate->kind != TERM_EQUAL ? relations[is_swapped][is_negated] : is_negated ? MODIFIER_NE : MODIFIER_EQ, predicate->kind != TERM_LESS};
+    *comparison = (struct comparison_terms){wanted(derivation, predicate->operands[is_swapped]),
+                                            wanted(derivation, predicate->operands[!is_swapped]),
+                                            predicate->kind != TERM_EQUAL ? relations[is_swapped][is_negated]
+                                            : is_negated                  ? MODIFIER_NE
+                                                                          : MODIFIER_EQ,
+                                            predicate->kind != TERM_LESS};
     return true;
 }
 
@@ -216,9 +263,16 @@ static void bind_stack(struct derivation *derivation)
     struct slicer *slicer = &derivation->slicer;
     for (size_t i = 0; i < MIN(slicer->stack_slots.count, (size_t)MOST_STACK_WORDS); i++) {
         uint32_t slot = slicer->stack_slots.items[i];
-        struct term *address = term_with(&slicer->terms, TERM_ADD, slicer->stack_root, (slot - FIRST_STACK_SLOT) * 4ULL - STACK_REACH),
-                    *word = term_intern(&slicer->terms, &(struct term){TERM_LOADED, 32, {address}, .load = {SPACE_LOCAL, .size = 4, .is_exact = true}});
-        bind(derivation, term_binary(&slicer->terms, TERM_EQUAL, slice_value(derivation->after, derivation->stop, slot), word), SLOT_COUNT);
+        struct term *address = term_with(&slicer->terms, TERM_ADD, slicer->stack_root,
+                                         (slot - FIRST_STACK_SLOT) * 4ULL - STACK_REACH),
+                    *word = term_intern(
+                        &slicer->terms,
+                        &(struct term){
+                            TERM_LOADED, 32, {address}, .load = {SPACE_LOCAL, .size = 4, .is_exact = true}});
+        bind(derivation,
+             term_binary(&slicer->terms, TERM_EQUAL, slice_value(derivation->after, derivation->stop, slot),
+                         word),
+             SLOT_COUNT);
     }
 }
 
@@ -226,8 +280,10 @@ static bool survives(struct derivation *derivation, unsigned slot)
 {
     uint32_t stop = derivation->stop.number;
     // Without rules, nothing says how far the callees have moved the stack pointer.
-    if (derivation->frame && (last_writer(derivation->after->flow.graph, stop, stop + 1, slot) != NOWHERE ||
-                              (slot == STACK_POINTER && derivation->survivors.machine != derivation->survivors.machines + derivation->frame)))
+    if (derivation->frame &&
+        (last_writer(derivation->after->flow.graph, stop, stop + 1, slot) != NOWHERE ||
+         (slot == STACK_POINTER &&
+          derivation->survivors.machine != derivation->survivors.machines + derivation->frame)))
         return false;
     return (slot < SLOTS_PREDICATES ? slot % 256 != ZERO_REGISTER : slot % 8 != TRUE_PREDICATE) &&
            machine_slot(derivation->survivors.machine, slot).state == KNOWN;
@@ -238,11 +294,13 @@ static bool survives(struct derivation *derivation, unsigned slot)
 static void mark_related(struct terms *terms)
 {
     for (size_t i = terms->count; i-- > 0;)
-        for (unsigned j = 0; terms->all[i]->is_related && j < MOST_OPERANDS && terms->all[i]->operands[j]; j++)
+        for (unsigned j = 0; terms->all[i]->is_related && j < MOST_OPERANDS && terms->all[i]->operands[j];
+             j++)
             terms->all[i]->operands[j]->is_related = true;
     for (size_t i = 0; i < terms->count; i++)
         for (unsigned j = 0; j < MOST_OPERANDS && terms->all[i]->operands[j]; j++)
-            terms->all[i]->is_related |= terms->all[i]->operands[j]->is_related && terms->all[i]->operands[j]->kind > TERM_SPECIAL;
+            terms->all[i]->is_related |=
+                terms->all[i]->operands[j]->is_related && terms->all[i]->operands[j]->kind > TERM_SPECIAL;
 }
 
 static void bind_all(struct derivation *derivation)
@@ -263,16 +321,20 @@ static void bind_all(struct derivation *derivation)
     bind_facts(derivation, derivation->before, derivation->reading.position.node);
     if (derivation->after)
         bind_facts(derivation, derivation->after, derivation->stop.node);
-    if (derivation->after && !derivation->frame && lane_local_memory(derivation->program->core, &derivation->survivors.lane, &start).size)
+    if (derivation->after && !derivation->frame &&
+        lane_local_memory(derivation->program->core, &derivation->survivors.lane, &start).size)
         bind_stack(derivation);
     mark_related(&derivation->slicer.terms);
 }
 
 static bool try_binding(struct derivation *derivation, const struct binding *binding)
 {
-    struct word word = binding->slot == SLOT_COUNT ? (struct word){1, KNOWN} : machine_slot(derivation->survivors.machine, binding->slot);
+    struct word word = binding->slot == SLOT_COUNT
+                           ? (struct word){1, KNOWN}
+                           : machine_slot(derivation->survivors.machine, binding->slot);
     return word.state != KNOWN ||
-           solver_try(&derivation->solver, binding->term, (struct bits){binding->term->width == 1 ? word.value != 0 : word.value, UINT32_MAX});
+           solver_try(&derivation->solver, binding->term,
+                      (struct bits){binding->term->width == 1 ? word.value != 0 : word.value, UINT32_MAX});
 }
 
 // A register that is no longer used may have been written by lanes that went another way, or not yet by a
@@ -284,9 +346,11 @@ static bool try_bindings(struct derivation *derivation)
         for (size_t i = 0; i < derivation->bindings.count; i++) {
             const struct binding *binding = &derivation->bindings.items[i];
             bool is_uniform = binding->slot >= SLOTS_UNIFORM_REGISTERS && binding->slot < SLOTS_PREDICATES;
-            bool matters = binding->slot == SLOT_COUNT || (binding->term->is_related && binding->term->kind != TERM_CONSTANT &&
-                                                           !(is_uniform && binding->term->kind == TERM_SELECT));
-            if (matters == !pass && !try_binding(derivation, binding) && (matters || (!is_uniform && ++strays > most_strays)))
+            bool matters = binding->slot == SLOT_COUNT ||
+                           (binding->term->is_related && binding->term->kind != TERM_CONSTANT &&
+                            !(is_uniform && binding->term->kind == TERM_SELECT));
+            if (matters == !pass && !try_binding(derivation, binding) &&
+                (matters || (!is_uniform && ++strays > most_strays)))
                 return false;
         }
     return true;
@@ -295,12 +359,16 @@ static bool try_bindings(struct derivation *derivation)
 bool derivation_solve(struct derivation *derivation, const struct lane *lane)
 {
     struct solver *solver = &derivation->solver;
-    survivors_open(&derivation->survivors, lane, &derivation->stack, derivation->after ? derivation->frame : 0);
+    survivors_open(&derivation->survivors, lane, &derivation->stack,
+                   derivation->after ? derivation->frame : 0);
     if (!derivation->is_bound)
         bind_all(derivation);
     forget_formulas(derivation);
     solver_reset(solver);
     solver_settle(solver);
+    // The registers are read as if the lane had come this way, so only the launch can prove that it has.
+    if (derivation->passage && term_is_known(derivation->way))
+        solver_try(solver, derivation->passage, derivation->way->known);
     if ((derivation->is_solved = try_bindings(derivation))) {
         solver_guess(solver, false);
         solver_guess(solver, true);
@@ -335,8 +403,17 @@ const struct formula *derivation_formula(struct derivation *derivation, struct t
     return formula_of(exposition, term, is_signed);
 }
 
+struct term *derivation_reason(struct derivation *derivation, bool *is_sure)
+{
+    solver_settle(&derivation->solver);
+    return derivation->is_solved ? reason_for(derivation->before, derivation->reading.position.node,
+                                              derivation->reading.guard, is_sure)
+                                 : NULL;
+}
+
 bool derivation_is_steady(struct derivation *derivation, struct term *term)
 {
-    return derivation->is_solved && rounds_are_first(derivation->before, derivation->reading.position, term->loop_depth) &&
+    return derivation->is_solved &&
+           rounds_are_first(derivation->before, derivation->reading.position, term->loop_depth) &&
            !(derivation->after && may_be_called_again(derivation->after, derivation->stop));
 }

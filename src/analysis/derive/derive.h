@@ -33,6 +33,10 @@ struct term *derivation_condition(struct derivation *derivation, struct conditio
 // What it left in `count` registers, 1 or 2.
 struct term *derivation_result(struct derivation *derivation, unsigned slot, unsigned count);
 
+// Whether a lane that stands where the first one does came by the instruction, and not round it. Solving
+// takes that for granted, so this is known only where the lane's values say so by themselves.
+struct term *derivation_passage(struct derivation *derivation);
+
 // Two integers, and the relation between them that a predicate stands for.
 struct comparison_terms {
     struct term *left, *right;
@@ -53,6 +57,9 @@ struct number derivation_number(struct derivation *derivation, const struct term
 // NULL when it disagrees with the registers, or memory runs out. Where the slice ends early, it has inputs of
 // the unknown kind.
 const struct formula *derivation_formula(struct derivation *derivation, struct term *term, bool is_signed);
+// The comparison that sent the lane to the instruction, as a predicate that holds; or NULL. `is_sure` is
+// false when it is one of several, and the values do not say which.
+struct term *derivation_reason(struct derivation *derivation, bool *is_sure);
 // Whether the value was the same each time that the lane has run the instruction: it does not change in the
 // loops around it, or they are in their first round.
 bool derivation_is_steady(struct derivation *derivation, struct term *term);

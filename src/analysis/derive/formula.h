@@ -17,7 +17,7 @@ enum input_kind {
 };
 
 // How a value was found. Later ones are weaker.
-enum evidence {
+enum number_evidence {
     EVIDENCE_STATE,   // registers, the launch and constant banks determine it
     EVIDENCE_MEMORY,  // memory holds it now, and nothing disagrees
     EVIDENCE_PARTIAL, // only its low bits are determined; the value is the smallest that has them
@@ -26,7 +26,7 @@ enum evidence {
 
 struct number {
     int64_t value; // extended to 64 bits, as the code takes it
-    enum evidence evidence;
+    enum number_evidence evidence;
     unsigned known_bits; // with EVIDENCE_PARTIAL
 };
 
@@ -37,8 +37,8 @@ struct input {
     struct number number;
     bool is_pointer, is_unsigned;
 
-    uint32_t argument, offset; // of an argument: which parameter, from 0, and where in it
-    uint32_t parameter_offset; // and the same byte, counted from the first parameter
+    uint32_t argument, offset;       // of an argument: which parameter, from 0, and where in it
+    uint32_t parameter_offset;       // and the same byte, counted from the first parameter
     const struct given_array *array; // whose descriptor holds it, or NULL
 
     const struct formula *source; // of a loaded one: its address; or NULL

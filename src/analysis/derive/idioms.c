@@ -1,6 +1,6 @@
 #include "analysis/derive/idioms.h"
 
-enum { DEEPEST_IDIOM = 9, MOST_PROBED = 48 };
+enum { MOST_PROBED = 48 };
 
 static bool is_fixed(const struct term *term)
 {
@@ -32,18 +32,24 @@ static struct term *divisor_of(struct term *term)
     return NULL;
 }
 
-static struct term *magic_dividend(struct term *term, unsigned depth, unsigned *visits)
+// One that the launch gives could be any factor, unless a shift follows.
+static bool may_be_magic(const struct term *term, bool is_shifted)
 {
-    if (term->kind < TERM_SAME || depth > DEEPEST_IDIOM || ++*visits > MOST_PROBED)
+    return term->kind == TERM_CONSTANT ? (uint32_t)term->detail >> 24 != 0 : is_shifted && is_fixed(term);
+}
+
+static struct term *magic_dividend(struct term *term, bool is_shifted, unsigned *visits)
+{
+    if (term->kind < TERM_SAME || ++*visits > MOST_PROBED)
         return NULL;
     struct term *product = upper_product(term), *found = NULL;
     for (unsigned i = 2; product && i-- > 0;) {
-        struct term *magic = unextended(product->operands[i]), *other = product->operands[!i];
-        if (is_fixed(magic) && other != unextended(other) && (magic->kind != TERM_CONSTANT || magic->detail % 2 || magic->detail >> 28))
+        struct term *other = product->operands[!i];
+        if (may_be_magic(unextended(product->operands[i]), is_shifted) && other != unextended(other))
             return other->operands[0];
     }
     for (unsigned i = 0; !found && i < 2 && term->operands[i]; i++)
-        found = magic_dividend(term->operands[i], depth + 1, visits);
+        found = magic_dividend(term->operands[i], is_shifted, visits);
     return found;
 }
 
@@ -92,7 +98,8 @@ static bool is_magic_division(const struct term *term, struct quotient *quotient
         if (value_for(term, x, trials[i]) != trials[i] / divisor)
             return false;
     quotient->constant = divisor;
-    quotient->is_signed = value_for(term, x, -top) == (uint32_t) - (top / divisor) && value_for(term, x, UINT32_MAX) == (divisor == 1 ? UINT32_MAX : 0);
+    quotient->is_signed = value_for(term, x, -top) == (uint32_t) - (top / divisor) &&
+                          value_for(term, x, UINT32_MAX) == (divisor == 1 ? UINT32_MAX : 0);
     // Some are right only below 2^31.
     return quotient->is_signed || value_for(term, x, UINT32_MAX) == UINT32_MAX / divisor ||
            (term_is_known(x) && x->known.value <= INT32_MAX);
@@ -102,11 +109,13 @@ bool idiom_quotient(struct term *term, struct quotient *quotient)
 {
     struct term *product = upper_product(term);
     for (unsigned i = 0; product == term->operands[0] && product && i < 2; i++) {
-        *quotient = (struct quotient){unextended(product->operands[!i]), divisor_of(unextended(product->operands[i]))};
+        *quotient = (struct quotient){unextended(product->operands[!i]),
+                                      divisor_of(unextended(product->operands[i]))};
         if (quotient->divisor && quotient->dividend->width == 32)
             return true;
     }
     unsigned visits = 0;
-    *quotient = (struct quotient){term->width == 32 ? magic_dividend(term, 0, &visits) : NULL};
+    *quotient = (struct quotient){
+        term->width == 32 ? magic_dividend(term, term->kind == TERM_SHIFT_RIGHT, &visits) : NULL};
     return quotient->dividend && is_magic_division(term, quotient);
 }

@@ -14,8 +14,9 @@ struct number number_of(struct bits bits, unsigned width, bool is_signed, bool i
     if (known == width)
         return (struct number){is_signed ? sign_extend(bits.value, width) : (int64_t)bits.value,
                                is_from_memory ? EVIDENCE_MEMORY : EVIDENCE_STATE};
-    return known < FEWEST_USEFUL + (width - 32) ? (struct number){0, EVIDENCE_NONE}
-                                                : (struct number){sign_extend(bits.value, known), EVIDENCE_PARTIAL, known};
+    return known < FEWEST_USEFUL + (width - 32)
+               ? (struct number){0, EVIDENCE_NONE}
+               : (struct number){sign_extend(bits.value, known), EVIDENCE_PARTIAL, known};
 }
 
 uint64_t dimension_at(unsigned sm, uint64_t address)
@@ -38,11 +39,13 @@ static void describe_special(struct exposition *exposition, struct input *input,
 {
     static const char *const masks[] = {"eq", "lt", "le", "gt", "ge"};
     input->kind = number - SPECIAL_BLOCK < 3 || number == SPECIAL_CLUSTER_RANK ? INPUT_BLOCK : INPUT_THREAD;
-    input->name = number - SPECIAL_THREAD < 3       ? printed(exposition, "threadIdx.%c", "xyz"[number - SPECIAL_THREAD])
-                  : number - SPECIAL_BLOCK < 3      ? printed(exposition, "blockIdx.%c", "xyz"[number - SPECIAL_BLOCK])
-                  : number - SPECIAL_LANE_MASKS < 5 ? printed(exposition, "lanemask_%s", masks[number - SPECIAL_LANE_MASKS])
-                  : number == SPECIAL_LANE          ? "laneid"
-                                                    : "cluster_rank";
+    input->name =
+        number - SPECIAL_THREAD < 3  ? printed(exposition, "threadIdx.%c", "xyz"[number - SPECIAL_THREAD])
+        : number - SPECIAL_BLOCK < 3 ? printed(exposition, "blockIdx.%c", "xyz"[number - SPECIAL_BLOCK])
+        : number - SPECIAL_LANE_MASKS < 5
+            ? printed(exposition, "lanemask_%s", masks[number - SPECIAL_LANE_MASKS])
+        : number == SPECIAL_LANE ? "laneid"
+                                 : "cluster_rank";
 }
 
 static void describe_bank(struct exposition *exposition, struct input *input, uint64_t address)
@@ -50,9 +53,14 @@ static void describe_bank(struct exposition *exposition, struct input *input, ui
     const struct image *image = exposition->scene->place->binary->image;
     unsigned bank = (unsigned)(address >> 32);
     uint64_t dimension = dimension_at(image->sm, address);
-    struct argument_part part = argument_part_at(exposition->program, exposition->arguments, bank, (uint32_t)address, input->size);
-    const struct symbol *object = input->size == 8 && number_is_known(input->number) ? image_object_at(image, (uint64_t)input->number.value) : NULL;
-    const struct names *names = object && object->address == (uint64_t)input->number.value ? program_names(exposition->program, object->name) : NULL;
+    struct argument_part part =
+        argument_part_at(exposition->program, exposition->arguments, bank, (uint32_t)address, input->size);
+    const struct symbol *object = input->size == 8 && number_is_known(input->number)
+                                      ? image_object_at(image, (uint64_t)input->number.value)
+                                      : NULL;
+    const struct names *names = object && object->address == (uint64_t)input->number.value
+                                    ? program_names(exposition->program, object->name)
+                                    : NULL;
     if (dimension < 6 && input->size == 4) {
         input->kind = INPUT_DIMENSION;
         input->name = printed(exposition, "%sDim.%c", dimension < 3 ? "block" : "grid", "xyz"[dimension % 3]);
@@ -67,7 +75,9 @@ static void describe_bank(struct exposition *exposition, struct input *input, ui
         // The rest of bank 0 is the driver's.
         input->kind = bank ? INPUT_LOADED : INPUT_UNKNOWN;
         input->space = SPACE_CONSTANT;
-        input->name = part.name ? part.name : names ? names->qualified : printed(exposition, "c[%u][0x%" PRIx32 "]", bank, (uint32_t)address);
+        input->name = part.name ? part.name
+                      : names   ? names->qualified
+                                : printed(exposition, "c[%u][0x%" PRIx32 "]", bank, (uint32_t)address);
     }
 }
 
@@ -82,13 +92,15 @@ static const char *name_of_element(struct exposition *exposition, const struct i
     bool is_sum = strchr(base->name, '+');
     return given           ? given
            : offset % size ? NULL
-                           : printed(exposition, is_sum ? "(%s)[%" PRId64 "]" : "%s[%" PRId64 "]", base->name, offset / size);
+                           : printed(exposition, is_sum ? "(%s)[%" PRId64 "]" : "%s[%" PRId64 "]", base->name,
+                                     offset / size);
 }
 
 static void describe_load(struct exposition *exposition, struct input *input, const struct term *word)
 {
     struct term *address = word->operands[0];
-    input->kind = INPUT_LOADED;
+    // It is some argument, but we cannot tell which.
+    input->kind = word->load.space == SPACE_CONSTANT && !word->load.bank ? INPUT_UNKNOWN : INPUT_LOADED;
     input->space = word->load.space;
     input->size = MIN(input->size, word->load.size);
     input->has_address = term_is_known(address);
@@ -108,11 +120,14 @@ static void describe_load(struct exposition *exposition, struct input *input, co
 
 static void describe_other(struct input *input, const struct atom *atom, const struct term *word)
 {
-    static const char *const names[] = {[ATOM_ROUNDS] = "rounds", [ATOM_ADVANCE] = "advance", [ATOM_REST] = "rest"};
-    static const char *const meanings[] = {[ATOM_ROUNDS] = "the rounds done of the loop", [ATOM_ADVANCE] = "the bytes added by the loop",
-                                           [ATOM_REST] = "the bytes added on one of several ways"};
-    bool is_carried = word->kind == TERM_CARRIED && (word == atom->term || term_is_pair_of(atom->term, TERM_CARRIED));
-    input->kind = is_carried ? INPUT_COUNTER : INPUT_UNKNOWN;
+    static const char *const names[] = {
+        [ATOM_ROUNDS] = "rounds", [ATOM_ADVANCE] = "advance", [ATOM_REST] = "rest"};
+    static const char *const meanings[] = {[ATOM_ROUNDS] = "the rounds done of the loop",
+                                           [ATOM_ADVANCE] = "the bytes added by the loop",
+                                           [ATOM_REST] = "the bytes added in ways that we do not follow"};
+    bool is_carried =
+        word->kind == TERM_CARRIED && (word == atom->term || term_is_pair_of(atom->term, TERM_CARRIED));
+    input->kind = is_carried && atom->role != ATOM_REST ? INPUT_COUNTER : INPUT_UNKNOWN;
     input->name = names[atom->role];
     input->meaning = meanings[atom->role];
 }
@@ -120,24 +135,33 @@ static void describe_other(struct input *input, const struct atom *atom, const s
 // A second one of a kind gets a number.
 static void make_up_name(struct exposition *exposition, struct input *input)
 {
-    const char *stem = input->name ? input->name : input->kind == INPUT_LOADED ? "loaded" : input->kind == INPUT_COUNTER ? "counter" : "unknown";
+    const char *stem = input->name                    ? input->name
+                       : input->kind == INPUT_LOADED  ? "loaded"
+                       : input->kind == INPUT_COUNTER ? "counter"
+                                                      : "unknown";
     unsigned number = ++exposition->unnamed[input->kind];
     input->name = number > 1 ? printed(exposition, "%s%u", stem, number) : stem;
 }
 
-static const struct input *input_of(struct exposition *exposition, const struct atom *atom, struct number number)
+static const struct input *input_of(struct exposition *exposition, const struct atom *atom,
+                                    struct number number)
 {
     struct input *input = ARENA_NEW(&exposition->program->arena, struct input, 1);
     if (!input)
         return NULL;
-    struct term *term = atom->term && atom->factor.kind == FACTOR_INPUT ? atom->term : &exposition->algebra.terms->nothing,
+    struct term *term = atom->term && atom->factor.kind == FACTOR_INPUT ? atom->term
+                                                                        : &exposition->algebra.terms->nothing,
                 *word = term->kind == TERM_PAIR ? term->operands[0] : term;
     *input = (struct input){.size = atom->factor.bits / 8, .number = number};
-    input->is_pointer = number_is_known(number) && is_like_pointer((uint64_t)number.value) && atom->role == ATOM_PLAIN;
-    if (word->birth.scene)
+    input->is_pointer =
+        number_is_known(number) && is_like_pointer((uint64_t)number.value) && atom->role == ATOM_PLAIN;
+    if (word->birth.scene && atom->role != ATOM_REST)
         input->place = program_place_in(exposition->program, word->birth.scene->place->binary,
-                                        word->birth.scene->flow.graph->code.address + (uint64_t)word->birth.number * INSTRUCTION_SIZE);
-    if (term->kind == TERM_SPECIAL)
+                                        word->birth.scene->flow.graph->code.address +
+                                            (uint64_t)word->birth.number * INSTRUCTION_SIZE);
+    if (atom->role != ATOM_PLAIN)
+        describe_other(input, atom, word);
+    else if (term->kind == TERM_SPECIAL)
         describe_special(exposition, input, term->detail);
     else if (term->kind == TERM_BANK || term_is_pair_of(term, TERM_BANK))
         describe_bank(exposition, input, word->detail);
@@ -148,8 +172,11 @@ static const struct input *input_of(struct exposition *exposition, const struct 
     if (input->name && !input->meaning)
         return input;
     const struct variable *variable =
-        input->meaning ? NULL : variable_holding(exposition->program, &exposition->lane, exposition->scene, exposition->position,
-                                                 word == &exposition->algebra.terms->nothing && atom->term ? atom->term : word);
+        input->meaning
+            ? NULL
+            : variable_holding(exposition->program, &exposition->lane, exposition->scene,
+                               exposition->position,
+                               word == &exposition->algebra.terms->nothing && atom->term ? atom->term : word);
     const struct type *type = variable ? type_resolve(variable->type) : NULL;
     input->is_unsigned = type && type->kind == TYPE_INTEGER && !type->is_signed && type->size == input->size;
     if (input->is_unsigned && input->size == 4 && number_is_known(number))
@@ -178,13 +205,42 @@ static const struct factor *export_atom(struct exposition *exposition, struct at
     if (!factor)
         return NULL;
     factor->number = number;
-    if (kind == FACTOR_INPUT || atom->size > (extends ? LARGEST_WORD : atom->has_load ? LARGEST_PART_WITH_LOAD : LARGEST_PART)) {
-        *factor = (struct factor){FACTOR_INPUT, input_of(exposition, atom, number), .bits = factor->bits, .number = number};
+    if (kind == FACTOR_INPUT || atom->size > (extends          ? LARGEST_WORD
+                                              : atom->has_load ? LARGEST_PART_WITH_LOAD
+                                                               : LARGEST_PART)) {
+        *factor = (struct factor){FACTOR_INPUT, input_of(exposition, atom, number), .bits = factor->bits,
+                                  .number = number};
         return atom->exported = factor->input ? factor : NULL;
     }
     factor->left = export(exposition, factor->left);
     factor->right = factor->right ? export(exposition, factor->right) : NULL;
     return atom->exported = factor->left && (extends || factor->right) ? factor : NULL;
+}
+
+static bool is_stride(const struct factor *factor)
+{
+    return factor->input && (factor->input->kind == INPUT_ARGUMENT || factor->input->kind == INPUT_DIMENSION);
+}
+
+static bool goes_before(const struct product *a, const struct product *b)
+{
+    return a->factor_count != b->factor_count ? a->factor_count > b->factor_count
+                                              : a->coefficient > b->coefficient;
+}
+
+// As people write it: an index before its stride, and outer dimensions first.
+static void put_in_order(struct product *products, size_t last)
+{
+    struct product product = products[last];
+    for (unsigned i = 1; i < product.factor_count; i++)
+        for (unsigned j = i; j && is_stride(product.factors[j - 1]) && !is_stride(product.factors[j]); j--) {
+            const struct factor *stride = product.factors[j - 1];
+            product.factors[j - 1] = product.factors[j];
+            product.factors[j] = stride;
+        }
+    for (; last && goes_before(&product, &products[last - 1]); last--)
+        products[last] = products[last - 1];
+    products[last] = product;
 }
 
 static struct formula *export(struct exposition *exposition, const struct formula *sum)
@@ -194,12 +250,14 @@ static struct formula *export(struct exposition *exposition, const struct formul
     struct product *products = ARENA_NEW(arena, struct product, sum->count + 1);
     if (!formula || !products)
         return NULL;
-    *formula = (struct formula){sum->bits, products, sum->count, number_of(values_sum(sum), sum->bits, true, false)};
+    *formula =
+        (struct formula){sum->bits, products, sum->count, number_of(values_sum(sum), sum->bits, true, false)};
     for (size_t i = 0; i < sum->count; i++) {
         products[i] = sum->products[i];
         for (unsigned j = 0; j < products[i].factor_count; j++)
             if (!(products[i].factors[j] = export_atom(exposition, atom_of(products[i].factors[j]))))
                 return NULL;
+        put_in_order(products, i);
     }
     return formula;
 }
@@ -207,9 +265,11 @@ static struct formula *export(struct exposition *exposition, const struct formul
 const struct formula *formula_of(struct exposition *exposition, struct term *term, bool is_signed)
 {
     struct algebra *algebra = &exposition->algebra;
-    const struct formula *sum = pointers_traced(algebra, algebra_of(algebra, term));
+    const struct formula *sum = pointers_traced(algebra, term);
     struct bits total = term->known;
-    struct formula *formula = sum && values_solve(&algebra->ring, sum, &total, term->is_from_memory) ? export(exposition, sum) : NULL;
+    struct formula *formula = sum && values_solve(&algebra->ring, sum, &total, term->is_from_memory)
+                                  ? export(exposition, sum)
+                                  : NULL;
     if (!formula)
         return NULL;
     formula->number = number_of(total, sum->bits, is_signed, term->is_from_memory);
@@ -217,7 +277,8 @@ const struct formula *formula_of(struct exposition *exposition, struct term *ter
     struct input *input = base ? (struct input *)base->exported->input : NULL;
     // A small number is an offset, if something else brings the sum to where pointers are.
     if (input && input->kind != INPUT_UNKNOWN &&
-        !(number_is_known(input->number) && !input->is_pointer && !(input->number.value >> 32) && is_like_pointer(total.value))) {
+        !(number_is_known(input->number) && !input->is_pointer && !(input->number.value >> 32) &&
+          is_like_pointer(total.value))) {
         input->is_pointer |= !is_signed;
         formula->base = is_signed ? NULL : input;
     }

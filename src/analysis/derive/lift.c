@@ -28,9 +28,9 @@ static struct term *word_of(const struct lifting *lifting, const struct operand 
     case OPERAND_PREDICATE:
         return predicate(lifting, operand->slot);
     case OPERAND_CONSTANT:
-        return term_intern(lifting->terms,
-                           &(struct term){TERM_BANK, 32,
-                                          .detail = ((uint64_t)operand->bank << 32) + operand->value + 4ULL * word});
+        return term_intern(lifting->terms, &(struct term){TERM_BANK, 32,
+                                                          .detail = ((uint64_t)operand->bank << 32) +
+                                                                    operand->value + 4ULL * word});
     case OPERAND_SPECIAL:
         return term_intern(lifting->terms, &(struct term){TERM_SPECIAL, 32, .detail = operand->value});
     default:
@@ -42,8 +42,9 @@ static struct term *word_of(const struct lifting *lifting, const struct operand 
 static struct term *bare(const struct lifting *lifting, const struct operand *operand)
 {
     struct term *low = word_of(lifting, operand, 0);
-    return operand->count == 2 && operand->kind != OPERAND_PREDICATE ? BINARY(PAIR, low, word_of(lifting, operand, 1))
-                                                                     : low;
+    return operand->count == 2 && operand->kind != OPERAND_PREDICATE
+               ? BINARY(PAIR, low, word_of(lifting, operand, 1))
+               : low;
 }
 
 // For sums, where ~x is better off as -x - 1.
@@ -59,7 +60,8 @@ struct term *lift_operand(const struct lifting *lifting, const struct operand *o
     if (operand->kind == OPERAND_SPECIAL && (operand->count > 1 || !is_steady_special(operand->value)))
         return NULL;
     struct term *term = bare(lifting, operand);
-    return operand->kind == OPERAND_PREDICATE && operand->inverted ? NOT(term) : with_sign(lifting, operand, term);
+    return operand->kind == OPERAND_PREDICATE && operand->inverted ? NOT(term)
+                                                                   : with_sign(lifting, operand, term);
 }
 
 struct term *lift_condition(const struct lifting *lifting, struct condition condition)
@@ -84,7 +86,8 @@ struct term *lift_address(const struct lifting *lifting, const struct memory_ope
         if (parts[i].slot == SLOT_COUNT)
             continue;
         struct term *part = bare(lifting, &parts[i]);
-        sum = BINARY(ADD, WITH(MULTIPLY, is_wide ? widened(lifting, part, false) : part, i ? 1 : operand->scale), sum);
+        sum = BINARY(
+            ADD, WITH(MULTIPLY, is_wide ? widened(lifting, part, false) : part, i ? 1 : operand->scale), sum);
     }
     return sum;
 }
@@ -144,8 +147,9 @@ static struct term *finish_sum(const struct lifting *lifting, const struct sum *
     bool is_wide = sum->parts[0]->width == 64, is_exact = is_wide || wanted.destination;
     struct term *total = CONSTANT(is_exact ? 64 : 32, 0);
     for (unsigned i = 0; i < sum->count; i++) {
-        total = BINARY(ADD, total, with_sign(lifting, sum->signs[i],
-                                             is_exact ? widened(lifting, sum->parts[i], false) : sum->parts[i]));
+        total = BINARY(ADD, total,
+                       with_sign(lifting, sum->signs[i],
+                                 is_exact ? widened(lifting, sum->parts[i], false) : sum->parts[i]));
         // A subtraction carries when it does not borrow.
         if (is_exact && !is_wide && (sum->signs[i]->negated || sum->signs[i]->inverted))
             total = WITH(ADD, total, UINT64_C(1) << 32);
@@ -153,7 +157,9 @@ static struct term *finish_sum(const struct lifting *lifting, const struct sum *
     if (!wanted.destination)
         return part_of(lifting, total, wanted.word);
     if (is_wide)
-        return sum->count == 2 && !sum->signs[0]->negated && !sum->signs[1]->negated ? BINARY(LESS, total, sum->parts[0]) : NULL;
+        return sum->count == 2 && !sum->signs[0]->negated && !sum->signs[1]->negated
+                   ? BINARY(LESS, total, sum->parts[0])
+                   : NULL;
     bool has_two = lifting->instruction->destination_count > 2 && results[2].kind != OPERAND_DISCARDED;
     return term_intern(lifting->terms,
                        &(struct term){TERM_CARRY, 1, {total}, has_two ? wanted.destination : CARRY_ONLY});
@@ -185,7 +191,10 @@ static struct term *lift_shift_add(const struct lifting *lifting, struct wanted 
         return NULL;
     if (HAS(HIGH))
         a = amount == 3 ? BINARY(PAIR, a, source(lifting, 2)) : UNARY(SIGN_EXTEND, a);
-    add_part(&sum, part_of(lifting, BINARY(SHIFT_LEFT, a, source(lifting, amount)), 1), sources);
+    // That is how compilers add a word's sign.
+    bool is_sign = HAS(SIGN_EXTEND) && sources[amount].value == 1;
+    add_part(&sum, part_of(lifting, is_sign ? a : BINARY(SHIFT_LEFT, a, source(lifting, amount)), 1),
+             sources);
     add_part(&sum, bare(lifting, &sources[1]), &sources[1]);
     add_sources(lifting, &sum, amount + 1);
     return finish_sum(lifting, &sum, wanted);
@@ -243,7 +252,8 @@ static struct term *lift_permute(const struct lifting *lifting)
     for (unsigned i = 0, run; i < 4; i += run) {
         unsigned choice = selector->detail >> 4 * i & 15, byte = choice % 4;
         struct term *from = source(lifting, choice & 4 ? 2 : 0);
-        for (run = 1; choice < 8 && i + run < 4 && byte + run < 4 && (selector->detail >> 4 * (i + run) & 15) == choice + run;)
+        for (run = 1; choice < 8 && i + run < 4 && byte + run < 4 &&
+                      (selector->detail >> 4 * (i + run) & 15) == choice + run;)
             run++;
         struct term *field = choice < 8 ? WITH(SHIFT_RIGHT, from, 8ULL * byte)
                                         : WITH(SHIFT_SIGNED, WITH(SHIFT_LEFT, from, 24 - 8ULL * byte), 31);
@@ -253,12 +263,14 @@ static struct term *lift_permute(const struct lifting *lifting)
 }
 
 // Of `first` and the sources from `next` on, up to the predicate.
-static struct term *lift_extreme(const struct lifting *lifting, struct term *first, unsigned next, unsigned word)
+static struct term *lift_extreme(const struct lifting *lifting, struct term *first, unsigned next,
+                                 unsigned word)
 {
     unsigned last = lifting->instruction->source_count - 1;
     for (; next < last; next++) {
         struct term *other = source(lifting, next),
-                    *takes_other = BINARY(XOR, less(lifting, first, other, HAS(SIGNED)), source(lifting, last));
+                    *takes_other =
+                        BINARY(XOR, less(lifting, first, other, HAS(SIGNED)), source(lifting, last));
         first = SELECT(takes_other, part_of(lifting, other, word), part_of(lifting, first, word));
     }
     return first;
@@ -282,8 +294,8 @@ static struct term *relation(const struct lifting *lifting, struct term *a, stru
     return HAS(NE) || HAS(GE) || HAS(LE) || HAS(TRUE) ? NOT(plain) : plain;
 }
 
-// The high words decide unless they are equal. Usually `lower` is the same relation of the low words, and then
-// the two make one comparison.
+// The high words decide unless they are equal. Usually `lower` is the same relation of the low words, and
+// then the two make one comparison.
 static struct term *continued_relation(const struct lifting *lifting, struct term *a, struct term *b)
 {
     struct term *lower = source(lifting, 3), *plain = term_is_negation(lower) ? lower->operands[0] : lower;
@@ -299,7 +311,8 @@ static struct term *continued_relation(const struct lifting *lifting, struct ter
 static struct term *lift_compare(const struct lifting *lifting, unsigned destination)
 {
     struct term *a = source(lifting, 0), *b = source(lifting, 1),
-                *result = HAS(CARRY) ? continued_relation(lifting, a, b) : relation(lifting, a, b, HAS(SIGNED));
+                *result =
+                    HAS(CARRY) ? continued_relation(lifting, a, b) : relation(lifting, a, b, HAS(SIGNED));
     enum term_kind kind = HAS(AND) ? TERM_AND : HAS(OR) ? TERM_OR : TERM_XOR;
     return term_binary(lifting->terms, kind, destination ? NOT(result) : result, source(lifting, 2));
 }
@@ -317,8 +330,10 @@ static struct term *lift_pack(const struct lifting *lifting)
     struct term *result = WITH(AND, source(lifting, 1), ~(mask->detail << first_packed_bit(lifting)));
     for (unsigned i = 0; i < TRUE_PREDICATE; i++)
         if (mask->detail >> i & 1)
-            result = BINARY(OR, result, SELECT(predicate(lifting, lifting->instruction->sources->slot + i),
-                                               CONSTANT(32, UINT64_C(1) << (i + first_packed_bit(lifting))), CONSTANT(32, 0)));
+            result =
+                BINARY(OR, result,
+                       SELECT(predicate(lifting, lifting->instruction->sources->slot + i),
+                              CONSTANT(32, UINT64_C(1) << (i + first_packed_bit(lifting))), CONSTANT(32, 0)));
     return result;
 }
 
@@ -334,7 +349,8 @@ static struct term *lift_inverse(const struct lifting *lifting)
     if (HAS(64) || a->kind != TERM_ADD || !term_is(a->operands[1], 0x0ffffffe) ||
         a->operands[0]->kind != TERM_RECIPROCAL || a->operands[0]->operands[0]->kind != TERM_TO_FLOAT)
         return NULL;
-    return term_intern(lifting->terms, &(struct term){TERM_INVERSE, 32, {a->operands[0]->operands[0]->operands[0]}});
+    return term_intern(lifting->terms,
+                       &(struct term){TERM_INVERSE, 32, {a->operands[0]->operands[0]->operands[0]}});
 }
 
 static struct term *lift_word_function(const struct lifting *lifting)
@@ -351,13 +367,21 @@ static struct term *lift_word_function(const struct lifting *lifting)
         a = UNARY(FIND_BIT, HAS(SIGNED) ? BINARY(XOR, a, WITH(SHIFT_SIGNED, a, 31)) : a);
         return HAS(FROM_TOP) ? SELECT(WITH(LESS_SIGNED, a, 0), a, WITH(XOR, a, 31)) : a;
     case OPERATION_BIT_MASK:
-        return HAS(WRAP) ? NULL : BINARY(SHIFT_LEFT, WITH(ADD, BINARY(SHIFT_LEFT, CONSTANT(32, 1), source(lifting, 1)), UINT64_MAX), a);
+        return HAS(WRAP)
+                   ? NULL
+                   : BINARY(SHIFT_LEFT,
+                            WITH(ADD, BINARY(SHIFT_LEFT, CONSTANT(32, 1), source(lifting, 1)), UINT64_MAX),
+                            a);
     default:
         return HAS(64) || lifting->instruction->sources->absolute
                    ? NULL
                    : term_intern(lifting->terms,
-                                 &(struct term){lifting->instruction->operation == OPERATION_TO_FLOAT ? TERM_TO_FLOAT : TERM_RECIPROCAL,
-                                                32, {a}, HAS(SIGNED)});
+                                 &(struct term){lifting->instruction->operation == OPERATION_TO_FLOAT
+                                                    ? TERM_TO_FLOAT
+                                                    : TERM_RECIPROCAL,
+                                                32,
+                                                {a},
+                                                HAS(SIGNED)});
     }
 }
 
@@ -373,7 +397,8 @@ static struct term *lift_register(const struct lifting *lifting, unsigned word)
         // A float's sign is no integer's.
         return sources[0].negated || sources[0].absolute || sources[1].negated || sources[1].absolute
                    ? NULL
-                   : SELECT(source(lifting, 2), word_of(lifting, &sources[0], word), word_of(lifting, &sources[1], word));
+                   : SELECT(source(lifting, 2), word_of(lifting, &sources[0], word),
+                            word_of(lifting, &sources[1], word));
     case OPERATION_SHIFT:
         return lift_shift(lifting);
     case OPERATION_LOGIC:
@@ -414,7 +439,8 @@ static struct term *lift_predicate(const struct lifting *lifting, struct wanted 
         return BINARY(OR, NOT(WITH(EQUAL, lift_logic(lifting, 3, 32), 0)), source(lifting, 4));
     case OPERATION_UNPACK_PREDICATES:
         return SELECT(has_bit(lifting, source(lifting, 1), wanted.word),
-                      has_bit(lifting, source(lifting, 0), first_packed_bit(lifting) + wanted.word), predicate(lifting, slot));
+                      has_bit(lifting, source(lifting, 0), first_packed_bit(lifting) + wanted.word),
+                      predicate(lifting, slot));
     default:
         return NULL;
     }
@@ -440,6 +466,7 @@ struct term *lift_result(const struct lifting *lifting, unsigned slot)
     case OPERATION_SHIFT_ADD:
         return lift_shift_add(lifting, wanted);
     default:
-        return slot >= SLOTS_PREDICATES ? lift_predicate(lifting, wanted, slot) : lift_register(lifting, wanted.word);
+        return slot >= SLOTS_PREDICATES ? lift_predicate(lifting, wanted, slot)
+                                        : lift_register(lifting, wanted.word);
     }
 }

@@ -55,7 +55,8 @@ static struct memo *memo_for(const struct scene *scene, enum memo_kind kind, uin
     }
 }
 
-static struct term leaf_model(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number, uint32_t slot)
+static struct term leaf_model(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number,
+                              uint32_t slot)
 {
     bool is_bit = leaf == LEAF_CHOICE || (slot >= SLOTS_PREDICATES && slot < SLOT_COUNT);
     return (struct term){kind, is_bit ? 1 : 32, .detail = leaf, .birth = {scene, number, slot},
@@ -71,8 +72,10 @@ static struct term *unknown(struct scene *scene, enum leaf leaf, uint32_t number
 // It is no other term, and may be anything.
 static struct term *give_up(struct scene *scene, struct position position, uint32_t slot)
 {
-    struct term model = leaf_model(scene, TERM_UNKNOWN, LEAF_BEFORE, MIN(position.number, scene->flow.graph->instruction_count - 1), slot);
-    model.detail = (uint64_t)(position.node + 1) << 8 | (position.number == scene->flow.nodes[position.node].end);
+    struct term model = leaf_model(scene, TERM_UNKNOWN, LEAF_BEFORE,
+                                   MIN(position.number, scene->flow.graph->instruction_count - 1), slot);
+    model.detail =
+        (uint64_t)(position.node + 1) << 8 | (position.number == scene->flow.nodes[position.node].end);
     model.is_from_stack = true;
     scene->slicer->gave_up = true;
     return term_intern(&scene->slicer->terms, &model);
@@ -84,7 +87,8 @@ static struct term *read_source(const struct lifting *lifting, unsigned slot)
     const struct reading *reading = lifting->context;
     struct term *term = slice_value(reading->scene, reading->position, slot), *guard = reading->guard;
     bool is_negated = guard && term_is_negation(guard);
-    return guard && term->kind == TERM_SELECT && term->operands[0] == (is_negated ? guard->operands[0] : guard)
+    return guard && term->kind == TERM_SELECT &&
+                   term->operands[0] == (is_negated ? guard->operands[0] : guard)
                ? term->operands[1 + is_negated]
                : term;
 }
@@ -92,7 +96,8 @@ static struct term *read_source(const struct lifting *lifting, unsigned slot)
 void reading_begin(struct reading *reading, struct scene *scene, struct position position)
 {
     *reading = (struct reading){{&scene->slicer->terms, &reading->instruction, read_source, reading},
-                                .scene = scene, .position = position};
+                                .scene = scene,
+                                .position = position};
     graph_decode(scene->flow.graph, position.number, &reading->instruction);
     reading->guard = lift_condition(&reading->lifting, reading->instruction.guard);
 }
@@ -106,7 +111,8 @@ struct stack_sum {
     unsigned visits;
 };
 
-static bool add_to_stack_sum(const struct slicer *slicer, const struct term *term, int sign, struct stack_sum *sum)
+static bool add_to_stack_sum(const struct slicer *slicer, const struct term *term, int sign,
+                             struct stack_sum *sum)
 {
     if (++sum->visits > 128)
         return false;
@@ -119,9 +125,11 @@ static bool add_to_stack_sum(const struct slicer *slicer, const struct term *ter
         sum->windows += sign;
         return true;
     case TERM_ADD:
-        return add_to_stack_sum(slicer, term->operands[0], sign, sum) && add_to_stack_sum(slicer, term->operands[1], sign, sum);
+        return add_to_stack_sum(slicer, term->operands[0], sign, sum) &&
+               add_to_stack_sum(slicer, term->operands[1], sign, sum);
     case TERM_MULTIPLY:
-        return term_is(term->operands[1], UINT64_MAX) && add_to_stack_sum(slicer, term->operands[0], -sign, sum);
+        return term_is(term->operands[1], UINT64_MAX) &&
+               add_to_stack_sum(slicer, term->operands[0], -sign, sum);
     case TERM_SAME:
     case TERM_LOW:
     case TERM_PAIR:
@@ -132,8 +140,8 @@ static bool add_to_stack_sum(const struct slicer *slicer, const struct term *ter
     }
 }
 
-// Where in the stack an address is fixed, in bytes from the first stack slot; or NOWHERE. A generic one has the
-// local window added to it.
+// Where in the stack an address is fixed, in bytes from the first stack slot; or NOWHERE. A generic one has
+// the local window added to it.
 static uint32_t stack_offset(const struct slicer *slicer, const struct term *address, enum space space)
 {
     struct stack_sum sum = {STACK_REACH};
@@ -161,27 +169,32 @@ static struct term *stored(const struct reading *reading, uint32_t slot)
         return NULL;
     if (instruction->access_count == 1) {
         struct term *address = lift_address(&reading->lifting, access);
-        uint32_t start = stack_offset(reading->scene->slicer, address, access->space), own = (slot - FIRST_STACK_SLOT) * 4;
+        uint32_t start = stack_offset(reading->scene->slicer, address, access->space),
+                 own = (slot - FIRST_STACK_SLOT) * 4;
         if (start == NOWHERE ? access->space != SPACE_LOCAL && !address->is_from_stack
                              : own + 4 <= start || start + access->size <= own)
             return NULL;
         struct operand data = instruction->sources[0];
-        if (start != NOWHERE && instruction->operation == OPERATION_STORE && access->size >= 4 && start % 4 == 0) {
+        if (start != NOWHERE && instruction->operation == OPERATION_STORE && access->size >= 4 &&
+            start % 4 == 0) {
             data.slot = (uint16_t)(data.slot + (own - start) / 4);
             data.count = 1;
-            return data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER ? &reading->lifting.terms->nothing
-                                                                               : lift_operand(&reading->lifting, &data);
+            return data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER
+                       ? &reading->lifting.terms->nothing
+                       : lift_operand(&reading->lifting, &data);
         }
     }
     return unknown(reading->scene, LEAF_RESULT, reading->position.number, slot);
 }
 
 // NULL when the word cannot be traced to its store.
-static struct term *loaded_from_stack(const struct reading *reading, const struct term *address, unsigned word)
+static struct term *loaded_from_stack(const struct reading *reading, const struct term *address,
+                                      unsigned word)
 {
     const struct memory_operand *access = reading->instruction.accesses;
     struct slicer *slicer = reading->scene->slicer;
-    uint32_t offset = stack_offset(slicer, address, access->space), slot = FIRST_STACK_SLOT + offset / 4 + word;
+    uint32_t offset = stack_offset(slicer, address, access->space),
+             slot = FIRST_STACK_SLOT + offset / 4 + word;
     if (offset == NOWHERE || offset % 4 || access->size < 4)
         return NULL;
     struct term *value = slice_value(reading->scene, reading->position, slot);
@@ -200,31 +213,44 @@ static struct term *loaded(const struct reading *reading, uint32_t slot)
     const struct memory_operand *access = instruction->accesses;
     struct terms *terms = reading->lifting.terms;
     unsigned word = slot - instruction->destinations->slot;
-    if (instruction->operation != OPERATION_LOAD || word * 4 >= access->size || word >= instruction->destinations->count)
+    if (instruction->operation != OPERATION_LOAD || word * 4 >= access->size ||
+        word >= instruction->destinations->count)
         return NULL;
     bool is_constant = access->space == SPACE_CONSTANT;
     // One that was issued after a fault may have faulted too, and nothing is gained by its address.
     if (reading->scene->is_after && !is_constant && access->space != SPACE_LOCAL)
         return NULL;
-    struct term *address = lift_address(&reading->lifting, access), *value = loaded_from_stack(reading, address, word);
+    struct term *address = lift_address(&reading->lifting, access),
+                *value = loaded_from_stack(reading, address, word);
     if (is_constant && address->kind == TERM_CONSTANT && access->size >= 4)
-        return term_intern(terms, &(struct term){TERM_BANK, 32, .detail = ((uint64_t)access->bank << 32) + address->detail + 4ULL * word});
+        return term_intern(
+            terms, &(struct term){TERM_BANK, 32,
+                                  .detail = ((uint64_t)access->bank << 32) + address->detail + 4ULL * word});
     if (!value) {
-        struct term model = leaf_model(reading->scene, TERM_LOADED, LEAF_RESULT, reading->position.number, slot);
+        struct term model =
+            leaf_model(reading->scene, TERM_LOADED, LEAF_RESULT, reading->position.number, slot);
         model.operands[0] = address;
-        model.load = (struct load){access->space, (uint8_t)access->bank, (uint8_t)access->size, (uint8_t)word,
-                                   has_modifier(instruction, MODIFIER_SIGNED), access->is_read_only, is_constant};
+        model.load = (struct load){access->space,
+                                   (uint8_t)access->bank,
+                                   (uint8_t)access->size,
+                                   (uint8_t)word,
+                                   has_modifier(instruction, MODIFIER_SIGNED),
+                                   access->is_read_only,
+                                   is_constant};
         model.loop_depth = is_constant ? 0 : model.loop_depth;
         value = term_intern(terms, &model);
     }
     struct term *condition = lift_condition(&reading->lifting, access->condition);
-    return term_is(condition, 1) ? value
-                                 : term_select(terms, condition, value, unknown(reading->scene, LEAF_RESULT, reading->position.number, slot));
+    return term_is(condition, 1)
+               ? value
+               : term_select(terms, condition, value,
+                             unknown(reading->scene, LEAF_RESULT, reading->position.number, slot));
 }
 
 static bool is_uniform(uint32_t slot)
 {
-    return slot < SLOT_COUNT && (slot >= SLOTS_UNIFORM_PREDICATES || (slot >= SLOTS_UNIFORM_REGISTERS && slot < SLOTS_PREDICATES));
+    return slot < SLOT_COUNT &&
+           (slot >= SLOTS_UNIFORM_PREDICATES || (slot >= SLOTS_UNIFORM_REGISTERS && slot < SLOTS_PREDICATES));
 }
 
 // NULL when the instruction turns out to leave the slot alone.
@@ -250,7 +276,7 @@ static struct term *lift_writer(struct scene *scene, struct position position, u
 
 // Joins
 
-static struct term *edge_condition(struct scene *scene, uint32_t from, uint32_t to)
+struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to)
 {
     const struct flow_node *source = &scene->flow.nodes[from];
     const struct basic_block *block = &scene->flow.graph->blocks.items[source->block];
@@ -263,17 +289,26 @@ static struct term *edge_condition(struct scene *scene, uint32_t from, uint32_t 
     bool is_exact = reading.instruction.operation == OPERATION_BRANCH;
     struct term *leaves = reading.guard;
     if (is_exact && reading.instruction.source_count)
-        leaves = term_binary(terms, TERM_AND, leaves, lift_operand(&reading.lifting, reading.instruction.sources));
-    return target != block->successors[0] ? leaves : is_exact ? term_not(terms, leaves) : term_constant(terms, 1, 1);
+        leaves =
+            term_binary(terms, TERM_AND, leaves, lift_operand(&reading.lifting, reading.instruction.sources));
+    return target != block->successors[0] ? leaves
+           : is_exact                     ? term_not(terms, leaves)
+                                          : term_constant(terms, 1, 1);
+}
+
+bool slice_is_decided(const struct scene *scene, uint32_t node)
+{
+    const struct flow_node *to = &scene->flow.nodes[node];
+    // Further ways in close a loop.
+    return to->source_count && to->sources[0] == to->dominator &&
+           (to->source_count == 1 || to->sources[1] >= node) &&
+           !scene->flow.graph->blocks.items[scene->flow.nodes[to->dominator].block].case_count;
 }
 
 struct term *slice_arrival(struct scene *scene, uint32_t node)
 {
-    const struct flow_node *to = &scene->flow.nodes[node];
-    // Further ways in close a loop.
-    return to->source_count == 1 || (to->source_count > 1 && to->sources[1] >= node && to->sources[0] == to->dominator)
-               ? edge_condition(scene, to->sources[0], node)
-               : term_constant(&scene->slicer->terms, 1, 1);
+    return slice_is_decided(scene, node) ? slice_edge(scene, scene->flow.nodes[node].dominator, node)
+                                         : term_constant(&scene->slicer->terms, 1, 1);
 }
 
 // What must hold if the lane came to a join by one of its ways.
@@ -281,8 +316,9 @@ static struct term *way_condition(struct scene *scene, uint32_t node, uint32_t w
 {
     const struct flow_node *nodes = scene->flow.nodes;
     uint32_t from = nodes[node].sources[way];
-    struct term *condition = edge_condition(scene, from, node);
-    for (unsigned i = 0; i < MOST_CONDITIONS && from != nodes[node].dominator; i++, from = nodes[from].dominator)
+    struct term *condition = slice_edge(scene, from, node);
+    for (unsigned i = 0; i < MOST_CONDITIONS && from != nodes[node].dominator;
+         i++, from = nodes[from].dominator)
         condition = term_binary(&scene->slicer->terms, TERM_AND, condition, slice_arrival(scene, from));
     return condition;
 }
@@ -300,12 +336,13 @@ static struct term *choice(struct scene *scene, uint32_t node, uint32_t way, uin
     struct term *free = unknown(scene, LEAF_CHOICE, scene->flow.nodes[node].first, way),
                 *result = own == term_not(terms, others)
                               ? own
-                              : term_binary(terms, TERM_AND, own, term_binary(terms, TERM_OR, free, term_not(terms, others)));
+                              : term_binary(terms, TERM_AND, own,
+                                            term_binary(terms, TERM_OR, free, term_not(terms, others)));
     return memo ? memo->term = result : result;
 }
 
-// Of the ways from `first` to before `end`. Those that close a loop were taken in some other round, so nothing
-// tells which.
+// Of the ways from `first` to before `end`. Those that close a loop were taken in some other round, so
+// nothing tells which.
 static struct term *merge(struct scene *scene, uint32_t node, uint32_t first, uint32_t end, uint32_t slot)
 {
     const struct flow_node *join = &scene->flow.nodes[node];
@@ -314,7 +351,9 @@ static struct term *merge(struct scene *scene, uint32_t node, uint32_t first, ui
         struct term *value = slice_value(scene, end_of(scene, join->sources[way]), slot);
         if (value != result)
             result = term_select(&scene->slicer->terms,
-                                 first ? unknown(scene, LEAF_CHOICE, join->first, way) : choice(scene, node, way, end), value, result);
+                                 first ? unknown(scene, LEAF_CHOICE, join->first, way)
+                                       : choice(scene, node, way, end),
+                                 value, result);
     }
     return result;
 }
@@ -366,7 +405,8 @@ static struct term *written_in_node(struct scene *scene, struct position positio
     struct slicer *slicer = scene->slicer;
     uint32_t first = scene->flow.nodes[position.node].first;
     bool is_stack = slot >= FIRST_STACK_SLOT;
-    for (uint32_t end = position.number; slicer->steps &&
+    for (uint32_t end = position.number;
+         slicer->steps &&
          (end = last_writer(scene->flow.graph, first, end, is_stack ? SLOT_STACK : slot)) != NOWHERE;) {
         struct position writer = {position.node, end};
         if (end == scene->skipped && position.node == 0)

@@ -14,7 +14,8 @@ enum {
     MEMO_SIZE = 1 << 14,
 };
 
-// Slots from here on are words of the stack. Their offsets count from the first stack pointer, less this reach.
+// Slots from here on are words of the stack. Their offsets count from the first stack pointer, less this
+// reach.
 enum { FIRST_STACK_SLOT = 1024, STACK_REACH = 1 << 24 };
 
 struct position {
@@ -45,7 +46,7 @@ struct slicer {
     size_t steps; // left
     unsigned depth, scene_count;
     bool gave_up;
-    struct term *stack_root; // the first stack pointer; NULL until it is met
+    struct term *stack_root;     // the first stack pointer; NULL until it is met
     ARRAY(uint32_t) stack_slots; // that loads were traced through; the owner frees the items
     size_t memo_count;
     struct memo memos[MEMO_SIZE];
@@ -71,6 +72,10 @@ void reading_begin(struct reading *reading, struct scene *scene, struct position
 
 // Never NULL: past a limit, it is unknown.
 struct term *slice_value(struct scene *scene, struct position position, uint32_t slot);
+// What is true of any lane that went from one node to the next.
+struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to);
+// Whether a lane at its dominator comes to the node whenever the next term holds.
+bool slice_is_decided(const struct scene *scene, uint32_t node);
 // What is true of any lane that came to the node from its dominator.
 struct term *slice_arrival(struct scene *scene, uint32_t node);
 

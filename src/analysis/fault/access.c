@@ -1,5 +1,6 @@
 #include "analysis/fault/access.h"
 
+#include "analysis/fault/recovery.h"
 #include "sass/describe.h"
 #include "sass/passage.h"
 
@@ -13,76 +14,51 @@ struct inquiry {
     struct graph *graph;
     struct instruction instruction;
     uint32_t exception;
+    struct lane lanes[WARP_LANES]; // that stand with that one, and could supply an address
+    unsigned lane_count;
 };
 
-static void set_confidence(const struct inquiry *inquiry, struct access *access, enum confidence confidence,
-                           const char *format, ...) PRINTF_LIKE(4, 5);
-static void set_confidence(const struct inquiry *inquiry, struct access *access, enum confidence confidence,
-                           const char *format, ...)
+static void set_grounds(struct access *access, struct grounds grounds)
 {
-    struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
-    access->confidence = confidence;
-    access->reason = text_finish(&text, &inquiry->program->arena);
+    access->grounds = grounds;
+    access->confidence = grounds.kind < GROUNDS_RECOMPUTED    ? CONFIDENCE_CERTAIN
+                         : grounds.kind == GROUNDS_RECOMPUTED ? CONFIDENCE_RECOVERED
+                         : grounds.kind < GROUNDS_WRITTEN     ? CONFIDENCE_LIKELY
+                                                              : CONFIDENCE_STALE;
 }
+
+// By the address's own registers
 
 static struct passage passage_to_stop(const struct inquiry *inquiry, const struct slot_set *slots)
 {
     return passage_between(inquiry->graph, inquiry->error->pc, inquiry->lane->row.pc, slots);
 }
 
-// A core does not say how often the warp passed the place where it stopped.
-static void doubt_further_rounds(const struct inquiry *inquiry, struct access *access,
-                                 const struct slot_set *slots)
+static struct grounds judge_registers(const struct inquiry *inquiry, const struct memory_operand *operand)
 {
-    struct passage round = passage_around(inquiry->graph, inquiry->lane->row.pc, slots);
-    if (round.outcome == PASSAGE_WRITTEN || round.outcome == PASSAGE_WRITTEN_BY_FIRST)
-        set_confidence(inquiry, access, CONFIDENCE_LIKELY,
-                       "unless the warp went round its loop again, which writes %s",
-                       slot_name(round.slot).text);
-    else if (round.outcome != PASSAGE_UNTOUCHED)
-        set_confidence(inquiry, access, CONFIDENCE_LIKELY,
-                       "unless the warp went round its loop again, and we cannot tell what that writes");
-}
-
-static void judge_confidence(const struct inquiry *inquiry, struct access *access)
-{
-    struct slot_set slots = address_slots(&access->operand);
-    if (slots_first_common(&slots, &slots) == SLOT_COUNT) {
-        set_confidence(inquiry, access, CONFIDENCE_CERTAIN, "it is a constant");
-        return;
-    }
+    static const enum grounds_kind kinds[] = {[PASSAGE_UNTOUCHED] = GROUNDS_UNTOUCHED,
+                                              [PASSAGE_WRITTEN_BY_FIRST] = GROUNDS_OWN_LOAD,
+                                              [PASSAGE_WRITTEN] = GROUNDS_WRITTEN,
+                                              [PASSAGE_UNKNOWN_CODE] = GROUNDS_UNKNOWN_CODE,
+                                              [PASSAGE_NO_PATH] = GROUNDS_NO_PATH};
+    struct slot_set slots = address_slots(operand);
+    if (slots_first_common(&slots, &slots) == SLOT_COUNT)
+        return (struct grounds){GROUNDS_CONSTANT};
     struct passage passage = passage_to_stop(inquiry, &slots);
-    uint64_t offset = passage.culprit.address - inquiry->error->function->address;
-    switch (passage.outcome) {
-    case PASSAGE_UNTOUCHED:
-        set_confidence(inquiry, access, CONFIDENCE_CERTAIN, "not written since the fault");
-        break;
-    case PASSAGE_WRITTEN_BY_FIRST:
-        set_confidence(inquiry, access, CONFIDENCE_LIKELY, "only this load could have written %s",
-                       slot_name(passage.slot).text);
-        break;
-    case PASSAGE_WRITTEN:
-        set_confidence(inquiry, access, CONFIDENCE_STALE,
-                       "%s at +0x%" PRIx64 " may have written %s since the fault", passage.culprit.name,
-                       offset, slot_name(passage.slot).text);
-        break;
-    case PASSAGE_UNKNOWN_CODE:
-        set_confidence(inquiry, access, CONFIDENCE_STALE,
-                       "%s at +0x%" PRIx64
-                       " may have run since the fault, and we cannot tell what that wrote",
-                       passage.culprit.name ? passage.culprit.name : "an unknown instruction", offset);
-        break;
-    case PASSAGE_NO_PATH:
-        set_confidence(inquiry, access, CONFIDENCE_STALE,
-                       "we cannot tell what ran between the fault and where the warp stopped");
-        break;
-    }
-    if (access->confidence != CONFIDENCE_STALE)
-        doubt_further_rounds(inquiry, access, &slots);
+    struct grounds grounds = {kinds[passage.outcome], passage.slot, passage.culprit.name,
+                              passage.culprit.address - inquiry->error->function->address};
+    if (inquiry->lane->row.pc == inquiry->error->pc)
+        grounds.kind = GROUNDS_UNTOUCHED;
+    if (grounds.kind >= GROUNDS_WRITTEN)
+        return grounds;
+    // A core does not say how often the warp passed the place where it stopped.
+    struct passage round = passage_around(inquiry->graph, inquiry->lane->row.pc, &slots);
+    if (round.outcome == PASSAGE_UNTOUCHED)
+        return grounds;
+    // Had it gone round, the load would have delivered.
+    return grounds.kind == GROUNDS_OWN_LOAD
+               ? grounds
+               : (struct grounds){GROUNDS_LOOP, round.outcome <= PASSAGE_WRITTEN ? round.slot : SLOT_COUNT};
 }
 
 // Whether a predicate still says which lanes ran the instruction.
@@ -118,47 +94,153 @@ static bool compute_address(const struct machine *machine, const struct memory_o
                  add_term(machine, operand->uniform, operand->uniform_is_pair, 1, address);
     if (!operand->base_is_pair && !operand->uniform_is_pair)
         *address = (uint32_t)*address;
-    if (operand->low_bits_are_count)
-        *address -= *address % operand->size;
     return known;
 }
 
-static void gather_lanes(const struct inquiry *inquiry, struct access *access)
+static void add_lane(const struct inquiry *inquiry, struct access *access, const struct lane *lane,
+                     uint64_t address)
+{
+    struct lane_access *one = &access->lanes[access->lane_count++];
+    *one = (struct lane_access){*lane};
+    if (access->operand.low_bits_are_count)
+        address -= address % access->operand.size;
+    if (access->confidence != CONFIDENCE_STALE)
+        one->address = address_judge(inquiry->program, lane, &access->operand, address);
+}
+
+static void forget_addresses(struct access *access, struct grounds grounds)
+{
+    set_grounds(access, grounds);
+    for (unsigned i = 0; i < access->lane_count; i++)
+        access->lanes[i].address = (struct judged_address){0};
+}
+
+static void read_registers(const struct inquiry *inquiry, struct access *access)
 {
     struct condition conditions[] = {inquiry->instruction.guard, access->operand.condition};
     enum confidence trust[] = {predicate_confidence(inquiry, conditions[0]),
                                predicate_confidence(inquiry, conditions[1])};
-    struct core *core = inquiry->program->core;
-    struct lane lanes[WARP_LANES];
-    for (unsigned i = 0, count = warp_read_lanes(core, inquiry->lane->warp, lanes); i < count; i++) {
-        const struct lane *lane = &lanes[i];
-        bool takes_part = lane->row.pc == inquiry->lane->row.pc &&
-                          (lane_is_active(lane) || lane->row.exception) &&
-                          access->operand.lanes >> lane->row.id & 1;
-        struct machine machine = {core, lane};
+    set_grounds(access, judge_registers(inquiry, &access->operand));
+    for (const struct lane *lane = inquiry->lanes; lane < inquiry->lanes + inquiry->lane_count; lane++) {
+        struct machine machine = {inquiry->program->core, lane};
+        bool takes_part = true;
         for (size_t j = 0; j < COUNT_OF(conditions); j++) {
             struct word predicate = machine_slot(&machine, conditions[j].slot);
             if (trust[j] != CONFIDENCE_STALE && predicate.state == KNOWN)
                 takes_part &= (predicate.value != 0) != conditions[j].negated;
             access->lanes_uncertain |= trust[j] != CONFIDENCE_CERTAIN || predicate.state != KNOWN;
         }
-        if (!takes_part)
-            continue;
-        struct lane_access *one = &access->lanes[access->lane_count++];
         uint64_t address;
-        one->lane = *lane;
-        if (access->confidence == CONFIDENCE_STALE)
-            continue;
-        if (compute_address(&machine, &access->operand, &address))
-            one->address = address_judge(inquiry->program, lane, &access->operand, address);
-        else
-            set_confidence(inquiry, access, CONFIDENCE_STALE, "its registers are not in this core");
+        if (!compute_address(&machine, &access->operand, &address) && takes_part &&
+            access->confidence != CONFIDENCE_STALE)
+            forget_addresses(access, (struct grounds){GROUNDS_NOT_DUMPED});
+        if (takes_part)
+            add_lane(inquiry, access, lane, address);
     }
     if (access->lane_count == 0 && access->confidence != CONFIDENCE_STALE)
-        set_confidence(inquiry, access, CONFIDENCE_STALE, "by the predicates, no lane ran this instruction");
-    for (unsigned i = 0; access->confidence == CONFIDENCE_STALE && i < access->lane_count; i++)
-        access->lanes[i].address = (struct judged_address){0};
+        set_grounds(access, (struct grounds){GROUNDS_NO_LANE});
 }
+
+// By all that is left
+
+static uint32_t lanes_at_fault(const struct inquiry *inquiry)
+{
+    uint32_t lanes = 0;
+    for (unsigned i = 0; i < inquiry->lane_count; i++)
+        lanes |= (uint32_t)(inquiry->lanes[i].row.exception != 0) << inquiry->lanes[i].row.id;
+    return lanes;
+}
+
+// The lanes that the exception may be about must all be among those with an address.
+static bool is_enough(const struct inquiry *inquiry, const struct recovery *recovery)
+{
+    uint32_t needed =
+        lanes_at_fault(inquiry) ? lanes_at_fault(inquiry) & recovery->running : recovery->running;
+    return needed && !(needed & ~recovery->known);
+}
+
+static void take_lanes(const struct inquiry *inquiry, struct access *access, const struct recovery *recovery,
+                       struct grounds grounds)
+{
+    set_grounds(access, grounds);
+    access->lane_count = 0;
+    access->lanes_uncertain = recovery->lanes_uncertain;
+    for (const struct lane *lane = inquiry->lanes; lane < inquiry->lanes + inquiry->lane_count; lane++)
+        if ((access->confidence == CONFIDENCE_STALE ? recovery->running : recovery->known) >> lane->row.id &
+            1)
+            add_lane(inquiry, access, lane, recovery->addresses[lane->row.id]);
+}
+
+static struct grounds recovered_grounds(struct grounds own, const struct recovery *recovery)
+{
+    bool is_untouched = own.kind <= GROUNDS_UNTOUCHED || own.kind == GROUNDS_LOOP;
+    if (own.kind == GROUNDS_CONSTANT)
+        return own;
+    if (recovery->may_run_anew)
+        return (struct grounds){GROUNDS_CALLED_AGAIN};
+    if (!recovery->is_steady)
+        return is_untouched ? own : (struct grounds){GROUNDS_LATEST_ROUND};
+    if (is_untouched)
+        return own.kind == GROUNDS_LOOP ? (struct grounds){GROUNDS_FIRST_ROUND} : own;
+    return (struct grounds){recovery->is_from_memory ? GROUNDS_MEMORY : GROUNDS_RECOMPUTED};
+}
+
+// A load that writes over its own address may have delivered after all. What it loaded is then seldom an
+// aligned address, and often a small number.
+static bool may_be_data(const struct inquiry *inquiry, const struct memory_operand *operand,
+                        const struct recovery *recovery)
+{
+    enum { SMALL = 1 << 16 };
+    struct slot_set written = instruction_writes(&inquiry->instruction), own = address_slots(operand);
+    bool is_misaligned = false, is_small = operand->base_is_pair, is_same = true;
+    if (slots_first_common(&written, &own) == SLOT_COUNT || inquiry->lane->row.pc == inquiry->error->pc)
+        return false;
+    uint64_t first = recovery->addresses[__builtin_ctz(recovery->known)];
+    for (unsigned i = 0; i < WARP_LANES; i++) {
+        uint64_t address = recovery->addresses[i];
+        if (!(recovery->known >> i & 1))
+            continue;
+        is_misaligned |= address % access_alignment(operand) != 0;
+        is_small &= (uint32_t)(address - (uint64_t)operand->offset) < (operand->size == 1 ? 256 : SMALL);
+        is_same &= address == first;
+    }
+    return (is_misaligned && !flaws_explain(FLAW_MISALIGNED, inquiry->exception)) ||
+           (is_small && (is_same || operand->size < 4));
+}
+
+// Leaves the derivation that the answer rests on, if any.
+static void recover(const struct inquiry *inquiry, struct access *access, struct recovery *recovery)
+{
+    const struct recovery_plan plan = {inquiry->program, inquiry->error, &inquiry->instruction,
+                                       &access->operand, inquiry->lanes, inquiry->lane_count};
+    recovery_run(recovery, &plan, ASSUME_NOTHING);
+    // The core does not fit the code, so only the registers themselves are believed.
+    if (!recovery->running || (lanes_at_fault(inquiry) && !(lanes_at_fault(inquiry) & recovery->agreeing)))
+        return;
+    if (is_enough(inquiry, recovery)) {
+        take_lanes(inquiry, access, recovery, recovered_grounds(access->grounds, recovery));
+        return;
+    }
+    if (access->confidence == CONFIDENCE_CERTAIN)
+        return;
+    struct recovery direct;
+    struct grounds grounds = access->grounds;
+    recovery_run(&direct, &plan, ASSUME_DIRECT);
+    if (is_enough(inquiry, &direct) && !may_be_data(inquiry, &access->operand, &direct)) {
+        take_lanes(inquiry, access, &direct,
+                   access->confidence == CONFIDENCE_LIKELY ? grounds
+                                                           : (struct grounds){GROUNDS_FIRST_ARRIVAL});
+        derivation_end(recovery->derivation);
+        *recovery = direct;
+        return;
+    }
+    derivation_end(direct.derivation);
+    if (grounds.kind == GROUNDS_OWN_LOAD || grounds.kind == GROUNDS_LOOP)
+        grounds.kind = grounds.kind == GROUNDS_LOOP ? GROUNDS_NO_PATH : GROUNDS_WRITTEN;
+    take_lanes(inquiry, access, recovery, grounds);
+}
+
+// Which lane is to blame
 
 static bool is_on_line(const struct lane_access *one, uint64_t base, int64_t stride)
 {
@@ -208,23 +290,43 @@ static unsigned blame(const struct inquiry *inquiry, const struct access *access
            (flaws != 0) * 2U + is_far_from_most(access, one);
 }
 
-static void examine(const struct inquiry *inquiry, struct access *access)
+static const struct origin *trace_focus(const struct inquiry *inquiry, const struct access *access,
+                                        const struct recovery *recovery)
+{
+    const struct lane_access *focus = &access->lanes[access->focus];
+    bool is_known = access->confidence != CONFIDENCE_STALE;
+    if (!access->lane_count || !(recovery->agreeing >> focus->lane.row.id & 1) ||
+        !derivation_solve(recovery->derivation, &focus->lane))
+        return NULL;
+    struct bad_address address = {derivation_formula(recovery->derivation, recovery->address, false),
+                                  &access->operand, is_known ? &focus->address : NULL,
+                                  is_known && is_far_from_most(access, focus)};
+    return address.formula ? origin_of(inquiry->program, &address) : NULL;
+}
+
+static void examine(struct inquiry *inquiry, struct access *access)
 {
     struct text expression = {0};
     address_spell(&access->operand, &expression);
     access->expression = text_finish(&expression, &inquiry->program->arena);
-    judge_confidence(inquiry, access);
-    gather_lanes(inquiry, access);
+    struct lane *lanes = inquiry->lanes;
+    inquiry->lane_count = 0;
+    for (unsigned i = 0, count = warp_read_lanes(inquiry->program->core, inquiry->lane->warp, lanes);
+         i < count; i++)
+        if (lanes[i].row.pc == inquiry->lane->row.pc &&
+            (lane_is_active(&lanes[i]) || lanes[i].row.exception) &&
+            access->operand.lanes >> lanes[i].row.id & 1)
+            lanes[inquiry->lane_count++] = lanes[i];
+    struct recovery recovery;
+    read_registers(inquiry, access);
+    recover(inquiry, access, &recovery);
     if (access->confidence != CONFIDENCE_STALE)
         find_pattern(access);
     for (unsigned i = 1; i < access->lane_count; i++)
         if (blame(inquiry, access, &access->lanes[i]) > blame(inquiry, access, &access->lanes[access->focus]))
             access->focus = i;
-}
-
-static bool explains(const struct access *access, uint32_t code)
-{
-    return access->lane_count && flaws_explain(access->lanes[access->focus].address.flaws, code);
+    access->origin = trace_focus(inquiry, access, &recovery);
+    derivation_end(recovery.derivation);
 }
 
 struct access *access_examine(struct program *program, const struct lane *lane, const struct place *error,
@@ -249,36 +351,26 @@ bool register_at_fault(struct program *program, const struct lane *lane, const s
     slots_add(&slots, slot, 1);
     struct word word = machine_slot(&(struct machine){program->core, lane}, slot);
     *value = word.value;
-    return graph && word.state == KNOWN &&
-           (lane->row.pc == error->pc ||
-            passage_between(graph, error->pc, lane->row.pc, &slots).outcome == PASSAGE_UNTOUCHED);
-}
-
-struct access *access_find(struct program *program, const struct lane *lane, const struct place *error,
-                           uint32_t code)
-{
-    struct inquiry inquiry = {program, lane, error, .exception = code};
-    struct code function = place_code(error);
-    if (!instruction_at(&function, error->pc, &inquiry.instruction) ||
-        inquiry.instruction.access_count == 0 ||
-        !(inquiry.graph = binary_graph(error->binary, error->function)))
-        return NULL;
-    unsigned count = inquiry.instruction.access_count;
-    struct access *sides = ARENA_NEW(&program->arena, struct access, count);
-    for (unsigned i = 0; sides && i < count; i++) {
-        sides[i].operand = inquiry.instruction.accesses[i];
-        examine(&inquiry, &sides[i]);
+    if (graph && word.state == KNOWN &&
+        (lane->row.pc == error->pc ||
+         passage_between(graph, error->pc, lane->row.pc, &slots).outcome == PASSAGE_UNTOUCHED))
+        return true;
+    struct derivation *derivation = derivation_begin(program, lane, error, ASSUME_NOTHING);
+    struct number number = {0, EVIDENCE_NONE};
+    if (derivation) {
+        struct operand operand = {slot < SLOTS_PREDICATES ? OPERAND_REGISTER : OPERAND_PREDICATE,
+                                  (uint16_t)slot, 1};
+        struct term *term = derivation_operand(derivation, &operand);
+        derivation_solve(derivation, lane);
+        number = derivation_number(derivation, term, false);
     }
-    // A copy reads global memory and writes shared memory. The exception tells which side failed.
-    if (sides && count == 2 &&
-        (code == EXCEPTION_OUT_OF_RANGE ||
-         (code == EXCEPTION_MISALIGNED && !explains(&sides[0], code) && explains(&sides[1], code))))
-        return &sides[1];
-    return sides;
+    derivation_end(derivation);
+    *value = (uint32_t)number.value;
+    return number.evidence == EVIDENCE_STATE;
 }
 
 const char *confidence_name(enum confidence confidence)
 {
-    static const char *const names[] = {"certain", "likely", "stale"};
+    static const char *const names[] = {"certain", "recovered", "likely", "stale"};
     return names[confidence];
 }

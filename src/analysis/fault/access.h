@@ -2,9 +2,36 @@
 #ifndef ANALYSIS_FAULT_ACCESS_H
 #define ANALYSIS_FAULT_ACCESS_H
 
-#include "analysis/fault/address.h"
+#include "analysis/fault/origin.h"
 
-enum confidence { CONFIDENCE_CERTAIN, CONFIDENCE_LIKELY, CONFIDENCE_STALE };
+enum confidence { CONFIDENCE_CERTAIN, CONFIDENCE_RECOVERED, CONFIDENCE_LIKELY, CONFIDENCE_STALE };
+
+// Why an access has its confidence.
+struct grounds {
+    enum grounds_kind {
+        GROUNDS_CONSTANT,
+        GROUNDS_UNTOUCHED,
+        GROUNDS_FIRST_ROUND,
+
+        GROUNDS_RECOMPUTED,
+
+        GROUNDS_OWN_LOAD,      // nothing else writes the slot
+        GROUNDS_LOOP,          // it writes the slot; SLOT_COUNT if we cannot tell
+        GROUNDS_LATEST_ROUND,  // recomputed, but a loop changes it
+        GROUNDS_FIRST_ARRIVAL, // recomputed, if the warp has not been to its stop before
+        GROUNDS_CALLED_AGAIN,
+        GROUNDS_MEMORY,
+
+        GROUNDS_WRITTEN,      // the slot, by the culprit
+        GROUNDS_UNKNOWN_CODE, // the culprit
+        GROUNDS_NO_PATH,
+        GROUNDS_NOT_DUMPED,
+        GROUNDS_NO_LANE,
+    } kind;
+    unsigned slot;
+    const char *culprit; // an instruction's name; NULL for one that we do not know
+    uint64_t offset;     // of that, in the function
+};
 
 struct lane_access {
     struct lane lane;
@@ -16,8 +43,9 @@ struct access {
     struct memory_operand operand;
     const char *expression; // "R2:R3 + 0x10"
     enum confidence confidence;
-    const char *reason;   // for that confidence
-    bool lanes_uncertain; // the guard has changed since, so some of these lanes may have skipped it
+    struct grounds grounds;
+    const struct origin *origin; // of the focus lane's address, even a stale one; or NULL
+    bool lanes_uncertain;        // some of these lanes may have skipped it
     struct lane_access lanes[WARP_LANES];
     unsigned lane_count, focus; // focus: the index of the lane most to blame
     bool has_pattern;           // most lanes are at base + stride * lane
@@ -25,12 +53,8 @@ struct access {
     int64_t stride;
 };
 
-// For the warp of `lane`, which raised exception `code` at `error`. NULL when the instruction there has no
-// memory operand that we decode. It lives in the program's arena.
-struct access *access_find(struct program *program, const struct lane *lane, const struct place *error,
-                           uint32_t code);
-
-// The same for one operand of the instruction. NULL when there is no code there, or memory runs out.
+// For one operand of the instruction at `error`, where the warp of `lane` raised exception `code`. It lives
+// in the program's arena. NULL when there is no code there, or memory runs out.
 struct access *access_examine(struct program *program, const struct lane *lane, const struct place *error,
                               uint32_t code, const struct memory_operand *operand);
 // What a register held when the lane last came to the instruction at `error`. False when that is lost.

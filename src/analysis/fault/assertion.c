@@ -1,5 +1,6 @@
 #include "analysis/fault/assertion.h"
 
+#include "analysis/derive/derive.h"
 #include "core/memory.h"
 #include "sass/constants.h"
 
@@ -90,6 +91,59 @@ static const char *string_argument(const struct call *call, unsigned first_regis
     return high.kind == CONSTANT_IMMEDIATE ? string_at(image, (uint64_t)high.value << 32 | low.value) : NULL;
 }
 
+// Whether it may differ among the threads of a launch.
+static bool varies(const struct formula *formula)
+{
+    struct input_list inputs = {0};
+    inputs_gather(&inputs, formula);
+    for (size_t i = 0; i < inputs.count; i++)
+        if (inputs.items[i]->kind != INPUT_ARGUMENT && inputs.items[i]->kind != INPUT_DIMENSION)
+            return true;
+    return false;
+}
+
+static const struct requirement *requirement_of(const struct call *call, struct derivation *derivation)
+{
+    static const enum modifier opposite[] = {
+        [MODIFIER_LT] = MODIFIER_GE, [MODIFIER_EQ] = MODIFIER_NE, [MODIFIER_LE] = MODIFIER_GT,
+        [MODIFIER_GT] = MODIFIER_LE, [MODIFIER_NE] = MODIFIER_EQ, [MODIFIER_GE] = MODIFIER_LT};
+    static const enum modifier mirrored[] = {
+        [MODIFIER_LT] = MODIFIER_GT, [MODIFIER_EQ] = MODIFIER_EQ, [MODIFIER_LE] = MODIFIER_GE,
+        [MODIFIER_GT] = MODIFIER_LT, [MODIFIER_NE] = MODIFIER_NE, [MODIFIER_GE] = MODIFIER_LE};
+    bool is_sure;
+    struct term *reason =
+        derivation_solve(derivation, call->lane) ? derivation_reason(derivation, &is_sure) : NULL;
+    struct comparison_terms terms;
+    if (!reason || !derivation_comparison(derivation, reason, &terms))
+        return NULL;
+    // One unsigned comparison often stands for both bounds of a signed index.
+    const struct formula *left = derivation_formula(derivation, terms.left, true),
+                         *right = derivation_formula(derivation, terms.right, true);
+    struct requirement *requirement =
+        left && right ? ARENA_NEW(&call->program->arena, struct requirement, 1) : NULL;
+    if (!requirement)
+        return NULL;
+    enum modifier relation = opposite[terms.relation];
+    *requirement = !varies(left) && varies(right)
+                       ? (struct requirement){right, left, mirrored[relation], is_sure, !terms.is_signed}
+                       : (struct requirement){left, right, relation, is_sure, !terms.is_signed};
+    inputs_gather(&requirement->inputs, requirement->left);
+    inputs_gather(&requirement->inputs, requirement->right);
+    return requirement;
+}
+
+static const struct requirement *find_requirement(const struct call *call)
+{
+    struct derivation *derivation =
+        call->lane ? derivation_begin(call->program, call->lane,
+                                      program_place_in(call->program, call->site->binary, call->address),
+                                      ASSUME_NOTHING)
+                   : NULL;
+    const struct requirement *requirement = derivation ? requirement_of(call, derivation) : NULL;
+    derivation_end(derivation);
+    return requirement;
+}
+
 struct assertion assertion_recover(struct program *program, const struct lane *lane, const struct place *site)
 {
     struct code code = place_code(site);
@@ -111,5 +165,6 @@ struct assertion assertion_recover(struct program *program, const struct lane *l
     if (!assertion.file)
         return (struct assertion){0};
     assertion.line = line.kind == CONSTANT_IMMEDIATE ? line.value : 0;
+    assertion.comparison = find_requirement(&call);
     return assertion;
 }

@@ -1,0 +1,41 @@
+#include "analysis/fault/recovery.h"
+
+void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, enum assumption assumption)
+{
+    struct derivation *derivation =
+        plan->lane_count ? derivation_begin(plan->program, plan->lanes, plan->error, assumption) : NULL;
+    *recovery = (struct recovery){derivation, .is_steady = true};
+    if (!derivation)
+        return;
+    struct term *address = recovery->address = derivation_address(derivation, plan->operand),
+                *always =
+                    derivation_condition(derivation, (struct condition){SLOTS_PREDICATES + TRUE_PREDICATE}),
+                *conditions[] = {derivation_condition(derivation, plan->instruction->guard),
+                                 derivation_condition(derivation, plan->operand->condition),
+                                 derivation_passage(derivation)};
+    for (const struct lane *lane = plan->lanes; lane < plan->lanes + plan->lane_count; lane++) {
+        uint32_t bit = UINT32_C(1) << lane->row.id;
+        bool runs = derivation_solve(derivation, lane);
+        if (!runs)
+            continue;
+        if (!recovery->agreeing)
+            recovery->may_run_anew = !derivation_is_steady(derivation, always);
+        recovery->agreeing |= bit;
+        for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+            struct number holds = derivation_number(derivation, conditions[i], false);
+            bool is_sure = holds.evidence == EVIDENCE_STATE &&
+                           (conditions[i] == always || derivation_is_steady(derivation, conditions[i]));
+            recovery->lanes_uncertain |= !is_sure;
+            // A lane that has the exception ran it in some round.
+            runs &= holds.evidence != EVIDENCE_STATE || holds.value || (!is_sure && lane->row.exception);
+        }
+        struct number number = derivation_number(derivation, address, false);
+        recovery->running |= runs ? bit : 0;
+        if (!runs || !number_is_known(number))
+            continue;
+        recovery->known |= bit;
+        recovery->addresses[lane->row.id] = (uint64_t)number.value;
+        recovery->is_from_memory |= number.evidence == EVIDENCE_MEMORY;
+        recovery->is_steady = recovery->is_steady && derivation_is_steady(derivation, address);
+    }
+}
