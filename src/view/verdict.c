@@ -39,8 +39,11 @@ void verdict_text(struct output *output, const struct diagnosis *diagnosis, cons
         put(screen, "rank %" PRId32 ": ", record->process.items->rank);
     put_styled(screen, STYLE_ALARM, "%.300s", text_string(&headline));
     screen_break(screen);
-    if (diagnosis->faults.list.count)
-        put_cause(screen, output->program, diagnosis->faults.list.items[0]);
+    const struct fault *fault = diagnosis->faults.list.count ? diagnosis->faults.list.items[0] : NULL;
+    if (fault)
+        put_cause(screen, output->program, fault);
+    if (fault && fault->focus.warp)
+        put_launch_briefly(output, fault->focus.warp->block->grid, INDENT);
     struct text quoted = {0};
     text_add_shell_word(&quoted, path);
     put_detail(screen, "for more: cudbg-core inspect ", text_string(&quoted));
