@@ -140,15 +140,15 @@ def tensor_map(address=BUFFER, rank=2, rows=8):
                        63, rows - 1, 0, 0, 0, 15, 3, 0, 0, 0).ljust(128, b"\0")
 
 
-def tensor_fault(folder, **fields):
+def tensor_core(folder, **fields):
     snippet = copying(TENSOR_LOAD, third=-16, address=MAP)
     snippet.core.memory = {BUFFER: 1024, MAP: tensor_map(**fields)}
     snippet.core.flags = 0
-    return first_fault(snippet.save(folder))
+    return snippet.save(folder)
 
 
 def test_a_tensor_copy_has_its_coordinates_and_map(tmp_path):
-    fault = tensor_fault(tmp_path)
+    fault = first_fault(tensor_core(tmp_path))
     copy = fault["copy"]
     assert (copy["coordinates"], copy["size"], fault["findings"]) == ([-16, 4], 128, [])
     assert operands_of(copy)[0] == ("tensor_map", "read", "generic", hex(MAP))
@@ -159,7 +159,14 @@ def test_a_tensor_copy_has_its_coordinates_and_map(tmp_path):
     (dict(rows=9), "tensor_outside"), (dict(address=BUFFER - 16), "tensor_outside"),
     (dict(rank=3), "tensor_rank"), (dict(address=0), "empty_tensor_map")])
 def test_a_bad_tensor_map(tmp_path, fields, kind):
-    assert [finding["kind"] for finding in tensor_fault(tmp_path, **fields)["findings"]] == [kind]
+    assert [finding["kind"] for finding in first_fault(tensor_core(tmp_path, **fields))["findings"]] == [kind]
+
+
+def test_shrink_keeps_the_tensor_map(tmp_path):
+    core = tensor_core(tmp_path, rows=9)
+    text("shrink", core, "-o", tmp_path / "small")
+    whole, small = first_fault(core), first_fault(tmp_path / "small")
+    assert (small["copy"], small["findings"]) == (whole["copy"], whole["findings"])
 
 
 @pytest.mark.parametrize("instruction, value, role, address, word", [

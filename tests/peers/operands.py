@@ -33,8 +33,9 @@ def expected_modifiers(instruction):
     if name in ("SYNCS", "BAR"):
         return {m.replace("POPC", "ADD") for m in modifiers} & {"EXCH", "ARV", "ADD", "AND", "OR"}
     if name in ("I2F", "F2I"):
-        return set(re.sub(r"U32|TRUNC|.TZ|RP", "", " ".join(modifiers)).replace("U64", "64").replace("S64", "64").split()
-                   ) | (set() if {"U32", "U64"} & set(modifiers) else {"S"})
+        is_signed = not {"U32", "U64"} & set(modifiers)
+        return {m[1:] for m in modifiers if m.endswith("64")} | ({"S"} if is_signed else set()) | (
+            set(modifiers) - {"U32", "U64", "S64", "TRUNC", "FTZ", "NTZ", "RP"})
     if name == "FSETP":
         relation = {"NUM": "T", "NAN": "F U", "T": "T U"}.get(modifiers[0], modifiers[0].replace("U", " U"))
         return {*relation.split(), *modifiers[1:]}

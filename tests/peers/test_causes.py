@@ -64,13 +64,14 @@ def test_a_tensor_map_in_the_parameters(tmp_path, arch, opcode, before):
 
 @pytest.mark.parametrize("arch", [80, 90, 100, 120])
 def test_inferred_fields(tmp_path, arch):
-    parameters = struct.pack("<QqifdhiQQfi", 0x7F3000000000, 768, 5, 0.5, 1.25, 32, 9, 0x7F3100000000, 0x7F32 << 32, 2, -7)
-    parameters = parameters[:34] + bytes(2) + parameters[34:]
+    parameters = struct.pack("<Qqifdh2xiQ", 0x7F3000000000, 768, 5, 0.5, 1.25, 32, 9, 0x7F3100000000)
+    parameters += struct.pack("<Qfi", 0x7F3200000000, 2, -7)
     _, core = fault_at(tmp_path, toolkit.compile_cubin(KERNELS / "fields.cu", arch), "scale_rows", "LDG", parameters)
     fields = [[(field["offset"], field["type"], field["value"]) for field in argument["inferred"]["fields"]]
               for argument in first_fault(core)["arguments"]]
-    assert fields == [[(0, "pointer", "0x7f3000000000"), (8, "int64", "768"), (16, "int32", "5"), (20, "float32", "0.5"),
-                       (24, "float64", "1.25"), (32, "int16", "32"), (40, "pointer", "0x7f3100000000")],
+    assert fields == [[(0, "pointer", "0x7f3000000000"), (8, "int64", "768"), (16, "int32", "5"),
+                       (20, "float32", "0.5"), (24, "float64", "1.25"), (32, "int16", "32"),
+                       (40, "pointer", "0x7f3100000000")],
                       [(0, "pointer", "0x7f3200000000")], [(0, "float32", "2")], [(0, "int32", "-7")]]
 
 
