@@ -4,6 +4,7 @@
 #include "words/fault.h"
 #include "json/findings.h"
 #include "json/host.h"
+#include "json/origin.h"
 #include "json/records.h"
 #include "json/transfer.h"
 
@@ -57,6 +58,7 @@ static json *access_record(struct program *program, const struct fault *fault)
         json_set(pattern, "stride", json_integer(access->stride));
     }
     json_set(record, "pattern", pattern);
+    json_set(record, "origin", origin_record(access->origin));
     json_set(record, "findings", findings_record(program, &fault->address_findings));
     return record;
 }
@@ -68,6 +70,7 @@ static json *assertion_record(const struct assertion *assertion)
     json_set(record, "file", json_text(assertion->file));
     json_set(record, "line", assertion->line ? json_count(assertion->line) : NULL);
     json_set(record, "function", json_text(assertion->function));
+    json_set(record, "comparison", requirement_record(assertion->comparison));
     return record;
 }
 

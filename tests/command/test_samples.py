@@ -81,7 +81,8 @@ def test_an_assertion_in_an_image_without_relocations(tmp_path, build, is_patche
         image.data[bank.offset:bank.offset + bank.size] = bytes(bank.size)
     stop, *calls = [int(frame["pc"], 16) for frame in whole["frames"] if not frame["inlined"]]
     snippet.block.warps.append(model.warp_at(stop, exception=12, calls=calls, syscall_depth=1))
-    assert whole["assertion"]["text"] and first_fault(snippet.save(tmp_path))["assertion"] == whole["assertion"]
+    said = first_fault(snippet.save(tmp_path))["assertion"]
+    assert said["text"] and {**said, "comparison": None} == {**whole["assertion"], "comparison": None}
 
 
 @cores("assert")
@@ -90,6 +91,7 @@ def test_assert(core):
     fault, = report["faults"]
     assert (report["verdict"], fault["focus"]["thread"], fault["error_pc"], fault["access"]) == (
         "assert", [5, 0, 0], None, None)
+    assert fault["assertion"].pop("comparison")["right"]["value"] == "32"
     assert fault["assertion"] == {"text": 'slot < limit && "slot is past the end"', "file": "assert.cu", "line": 9,
                                   "function": "void scatter(int *, const int *, int)"}
 

@@ -44,7 +44,8 @@ static void put_other_lanes(struct screen *screen, const struct fault *fault, bo
         put_paragraph(screen, "", &text);
     }
     if (fault->access->lanes_uncertain) {
-        text_add(&text, "its guard predicate may have changed, so some of these lanes may have skipped it");
+        text_add(&text,
+                 "some of these lanes may have skipped it, by a guard or a branch that we cannot retrace");
         put_paragraph(screen, "", &text);
     }
 }
@@ -57,6 +58,7 @@ void put_access(struct output *output, const struct fault *fault, bool full)
         text_printf(&text, "unknown: it was in %s, but ", access->expression);
         add_access_reason(&text, access);
         put_paragraph(&output->screen, "Address", &text);
+        put_origin(&output->screen, access->origin, full);
         return;
     }
     add_fault_address(&text, fault);
@@ -66,6 +68,7 @@ void put_access(struct output *output, const struct fault *fault, bool full)
     add_access_reason(&text, access);
     text_add(&text, ")");
     put_paragraph(&output->screen, "Address", &text);
+    put_origin(&output->screen, access->origin, full);
     put_findings(output, "", &fault->address_findings);
     put_other_lanes(&output->screen, fault, full);
 }

@@ -171,6 +171,7 @@ void put_fault(struct output *output, const struct fault *fault, bool full)
     put_findings(output, "Cause", &fault->findings);
     if (fault->kind == VERDICT_ASSERT)
         put_assertion(screen, &fault->assertion);
+    put_requirement(screen, fault->assertion.comparison, full);
     if (fault->access)
         put_access(output, fault, full);
     if (fault->transfer.is_copy)
