@@ -28,7 +28,7 @@ static struct span next_token(struct cursor *cursor)
 
 static bool token_is(struct span token, const char *word)
 {
-    return token.size == strlen(word) && memcmp(token.bytes, word, token.size) == 0;
+    return token.size && token.size == strlen(word) && memcmp(token.bytes, word, token.size) == 0;
 }
 
 // Leaves the cursor after the opening parenthesis.

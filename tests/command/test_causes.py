@@ -217,3 +217,12 @@ def test_findings_have_their_numbers(tmp_path):
     assert fault["reach"] == {"kind": "write", "size": 4, "space": "shared"}
     assert fault["access"]["summary"] == "0x816 in each lane"
     assert fault["where"]["frames"][fault["where"]["own"]]["pc"] == fault["error_pc"]
+
+
+def test_an_address_is_placed_by_its_base_and_not_by_what_is_nearest(tmp_path):
+    load_argument, add = 0xA00_00008400_FF047B82, 0x7FFE0FF_001FF000_04047810  # into R4:R5; R4 += 0x1ff000
+    snippet = Snippet(load_argument, add, s.LOAD, s.NOP)
+    snippet.add_fault(lambda _: s.ARGUMENTS[0] + 0x1FF000, error=2, stop=3)
+    snippet.core.memory, snippet.core.flags = dict.fromkeys(s.ARGUMENTS, 256), 0
+    finding, = first_fault(snippet.save(tmp_path))["access"]["findings"]
+    assert (finding["position"], finding["start"]) == ("past_end", hex(s.ARGUMENTS[0]))

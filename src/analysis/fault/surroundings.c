@@ -14,6 +14,7 @@ struct account {
     const struct memory_operand *operand;
     const struct place *kernel;
     struct findings *findings;
+    uint64_t base; // the pointer that the address was made from; 0 when that is not known
 };
 
 // 0 inside the range.
@@ -108,6 +109,8 @@ static void report_range(const struct account *account)
     const range_list *layout = core_layout(account->program->core);
     uint64_t address = account->address->value;
     const struct memory_range *holder = range_holding(layout, address);
+    if (!holder && account->base)
+        holder = range_holding(layout, account->base);
     struct bearing nearest =
         holder ? bearing_of(address, holder->address, holder->size) : (struct bearing){0};
     for (size_t i = 0; !holder && i < layout->count; i++) {
@@ -157,7 +160,9 @@ static void report_recorded(const struct account *account, const struct allocati
     // An overrun can land in any freed range, so one that the kernel was not given is not the whole story.
     if (row && (allocation_lifetime(view, row) < LIFETIME_FREE_QUEUED || allocation_was_given(view, row)))
         return;
-    struct neighbour near = allocation_near(view, address);
+    struct neighbour near = {account->base ? allocation_at_launch(view, account->base) : NULL};
+    if (!near.row)
+        near = allocation_near(view, address);
     if (near.row && near.row != row)
         report_allocation(account, view, near.row);
     if (near.is_forgotten && !row)
@@ -183,12 +188,14 @@ void find_surroundings(struct program *program, struct fault *fault)
     if (!access || access->confidence == CONFIDENCE_STALE)
         return;
     const struct lane_access *focus = &access->lanes[access->focus];
+    const struct input *base = access->origin ? access->origin->formula->base : NULL;
     const struct account account = {program,
                                     &focus->lane,
                                     &focus->address,
                                     &access->operand,
                                     grid_kernel(program, focus->lane.warp->block->grid),
-                                    &fault->address_findings};
+                                    &fault->address_findings,
+                                    base && number_is_known(base->number) ? (uint64_t)base->number.value : 0};
     unsigned flaws = focus->address.flaws;
     report_flaws(&account);
     if (fault->code == EXCEPTION_MISALIGNED && !(flaws & FLAW_MISALIGNED))
