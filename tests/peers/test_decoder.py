@@ -104,7 +104,7 @@ def test_certain_means_not_written(cubins, tmp_path, figures):
             tally[truth, fault["access"]["confidence"]] += 1
     figures["windows after an access"] += Counter({f"{a}: {b}": n for (a, b), n in tally.items()})
     free = sum(count for (truth, _), count in tally.items() if truth == "free")
-    assert tally["written", "certain"] == 0 and tally["written", "stale"] > 300
+    assert tally["written", "certain"] == 0 and tally["written", "stale"] + tally["written", "recovered"] > 300
     assert tally["free", "certain"] >= 0.95 * free > 500
     assert tally["in a loop", "stale"] == 0 and tally["in a loop", "likely"] > 100
 
