@@ -1,6 +1,6 @@
 #include "sass/exit_tests.h"
 
-enum { MOST_VISITS = 256 };
+enum { MOST_VISITS = 256, MOST_COPIES = 4 };
 
 struct search {
     const struct round *round;
@@ -70,22 +70,49 @@ static struct operand word_of(struct operand operand, unsigned word)
     return operand;
 }
 
-// With several definitions, the register may since have got another value from another of them.
-static struct step_set keeping_input(const struct search *search, uint32_t step, unsigned slot)
+// What an instruction copies into a word of its result; of kind OPERAND_DISCARDED if it does more.
+static struct operand original_of(const struct instruction *instruction, unsigned word)
 {
-    struct step_set definitions = {0};
-    if (slot < SLOT_COUNT)
-        definitions = round_definitions(search->round, step, slot);
-    return steps_count(&definitions) > 1 ? (struct step_set){0}
-                                         : round_keeping(search->round, slot, &definitions);
+    const struct memory_operand *access = instruction->accesses;
+    const struct operand *source = instruction->operation == OPERATION_SHUFFLE || moves_half_word(instruction)
+                                       ? NULL
+                                       : copied_source(instruction);
+    if (!always_holds(instruction->guard))
+        return (struct operand){0};
+    if (instruction->operation == OPERATION_LOAD && access->space == SPACE_CONSTANT && access->size >= 4 &&
+        access->base == SLOT_COUNT && access->uniform == SLOT_COUNT)
+        return word_of((struct operand){OPERAND_CONSTANT, .bank = (uint8_t)access->bank,
+                                        .value = (uint64_t)access->offset},
+                       word);
+    bool is_plain = source && source->kind != OPERAND_SPECIAL && !source->negated && !source->inverted &&
+                    (!word || source->count > word || source->kind == OPERAND_IMMEDIATE);
+    return is_plain ? word_of(*source, word) : (struct operand){0};
 }
 
+// Where the loop copies it afresh in each round from something that never changes, that is read instead.
 static struct read_operand read_at(const struct search *search, uint32_t step, struct operand operand)
 {
-    struct read_operand read = {instruction_of(search, step)->address, operand};
-    if (operand.kind == OPERAND_REGISTER || operand.kind == OPERAND_PREDICATE)
-        read.kept = keeping_input(search, step, operand.slot);
-    return read;
+    const struct round *round = search->round;
+    struct read_operand first = {instruction_of(search, step)->address, operand}, read = first;
+    for (unsigned i = 0; read.operand.kind == OPERAND_REGISTER || read.operand.kind == OPERAND_PREDICATE;
+         i++) {
+        struct step_set definitions = round_definitions(round, step, read.operand.slot);
+        // With several definitions, the register may since have got another value from another of them.
+        if (i == MOST_COPIES || steps_count(&definitions) > 1)
+            return first;
+        read.kept = round_keeping(round, read.operand.slot, &definitions);
+        first = i ? first : read;
+        if (!steps_have(&read.kept, step))
+            return first;
+        if ((step = steps_next(&definitions, 0)) == NOWHERE)
+            break;
+        const struct instruction *copy = instruction_of(search, step);
+        read = (struct read_operand){copy->address,
+                                     original_of(copy, read.operand.slot - copy->destinations->slot)};
+    }
+    read.operand.negated = operand.negated;
+    read.operand.inverted = operand.inverted;
+    return read.operand.kind == OPERAND_DISCARDED ? first : read;
 }
 
 static struct read_operand reading_of(const struct search *search, uint32_t step, unsigned source,
@@ -118,10 +145,11 @@ static unsigned loaded_source(const struct search *search, uint32_t step, unsign
 static uint32_t loaded_definition(const struct search *search, uint32_t step, unsigned variable)
 {
     struct step_set definitions = round_definitions(search->round, step, variable);
+    if (steps_have(&definitions, search->load))
+        return search->load;
     uint32_t found = NOWHERE;
-    FOR_EACH_STEP(i, &definitions)
-    {
-        if (i == search->load || steps_have(&search->round->steps.items[i].data, search->load)) {
+    FOR_EACH_STEP (i, &definitions) {
+        if (steps_have(&search->round->steps.items[i].data, search->load)) {
             if (found != NOWHERE)
                 return NOWHERE;
             found = i;
@@ -242,11 +270,11 @@ static bool reads_register(const struct instruction *instruction, unsigned slot)
 static bool joins_local_bytes(const struct search *search, uint32_t step)
 {
     const struct step_set *data = &search->round->steps.items[step].data;
-    FOR_EACH_STEP(i, data)
-    if (instruction_of(search, i)->accesses->space == SPACE_LOCAL &&
-        instruction_of(search, i)->accesses->size == 1)
-        return instruction_of(search, step)->operation == OPERATION_PERMUTE &&
-               !steps_have(data, search->load);
+    FOR_EACH_STEP (i, data)
+        if (instruction_of(search, i)->accesses->space == SPACE_LOCAL &&
+            instruction_of(search, i)->accesses->size == 1)
+            return instruction_of(search, step)->operation == OPERATION_PERMUTE &&
+                   !steps_have(data, search->load);
     return false;
 }
 
@@ -263,8 +291,7 @@ static struct step_set like_loads(const struct search *search, unsigned slot)
         if (!steps_have(&user->data, search->load) || !steps_have(&definitions, search->load) ||
             !reads_register(&user->instruction, slot))
             continue;
-        FOR_EACH_STEP(j, &definitions)
-        {
+        FOR_EACH_STEP (j, &definitions) {
             const struct instruction *other = instruction_of(search, j);
             if (other->family == FAMILY_LOAD
                     ? same_place(other->accesses, instruction_of(search, search->load)->accesses)
@@ -275,19 +302,22 @@ static struct step_set like_loads(const struct search *search, unsigned slot)
     return loads;
 }
 
+struct operand address_word(const struct memory_operand *access, unsigned word)
+{
+    unsigned slot = word < 2 ? access->base : access->uniform;
+    bool exists = access->size && slot < SLOT_COUNT &&
+                  (word % 2 == 0 || (word < 2 ? access->base_is_pair : access->uniform_is_pair));
+    return exists ? (struct operand){OPERAND_REGISTER, (uint16_t)(slot + word % 2), 1} : (struct operand){0};
+}
+
 static void locate(const struct search *search, struct exit_test *test)
 {
     const struct instruction *load = instruction_of(search, search->load);
-    struct slot_set address = address_slots(load->accesses);
     test->load = load->address;
     test->access = load->accesses[0];
-    memset(&test->address_kept, 0xff, sizeof test->address_kept);
-    for (unsigned slot = 0; slot < SLOTS_PREDICATES; slot++) {
-        if (!slots_have(&address, slot))
-            continue;
-        struct step_set kept = keeping_input(search, search->load, slot);
-        for (size_t i = 0; i < COUNT_OF(kept.words); i++)
-            test->address_kept.words[i] &= kept.words[i];
+    for (unsigned i = 0; i < COUNT_OF(test->address); i++) {
+        struct operand word = address_word(&test->access, i);
+        test->address[i] = read_at(search, search->load, word);
     }
     bool is_alone = true;
     for (unsigned i = 0; i < test->words; i++) {
@@ -450,8 +480,7 @@ static void follow_predicate(struct search *search, uint32_t step, const struct 
 {
     struct step_set definitions = round_definitions(search->round, step, predicate->slot);
     ends = ends != predicate->inverted;
-    FOR_EACH_STEP(i, &definitions)
-    {
+    FOR_EACH_STEP (i, &definitions) {
         const struct step *definition = &search->round->steps.items[i];
         const struct instruction *instruction = &definition->instruction;
         bool is_first = instruction->destinations[0].slot == predicate->slot;

@@ -23,10 +23,10 @@ struct tested_word {
 struct exit_test {
     uint64_t load;
     struct memory_operand access;
-    struct step_set address_kept;
-    struct read_operand guard; // of a load that some lanes leave out
-    unsigned word, words;      // which of the loaded registers are tested: one or two
-    enum modifier relation;    // that ends the loop; MODIFIER_NONE when the test is of no form that we know
+    struct read_operand address[4]; // as address_word numbers them
+    struct read_operand guard;      // of a load that some lanes leave out
+    unsigned word, words;           // which of the loaded registers are tested: one or two
+    enum modifier relation; // that ends the loop; MODIFIER_NONE when the test is of no form that we know
     bool is_signed, is_float;
     bool is_subtracted; // the word is taken from the term
     bool is_pooled;     // the lanes of a warp or a block share the outcome
@@ -51,6 +51,8 @@ void exit_tests_find(const struct round *round, uint32_t load, const struct step
 // How a truth table of three inputs follows one of them, where the others may be anything among `rows`: 1 if
 // it never falls as the input rises, -1 if it never rises, else 0.
 int table_slope(unsigned table, unsigned input, unsigned rows);
+// The halves of the base, and then of the uniform register. One that is absent is OPERAND_DISCARDED.
+struct operand address_word(const struct memory_operand *access, unsigned word);
 // The source that an instruction hands on as it is, or NULL.
 const struct operand *copied_source(const struct instruction *instruction);
 // a < b is b > a

@@ -5,7 +5,7 @@
 enum {
     MOST_FLOATS = 6,    // in a block: enough to turn a clock's ticks into seconds
     MOST_COUNTING = 24, // instructions that count the rounds, time them or back off
-    MOST_PRUNINGS = 3,
+    MOST_PRUNINGS = 4,
 };
 
 struct survey {
@@ -97,6 +97,7 @@ static bool advances(const struct step *step, uint32_t number)
     case OPERATION_UNPACK_PREDICATES:
     case OPERATION_PERMUTE:
     case OPERATION_VOTE:
+    case OPERATION_SHUFFLE:
     case OPERATION_STORE:
     case OPERATION_ALLOCATE_COLUMNS:
         return false;
@@ -189,27 +190,23 @@ static bool stores_result(const struct survey *survey, uint32_t number)
     if (store->operation != OPERATION_STORE ||
         (survey->has_barrier && store->accesses->space != SPACE_SHARED))
         return true;
-    FOR_EACH_STEP(i, &data)
-    if (!steps_have(&survey->looks, i) && steps_meet(&steps[i].origins, &survey->looks) &&
-        advances(&steps[i], i))
-        return true;
+    FOR_EACH_STEP (i, &data)
+        if (!steps_have(&survey->looks, i) && steps_meet(&steps[i].origins, &survey->looks) &&
+            advances(&steps[i], i))
+            return true;
     return false;
 }
 
-static bool makes_progress(const struct survey *survey, uint32_t number)
+static bool has_effect(const struct survey *survey, uint32_t number)
 {
     const struct step *step = &survey->round.steps.items[number];
     const struct instruction *instruction = &step->instruction;
-    if (steps_meet(&step->address, &survey->moving))
-        return true;
     if (instruction->family == FAMILY_STORE)
-        return !stores_to_stack(instruction) && steps_have(&survey->moving, number);
+        return !stores_to_stack(instruction) &&
+               (steps_have(&survey->moving, number) || stores_result(survey, number));
     if (instruction->family == FAMILY_ATOMIC)
         return !atomic_only_looks(survey, step);
-    if (is_float_arithmetic(instruction))
-        return !survey->has_clock;
-    return is_recurrence(&survey->round, number) && !counts(instruction) && !survey->has_sleep &&
-           !survey->has_clock;
+    return is_float_arithmetic(instruction) && !survey->has_clock;
 }
 
 // A sum of what was loaded, or a comparison of it with something that moves, as a loop's bound is.
@@ -222,8 +219,7 @@ static bool mixes(const struct survey *survey, uint32_t number)
         return false;
     for (unsigned i = 0; i < instruction->source_count; i++) {
         struct step_set definitions = round_definitions(&survey->round, number, instruction->sources[i].slot);
-        FOR_EACH_STEP(j, &definitions)
-        {
+        FOR_EACH_STEP (j, &definitions) {
             if (instruction->sources[i].kind != OPERAND_REGISTER)
                 break;
             has_moving |= steps_have(&survey->moving, j);
@@ -234,20 +230,28 @@ static bool mixes(const struct survey *survey, uint32_t number)
     return has_look && has_moving;
 }
 
-// Leaves the blocks that do work out of the next round. False when there are none.
-static bool prune(struct survey *survey)
+static bool moves_on(const struct survey *survey, uint32_t number)
+{
+    const struct step *step = &survey->round.steps.items[number];
+    return steps_meet(&step->address, &survey->moving) ||
+           (!survey->has_clock &&
+            (mixes(survey, number) ||
+             (is_recurrence(&survey->round, number) && !counts(&step->instruction) && !survey->has_sleep)));
+}
+
+// Leaves the blocks with such steps out of the next round. False when there are none.
+static bool prune(struct survey *survey, bool (*is_work)(const struct survey *, uint32_t))
 {
     struct graph *graph = survey->round.graph;
-    size_t before = survey->working_blocks.count;
+    bool found = false;
     for (uint32_t i = 0; i < survey->round.steps.count; i++) {
-        const struct step *step = &survey->round.steps.items[i];
-        bool progresses = makes_progress(survey, i) || (!survey->has_clock && mixes(survey, i));
-        bool stores = step->instruction.family == FAMILY_STORE && !stores_to_stack(&step->instruction);
-        if (progresses || (stores && stores_result(survey, i)))
-            ARRAY_ADD(&survey->working_blocks,
-                      (uint32_t)(graph_block(graph, step->number) - graph->blocks.items));
+        if (!is_work(survey, i))
+            continue;
+        found = true;
+        ARRAY_ADD(&survey->working_blocks,
+                  (uint32_t)(graph_block(graph, survey->round.steps.items[i].number) - graph->blocks.items));
     }
-    return survey->working_blocks.count > before;
+    return found;
 }
 
 // A way round that passes the work by is idle only if nothing but memory can lead it back to that work.
@@ -257,9 +261,9 @@ static bool is_idle(const struct survey *survey)
     if (steps_count(&survey->moving) > MOST_COUNTING * (1U + survey->has_clock) ||
         (round->omits_work && survey->has_barrier))
         return false;
-    FOR_EACH_STEP(i, &survey->moving)
-    if (round->omits_work && round->steps.items[i].leaves && !survey->has_clock)
-        return false;
+    FOR_EACH_STEP (i, &survey->moving)
+        if (round->omits_work && round->steps.items[i].leaves && !survey->has_clock)
+            return false;
     return true;
 }
 
@@ -296,13 +300,13 @@ static bool is_occasional(const struct survey *survey, uint32_t look)
     struct step_set guards = round_definitions(round, look, round->steps.items[look].instruction.guard.slot);
     if (steps_meet(&guards, &survey->moving))
         return true;
-    FOR_EACH_STEP(i, &survey->moving)
-    for (size_t way = 0; way < 2 && round->steps.items[i].next[1] != NOWHERE; way++) {
-        struct step_set to_it = round_following(round, round->steps.items[i].next[way], 0);
-        struct step_set past_it = round_following(round, round->steps.items[i].next[!way], look);
-        if (steps_have(&to_it, look) && steps_have(&past_it, 0))
-            return true;
-    }
+    FOR_EACH_STEP (i, &survey->moving)
+        for (size_t way = 0; way < 2 && round->steps.items[i].next[1] != NOWHERE; way++) {
+            struct step_set to_it = round_following(round, round->steps.items[i].next[way], 0);
+            struct step_set past_it = round_following(round, round->steps.items[i].next[!way], look);
+            if (steps_have(&to_it, look) && steps_have(&past_it, 0))
+                return true;
+        }
     return false;
 }
 
@@ -358,8 +362,7 @@ static bool choose_poll(const struct survey *survey, struct wait_loop *wait)
     struct step_set changing = survey->looks;
     steps_add_all(&changing, &survey->moving);
     unsigned best = 0;
-    FOR_EACH_STEP(look, &survey->looks)
-    {
+    FOR_EACH_STEP (look, &survey->looks) {
         struct exit_tests tests;
         if (!can_be_poll(survey, look))
             continue;
@@ -402,7 +405,8 @@ static bool find_wait(struct graph *graph, uint32_t loop, uint32_t number, struc
             break;
         round_trace(&survey.round);
         find_changes(&survey);
-        is_pure = !prune(&survey);
+        // What moves may stand still once the blocks with effects are gone.
+        is_pure = !prune(&survey, has_effect) && !prune(&survey, moves_on);
     }
     bool is_wait = is_pure && is_idle(&survey) && choose_poll(&survey, wait);
     free(survey.round.steps.items);

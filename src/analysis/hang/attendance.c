@@ -123,7 +123,9 @@ static void count_block(struct roll *roll, const struct group *group)
     struct wait *wait = group->wait;
     struct attendance *attendance = &wait->attendance;
     uint64_t threads = volume_xyz(group->grid->row.block_dim);
-    if (!call_roll(roll, wait) || threads > (uint64_t)SM_WARPS * WARP_LANES)
+    // What could not be read, or was left out, has not exited.
+    if (!call_roll(roll, wait) || threads > (uint64_t)SM_WARPS * WARP_LANES ||
+        (roll->threads < threads && !core_has_whole_clusters(roll->program->core)))
         return;
     ARRAY_SORT(&roll->absentees, compare_absentees);
     attendance->is_known = true;
@@ -174,8 +176,7 @@ void attendance_take(struct program *program, const struct census *census, const
             end++;
         struct roll roll = {program, cohorts + first, membership + first, end - first,
                             .all_at_barriers = true};
-        // What could not be read has not exited.
-        if (group->wait->barrier.is_known && core_has_whole_clusters(program->core))
+        if (group->wait->barrier.is_known)
             count_block(&roll, group);
         find_other_part(&roll, i - first);
         free(roll.absentees.items);

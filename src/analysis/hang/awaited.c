@@ -11,28 +11,18 @@ struct reader {
     uint32_t step; // of the loop, where the lane stands
 };
 
-static struct wait_number read_slot(const struct reader *reader, unsigned slot)
-{
-    if (slot >= SLOT_COUNT)
-        return (struct wait_number){0, true};
-    struct word word = machine_slot(&(struct machine){reader->program->core, &reader->lane}, slot);
-    return (struct wait_number){word.value, word.state == KNOWN};
-}
-
-enum question { ASK_OPERAND, ASK_ADDRESS, ASK_RESULT };
+enum question { ASK_OPERAND, ASK_RESULT };
 
 // For what is no longer in its register.
 static struct wait_number derive(const struct reader *reader, uint64_t at, enum question question,
-                                 const void *about)
+                                 const struct operand *operand)
 {
-    const struct operand *operand = about;
     const struct place *place = program_place_in(reader->program, reader->place->binary, at);
     struct derivation *derivation = derivation_begin(reader->program, &reader->lane, place, ASSUME_NOTHING);
     if (!derivation)
         return (struct wait_number){0};
-    struct term *term = question == ASK_OPERAND   ? derivation_operand(derivation, operand)
-                        : question == ASK_ADDRESS ? derivation_address(derivation, about)
-                                                  : derivation_result(derivation, operand->slot, 1);
+    struct term *term = question == ASK_OPERAND ? derivation_operand(derivation, operand)
+                                                : derivation_result(derivation, operand->slot, 1);
     struct number number = {.evidence = EVIDENCE_NONE};
     if (derivation_solve(derivation, &reader->lane))
         number = derivation_number(derivation, term, false);
@@ -54,8 +44,11 @@ static struct wait_number read_word(const struct reader *reader, struct read_ope
         memory_read(reader->program->core, &reader->lane, constant, sizeof word, &word) == KNOWN)
         return (struct wait_number){word, true};
     read.operand.negated = read.operand.inverted = false;
-    return steps_have(&read.kept, reader->step) ? read_slot(reader, read.operand.slot)
-                                                : derive(reader, read.at, question, &read.operand);
+    if (!steps_have(&read.kept, reader->step))
+        return derive(reader, read.at, question, &read.operand);
+    struct word kept =
+        machine_slot(&(struct machine){reader->program->core, &reader->lane}, read.operand.slot);
+    return (struct wait_number){kept.value, kept.state == KNOWN};
 }
 
 static struct wait_number joined(struct wait_number low, struct wait_number high)
@@ -72,32 +65,16 @@ static struct wait_number read_pair(const struct reader *reader, struct read_ope
     return number;
 }
 
-static struct wait_number read_term(const struct reader *reader, unsigned slot, bool is_pair)
-{
-    return joined(read_slot(reader, slot),
-                  read_slot(reader, is_pair && slot < SLOT_COUNT ? slot + 1 : SLOT_COUNT));
-}
-
-static struct wait_number read_address(const struct reader *reader, const struct exit_test *test)
-{
-    const struct memory_operand *access = &test->access;
-    if (!access->size)
-        return (struct wait_number){0};
-    if (!steps_have(&test->address_kept, reader->step))
-        return derive(reader, test->load, ASK_ADDRESS, access);
-    struct wait_number base = read_term(reader, access->base, access->base_is_pair);
-    struct wait_number uniform = read_term(reader, access->uniform, access->uniform_is_pair);
-    return (struct wait_number){base.value * access->scale + uniform.value + (uint64_t)access->offset,
-                                base.is_known && uniform.is_known};
-}
-
 // A shared address loses the block's rank in its cluster.
 static struct wait_number polled_address(const struct reader *reader, const struct exit_test *test)
 {
-    struct wait_number address = read_address(reader, test);
-    if (test->access.space == SPACE_SHARED)
-        address.value %= 1U << CLUSTER_RANK_SHIFT;
-    return address;
+    const struct memory_operand *access = &test->access;
+    struct wait_number base = read_pair(reader, test->address[0], test->address[1]);
+    struct wait_number uniform = read_pair(reader, test->address[2], test->address[3]);
+    uint64_t address = base.value * access->scale + uniform.value + (uint64_t)access->offset;
+    return (struct wait_number){access->space == SPACE_SHARED ? address % (1U << CLUSTER_RANK_SHIFT)
+                                                              : address,
+                                access->size && base.is_known && uniform.is_known};
 }
 
 // Polled values
@@ -131,16 +108,15 @@ static bool read_logic(const struct reader *reader, const struct tested_word *te
     return !(results[0] & results[1]);
 }
 
-// Code that lets a counter wrap tests the sign of its distance from the goal.
-static bool reads_as_distance(struct awaited_value *value, const struct exit_test *test, uint64_t all)
+// Whether the test only asks for a sign. If so, it is rewritten as `>= 0` or `< 0`.
+static bool tests_sign(struct awaited_value *value, uint64_t all)
 {
-    bool is_equality = value->relation == MODIFIER_EQ || value->relation == MODIFIER_NE;
-    if (test->is_signed && value->wanted.value == all &&
-        (value->relation == MODIFIER_GT || value->relation == MODIFIER_LE)) {
-        value->relation = value->relation == MODIFIER_GT ? MODIFIER_GE : MODIFIER_LT;
+    bool is_above = value->relation == MODIFIER_GT, is_at_most = value->relation == MODIFIER_LE;
+    if (value->wanted.value == all && (is_above || is_at_most)) {
+        value->relation = is_above ? MODIFIER_GE : MODIFIER_LT;
         value->wanted.value = 0;
     }
-    return is_equality || (test->is_signed && value->wanted.value == 0);
+    return value->wanted.value == 0 && (value->relation == MODIFIER_GE || value->relation == MODIFIER_LT);
 }
 
 static void read_condition(const struct reader *reader, const struct exit_test *test,
@@ -148,31 +124,38 @@ static void read_condition(const struct reader *reader, const struct exit_test *
 {
     const struct tested_word *tested = test->tested;
     uint64_t all = test->words == 2 ? UINT64_MAX : UINT32_MAX, masks[2], flips[2];
-    bool is_equality = test->relation == MODIFIER_EQ || test->relation == MODIFIER_NE;
     struct wait_number term = read_pair(reader, tested[0].term, tested[1].term);
     if (!term.is_known || !read_logic(reader, &tested[0], &masks[0], &flips[0]) ||
         !read_logic(reader, &tested[1], &masks[1], &flips[1]))
         return;
     uint64_t mask = (masks[1] << 32 | masks[0]) & all, flipped = flips[1] << 32 | flips[0];
-    if (!mask || (flipped && (!is_equality || tested->term.at)) ||
-        (test->is_float && (tested->has_logic || tested->term.at || tested->wanted.operand.negated ||
-                            tested->wanted.operand.absolute)))
-        return;
     struct awaited_value found = *value;
     found.relation = test->relation;
     found.wanted = read_pair(reader, tested[0].wanted, tested[1].wanted);
+    bool is_signed = test->is_signed && found.wanted.is_known, has_term = tested->term.at;
+    if (is_signed && tested[test->words - 1].has_logic && !has_term && tests_sign(&found, all)) {
+        found.relation = found.relation == MODIFIER_GE ? MODIFIER_EQ : MODIFIER_NE;
+        mask &= ~(all >> 1);
+        flipped &= mask;
+    }
+    bool is_equality = found.relation == MODIFIER_EQ || found.relation == MODIFIER_NE;
+    if (!mask || (flipped && (!is_equality || has_term)) ||
+        (test->is_float && (tested->has_logic || has_term || tested->wanted.operand.negated ||
+                            tested->wanted.operand.absolute)))
+        return;
     found.wanted.value ^= flipped;
     found.mask = mask == all ? 0 : mask;
-    if (tested->term.at && found.wanted.is_known && reads_as_distance(&found, test, all)) {
+    // Code that lets a counter wrap tests the sign of its distance from the goal.
+    found.wraps = has_term && is_signed && (tests_sign(&found, all) || found.wanted.value == 0);
+    if (found.wraps || (has_term && is_equality)) {
         found.wanted.value =
             (test->is_subtracted ? term.value - found.wanted.value : found.wanted.value - term.value) & all;
         found.relation = test->is_subtracted ? relation_mirrored(found.relation) : found.relation;
-        found.wraps = !is_equality;
     } else if (test->is_subtracted) {
         return;
     } else {
         found.addend = sign_extend(term.value, 32 * test->words);
-        found.is_signed = test->is_signed;
+        found.is_signed = test->is_signed && !is_equality;
     }
     *value = found;
 }
@@ -258,16 +241,29 @@ static void find_holder(struct reader *reader, const struct wait_loop *loop, con
             read_poll(reader, loop, &other))
             wait->holder = arena_copy(&reader->program->arena, &other, 1, sizeof other);
     }
+    // It loads for this lane too.
+    if (wait->holder && !wait->address.is_known) {
+        wait->address = wait->holder->address;
+        wait->value = wait->holder->value;
+    }
 }
 
 // Barriers
 
 // The lane stands on the instruction or just after it, and it writes no register. That counts as step 0.
-static struct read_operand source_at_hand(const struct instruction *instruction, unsigned source)
+static struct read_operand at_hand(const struct instruction *instruction, struct operand operand)
 {
-    const struct operand *operand = &instruction->sources[source];
-    return (struct read_operand){
-        source < instruction->source_count ? instruction->address : 0, *operand, {{1}}};
+    return (struct read_operand){instruction->address, operand, {{1}}};
+}
+
+static struct exit_test first_try(const struct instruction *instruction)
+{
+    struct exit_test test = {instruction->address, instruction->accesses[0]};
+    for (unsigned i = 0; i < COUNT_OF(test.address); i++)
+        test.address[i] = at_hand(instruction, address_word(&test.access, i));
+    if (instruction->operation == OPERATION_TEST_PHASE)
+        test.tested->wanted = at_hand(instruction, instruction->sources[0]);
+    return test;
 }
 
 // A new mbarrier has 2^20 less its count in two fields. One stays, and arrivals can only bring the other
@@ -298,8 +294,8 @@ static void read_barrier(const struct reader *reader, const struct instruction *
 {
     enum { BARRIERS = 16, COUNTS = 1 << 12 };
     const struct operand *sources = barrier->sources;
-    wait->barrier = read_word(reader, source_at_hand(barrier, 0), ASK_OPERAND);
-    wait->expected = read_word(reader, source_at_hand(barrier, 1), ASK_OPERAND);
+    wait->barrier = read_word(reader, at_hand(barrier, sources[0]), ASK_OPERAND);
+    wait->expected = read_word(reader, at_hand(barrier, sources[1]), ASK_OPERAND);
     // One register holds both.
     if (sources[0].kind == OPERAND_REGISTER && sources[1].kind == OPERAND_REGISTER)
         wait->expected.value >>= 16;
@@ -327,14 +323,12 @@ void awaited_read(struct program *program, const struct stance *stance, const st
         return;
     if (stance->activity == ACTIVITY_POLLING) {
         wait->loads = stance->loop->loads;
-        if (!read_poll(&reader, stance->loop, wait) && stance->loop->tests.items->is_pooled)
+        if (!read_poll(&reader, stance->loop, wait) &&
+            (stance->loop->tests.items->is_pooled || !wait->address.is_known))
             find_holder(&reader, stance->loop, cohort, wait);
     } else if (stance->activity == ACTIVITY_MBARRIER) {
-        struct exit_test first_try = {instruction.address,
-                                      instruction.accesses[0],
-                                      {{1}},
-                                      .tested = {{.wanted = source_at_hand(&instruction, 0)}}};
-        read_mbarrier(&reader, stance->loop ? stance->loop->tests.items : &first_try, wait);
+        struct exit_test first = first_try(&instruction);
+        read_mbarrier(&reader, stance->loop ? stance->loop->tests.items : &first, wait);
     } else if (stance->activity == ACTIVITY_BLOCK_BARRIER && instruction.operation == OPERATION_BARRIER) {
         read_barrier(&reader, &instruction, wait);
     }

@@ -3,6 +3,8 @@
 // belong to the last that did.
 #include "analysis/hang/retry_lines.h"
 
+#include "base/limits.h"
+
 struct lines {
     struct program *program;
     struct binary *binary;
@@ -58,43 +60,48 @@ static bool same_line(const struct site *a, const struct site *b)
     return a->names == b->names && a->line == b->line;
 }
 
-static bool same_chain(const struct place *a, const struct place *b)
-{
-    size_t same = 0;
-    while (same < MIN(a->site_count, b->site_count) && same_line(&a->sites[same], &b->sites[same]))
-        same++;
-    return same == a->site_count && same == b->site_count;
-}
-
-// The last instruction of the block with the wait's line, or else in the function that waits.
+// Where the block's rows last name the function that waits, or NULL.
 static const struct place *first_try(const struct lines *lines, const struct basic_block *block,
                                      const struct site *wait)
 {
     enum { MOST_BACK = 24 };
-    const struct place *in_function = NULL;
     for (uint32_t number = block->end; number > block->first && block->end - number < MOST_BACK; number--) {
         const struct place *place = place_of(lines, number - 1);
-        if (same_line(place->sites, wait))
-            return in_function ? in_function : place;
-        for (size_t i = 0; !in_function && i < place->site_count; i++)
-            in_function = place->sites[i].names == wait->names ? place : NULL;
-    }
-    return in_function;
-}
-
-// Another copy of the wait, as unrolling makes, whose branch has the same lines and whose loop has a row.
-static const struct place *other_copy(const struct lines *lines, const struct place *branch,
-                                      const struct site *wait)
-{
-    const struct graph *graph = lines->graph;
-    for (size_t i = 0; i < graph->loops.count; i++) {
-        uint32_t first, last = graph->blocks.items[graph->loops.items[i].header].end - 1;
-        const struct basic_block *source = branch_to(graph, &graph->loops.items[i], &first);
-        if (source && has_own_row(lines, first, last) && same_line(place_of(lines, last)->sites, wait) &&
-            same_chain(place_of(lines, source->end - 1), branch))
-            return place_of(lines, last);
+        for (size_t i = 0; i < place->site_count && has_own_row(lines, block->first, number - 1); i++)
+            if (place->sites[i].names == wait->names)
+                return place;
     }
     return NULL;
+}
+
+// Lower for a call that is nearer in the source: it shares more callers with the statement, and where they
+// part, it comes soon after it, or failing that shortly before.
+static uint64_t distance_from(const struct place *statement, const struct place *call)
+{
+    const struct site *a = &statement->sites[statement->site_count - 1],
+                      *b = &call->sites[call->site_count - 1];
+    uint64_t unshared = LIMIT_INLINE_DEPTH;
+    for (; a > statement->sites && b > call->sites && same_line(a, b); a--, b--)
+        unshared--;
+    return unshared << 33 |
+           (b->line >= a->line ? b->line - a->line : (UINT64_C(1) << 32) + a->line - b->line);
+}
+
+// Every call has a row somewhere, if only in another copy that unrolling made.
+static const struct place *nearest_call(const struct lines *lines, const struct place *statement,
+                                        const struct place *own)
+{
+    const struct place *nearest = own;
+    const struct line_row *previous = NULL;
+    for (uint32_t number = 0; number < lines->graph->instruction_count; number++) {
+        const struct line_row *row = line_table_find(lines->table, address_of(lines, number));
+        if (row && row != previous && row->line == own->sites->line &&
+            same_line(place_of(lines, number)->sites, own->sites) &&
+            distance_from(statement, place_of(lines, number)) < distance_from(statement, nearest))
+            nearest = place_of(lines, number);
+        previous = row;
+    }
+    return nearest;
 }
 
 const struct place *retry_loop_place(struct program *program, struct binary *binary, struct graph *graph,
@@ -107,9 +114,7 @@ const struct place *retry_loop_place(struct program *program, struct binary *bin
         branch_to(graph, &graph->loops.items[graph_block(graph, poll)->loop], &first);
     if (loop->poll.family != FAMILY_MBARRIER || !lines.table || !source || has_own_row(&lines, first, poll))
         return own;
-    const struct place *branch = place_of(&lines, source->end - 1), *after = place_of(&lines, source->end);
-    const struct place *found = first_try(&lines, source, own->sites);
-    found = found ? found : other_copy(&lines, branch, own->sites);
-    // The branch may have the line of the statement before, but it is not in a far part of the kernel.
-    return found ? found : same_line(after->sites, own->sites) ? after : branch;
+    // The branch often has the line of the statement before.
+    const struct place *evidence = first_try(&lines, source, own->sites);
+    return nearest_call(&lines, evidence ? evidence : place_of(&lines, source->end - 1), own);
 }

@@ -1,4 +1,4 @@
-#include "view/hang/groups.h"
+// What the threads that are not at fault do, and which are missing.
 #include "view/code/frame_text.h"
 #include "view/inspect.h"
 #include "words/wait.h"
