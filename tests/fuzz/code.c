@@ -2,12 +2,14 @@
 #include "fuzz.h"
 
 #include "cubin/parameters.h"
+#include "cubin/ptx_parameters.h"
 #include "eval/frames.h"
 #include "eval/notation.h"
 #include "sass/constants.h"
 #include "sass/describe.h"
 #include "sass/passage.h"
 #include "sass/paths.h"
+#include "sass/uses.h"
 #include "sass/waits.h"
 #include "view/watch/value.h"
 #include "json/value.h"
@@ -26,7 +28,9 @@ void fuzz_symbols(struct span input, const char *detail)
         const struct image *image = program.lone->image;
         for (size_t i = 0; i < MIN(image->functions.count, 8); i++) {
             const struct symbol *function = image->functions.items[i].symbol;
-            free(kernel_parameters(image, function).parameters.items);
+            struct parameter_layout layout = kernel_parameters(image, function);
+            ptx_parameters(&program.arena, image, function, layout.parameters.count);
+            free(layout.parameters.items);
             program_place(&program, (struct vantage){0}, function->address + function->size / 2, false);
             free(image_relocations(image, function->section).items);
         }
@@ -165,5 +169,7 @@ void fuzz_sass(struct span input, const char *detail)
         if (pc % 256 == 0)
             constant_before(graph, pc, input.bytes[pc - START] * 2U + input.bytes[pc - START + 1] % 2);
     }
+    if (graph)
+        free(fields_used(graph, 0, 0x160, 0x300).items);
     graph_free(graph);
 }
