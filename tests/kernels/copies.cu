@@ -1,4 +1,4 @@
-// Bulk and tensor copies, mbarriers, multimem and the other instructions by which threads meet. Never run.
+// Bulk and tensor copies, mbarriers, multimem and the other instructions by which threads meet.
 #include <cstdint>
 
 #define ARCH __CUDA_ARCH__
@@ -132,6 +132,27 @@ KERNEL(multimem, float4 *out, const float4 *in)
     PTX("multimem.ld_reduce.relaxed.sys.global.add.acc::f32.bf16x2 %0, [%1];" : "=r"(word) : "l"(in));
     PTX("multimem.st.relaxed.sys.global.v4.f32 [%4], {%0, %1, %2, %3};" ::"f"(v.x), "f"(v.y), "f"(v.z), "f"(v.w), "l"(out));
     PTX("multimem.red.relaxed.sys.global.add.u64 [%0], %1;" ::"l"(out + word), "l"(wide));
+}
+#endif
+
+#if defined __CUDA_ARCH_FEAT_SM90_ALL || defined __CUDA_ARCH_FEAT_SM100_ALL
+#define REPLACE(field, type, values, ...) \
+    PTX("tensormap.replace.tile." field ".global.b1024." type " [%0], " values ";" ::"l"(map), ##__VA_ARGS__)
+#define DIMENSION(n)                                                   \
+    REPLACE("global_dim", "b32", #n ", %1", "r"(extent + n));          \
+    REPLACE("box_dim", "b32", #n ", %1", "r"(box + n));                \
+    REPLACE("element_stride", "b32", #n ", %1", "r"(1))
+#define STRIDE(n) REPLACE("global_stride", "b64", #n ", %1", "l"(stride * (n + 1)))
+
+// This one is run, by the tests' interpreter.
+KERNEL(encode_map, void *map, uint64_t data, uint64_t stride, unsigned extent, unsigned box)
+{
+    REPLACE("global_address", "b64", "%1", "l"(data));
+    REPLACE("rank", "b32", "%1", "r"(4));
+    REPLACE("elemtype", "b32", "10");
+    REPLACE("swizzle_mode", "b32", "3");
+    DIMENSION(0); DIMENSION(1); DIMENSION(2); DIMENSION(3); DIMENSION(4);
+    STRIDE(0); STRIDE(1); STRIDE(2); STRIDE(3);
 }
 #endif
 

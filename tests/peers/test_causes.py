@@ -4,6 +4,8 @@ import struct
 
 import pytest
 
+from staging.launch import Launch
+from staging.launches import OUT
 from support import model, toolkit
 from support.command import ROOT, answer, first_fault, text
 from support.raw import RawCore
@@ -60,6 +62,19 @@ def test_a_tensor_map_in_the_parameters(tmp_path, arch, opcode, before):
     copy, first = first_fault(core)["copy"], int(instruction.operands[0][3:-1]) + before
     assert (copy["map_argument"], copy["coordinates"], copy["size"]) == ("arg0", [128 * first, 128 * first + 128], 64)
     assert (copy["tensor"]["shape"], copy["tensor"]["strides"]) == ([64, 8], [4, 256])
+
+
+@pytest.mark.parametrize("arch", ["90a", "100a"])
+def test_a_tensor_map_that_the_compilers_code_wrote(tmp_path, arch):
+    cubin, stride = toolkit.compile_cubin(KERNELS / "copies.cu", arch), 0x30_0000_0010
+    launch = Launch(cubin, 1, 1, struct.pack("<3Q2I", OUT, 0x7F3000000000, stride, 70000, 200), {OUT: bytes(128)},
+                    kernel="encode_map").run()
+    encoded = bytes(launch.core(with_memory=True).memory[OUT])
+    _, core = fault_at(tmp_path, cubin, "tensor_5", "UTMALDG", bytes(0x30 * (arch == "90a")) + encoded + bytes(32))
+    tensor = first_fault(core)["copy"]["tensor"]
+    assert [tensor[name] for name in ("element", "data", "shape", "box", "strides")] == [
+        "bfloat16", "0x7f3000000000", [*range(70000, 70005)], [*range(200, 205)],
+        [2, *range(stride, 5 * stride, stride)]]
 
 
 @pytest.mark.parametrize("arch", [80, 90, 100, 120])

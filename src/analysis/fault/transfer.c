@@ -39,11 +39,24 @@ static const struct operand *sole_variable(const struct instruction *instruction
     return variable;
 }
 
+// Compilers guard a copy and the instructions that prepare it alike.
+static bool share_guard(struct graph *graph, uint32_t writer, uint32_t reader)
+{
+    struct instruction first, second;
+    graph_decode(graph, writer, &first);
+    graph_decode(graph, reader, &second);
+    return writer < reader && graph_block(graph, writer) == graph_block(graph, reader) &&
+           first.guard.slot == second.guard.slot && first.guard.negated == second.guard.negated;
+}
+
 // A register that is read after a call was kept across it, so a call counts only if there is nothing else.
 static uint32_t sole_definition(struct graph *graph, uint32_t number, unsigned slot)
 {
     struct definitions found = definitions_reaching(graph, number, slot, FURTHEST_STEP);
-    uint32_t sole = found.count == 1 ? found.instructions[0] : NOWHERE;
+    uint32_t nearest = found.count ? found.instructions[0] : NOWHERE;
+    if (found.count && share_guard(graph, nearest, number))
+        return nearest;
+    uint32_t sole = found.count == 1 ? nearest : NOWHERE;
     for (size_t i = 0; found.count > 1 && i < found.count; i++) {
         struct instruction one;
         graph_decode(graph, found.instructions[i], &one);
