@@ -308,6 +308,19 @@ static bool may_be_set(const struct term *term, uint64_t bits)
     return bits & ~(term->known.mask & ~term->known.value) & width_mask(term->width);
 }
 
+// Signed division by a power of two adds a few bits of the sign first, which are mostly zeros.
+static const struct formula *without_zero_signs(struct algebra *algebra, const struct formula *sum)
+{
+    const struct formula *rest = sum;
+    for (size_t i = 0; sum && sum->bits == 32 && i < sum->count; i++) {
+        const struct atom *atom = lone_atom(&sum->products[i]);
+        if (atom && is_upper_word(atom) && atom->term && is_settled(algebra, atom->term) &&
+            !atom->term->known.value)
+            rest = polynomial_add(&algebra->ring, rest, UINT64_MAX, polynomial_atom(&algebra->ring, atom));
+    }
+    return rest;
+}
+
 static const struct formula *bitwise(struct algebra *algebra, struct term *term)
 {
     struct ring *ring = &algebra->ring;
@@ -328,10 +341,10 @@ static const struct formula *bitwise(struct algebra *algebra, struct term *term)
                                              [TERM_SHIFT_LEFT] = FACTOR_SHIFT_LEFT,
                                              [TERM_SHIFT_RIGHT] = FACTOR_SHIFT_RIGHT,
                                              [TERM_SHIFT_SIGNED] = FACTOR_SHIFT_RIGHT};
-    return operation(
-        algebra,
-        (struct factor){kinds[term->kind], NULL, left, right, term->width, term->kind == TERM_SHIFT_SIGNED},
-        term);
+    return operation(algebra,
+                     (struct factor){kinds[term->kind], NULL, without_zero_signs(algebra, left), right,
+                                     term->width, term->kind == TERM_SHIFT_SIGNED},
+                     term);
 }
 
 static const struct formula *upper_word(struct algebra *algebra, struct term *term)

@@ -31,6 +31,7 @@ struct derivation {
         *passage; // the branches that lead to it and not to the stop; and whether they are proven
     bool is_bound, is_solved;
     ARRAY(struct binding) bindings;
+    struct rounds rounds;
     struct survivors survivors;
     struct solver solver;
     struct exposition *exposition;
@@ -116,7 +117,7 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
     struct derivation *derivation = heap_alloc(1, sizeof *derivation);
     if (!derivation)
         return NULL;
-    derivation->program = derivation->survivors.program = program;
+    derivation->program = program;
     derivation->assumption = assumption;
     derivation->slicer.steps = MOST_STEPS;
     terms_init(&derivation->slicer.terms);
@@ -128,7 +129,8 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
         return NULL;
     }
     before->loop = graph_block(before->flow.graph, position.number)->loop;
-    derivation->survivors.image = at->binary->image;
+    survivors_init(&derivation->survivors, program, lane, at->binary->image);
+    derivation->slicer.launch = &derivation->solver;
     derivation->stack = stack_view_of(program, lane);
     open_after(derivation, position);
     open_callers(derivation);
@@ -289,14 +291,19 @@ static bool survives(struct derivation *derivation, unsigned slot)
            machine_slot(derivation->survivors.machine, slot).state == KNOWN;
 }
 
-// Related are the terms that the wanted ones are made of, and those that are made of these. What the launch
-// gives does not count, since nearly everything is made of that.
-static void mark_related(struct terms *terms)
+static void mark_sources(struct terms *terms)
 {
     for (size_t i = terms->count; i-- > 0;)
         for (unsigned j = 0; terms->all[i]->is_related && j < MOST_OPERANDS && terms->all[i]->operands[j];
              j++)
             terms->all[i]->operands[j]->is_related = true;
+}
+
+// Related are the terms that the wanted ones are made of, and those that are made of these. What the launch
+// gives does not count, since nearly everything is made of that.
+static void mark_related(struct terms *terms)
+{
+    mark_sources(terms);
     for (size_t i = 0; i < terms->count; i++)
         for (unsigned j = 0; j < MOST_OPERANDS && terms->all[i]->operands[j]; j++)
             terms->all[i]->is_related |=
@@ -313,6 +320,8 @@ static void bind_all(struct derivation *derivation)
         struct slot_set more = address_slots(&instruction->accesses[i]);
         slots_add_all(&first, &more);
     }
+    mark_sources(&derivation->slicer.terms);
+    rounds_prepare(&derivation->rounds, derivation->before, derivation->reading.position);
     // A limit may end this early, so the instruction's own registers go first.
     for (unsigned pass = 0; derivation->after && pass < 2; pass++)
         for (unsigned slot = SLOT_COUNT; slot-- > 0;)
@@ -325,6 +334,7 @@ static void bind_all(struct derivation *derivation)
         lane_local_memory(derivation->program->core, &derivation->survivors.lane, &start).size)
         bind_stack(derivation);
     mark_related(&derivation->slicer.terms);
+    derivation->slicer.launch = NULL;
 }
 
 static bool try_binding(struct derivation *derivation, const struct binding *binding)
@@ -363,9 +373,11 @@ bool derivation_solve(struct derivation *derivation, const struct lane *lane)
                    derivation->after ? derivation->frame : 0);
     if (!derivation->is_bound)
         bind_all(derivation);
+    derivation->survivors.is_any_lane = false;
     forget_formulas(derivation);
     solver_reset(solver);
     solver_settle(solver);
+    rounds_try(&derivation->rounds, solver);
     // The registers are read as if the lane had come this way, so only the launch can prove that it has.
     if (derivation->passage && term_is_known(derivation->way))
         solver_try(solver, derivation->passage, derivation->way->known);

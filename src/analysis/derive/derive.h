@@ -48,8 +48,8 @@ struct comparison_terms {
 bool derivation_comparison(struct derivation *derivation, struct term *predicate,
                            struct comparison_terms *comparison);
 
-// For any lane that stands where the first one does. False when its registers disagree with the code, as they
-// do in a lane that never ran the instruction; nothing is known then.
+// For any lane of the grid that stands where the first one does. False when its registers disagree with the
+// code, as they do in a lane that never ran the instruction; nothing is known then.
 bool derivation_solve(struct derivation *derivation, const struct lane *lane);
 
 // These are about the lane that was solved last.

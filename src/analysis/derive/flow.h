@@ -8,11 +8,13 @@
 // A block, or for the root, the rest of one.
 struct flow_node {
     uint32_t block, first, end;
-    uint32_t dominator; // the nearest other node that is on every way to it; 0 for the root
-    uint32_t distance;  // the fewest instructions from the root
+    uint32_t dominator;              // the nearest other node that is on every way to it; 0 for the root
+    uint32_t distance;               // the fewest instructions from the root
     uint32_t *sources, source_count; // the nodes that lead to it, in order
     struct slot_set *region_writes;
     uint32_t visitor;
+    bool is_judged, is_dead; // for slice.c: this launch never comes here
+    bool has_one_round;      // for rounds.c, of the top of a loop
 };
 
 // Nodes are numbered so that only the edges that close a loop lead to a number that is not higher.

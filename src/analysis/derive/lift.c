@@ -249,6 +249,10 @@ static struct term *lift_permute(const struct lifting *lifting)
     struct term *selector = source(lifting, 1), *result = CONSTANT(32, 0);
     if (selector->kind != TERM_CONSTANT)
         return NULL;
+    // A signed byte or half.
+    if (selector->detail == 0x8880 || selector->detail == 0x9910)
+        return WITH(SHIFT_SIGNED, WITH(SHIFT_LEFT, source(lifting, 0), selector->detail & 16 ? 16 : 24),
+                    selector->detail & 16 ? 16 : 24);
     for (unsigned i = 0, run; i < 4; i += run) {
         unsigned choice = selector->detail >> 4 * i & 15, byte = choice % 4;
         struct term *from = source(lifting, choice & 4 ? 2 : 0);

@@ -3,6 +3,71 @@
 // Several times the furthest that a warp has been seen to run on.
 enum { SHORT_WAY = 512, MOST_VISITS = 64 };
 
+static bool is_carried_at(const struct term *term, const struct scene *scene, const struct flow_node *top)
+{
+    return term->kind == TERM_CARRIED && term->birth.scene == scene && term->birth.number == top->first;
+}
+
+static void add_loop(struct rounds *rounds, struct scene *scene, uint32_t node)
+{
+    struct terms *terms = &scene->slicer->terms;
+    struct flow_node *top = &scene->flow.nodes[node];
+    struct term *repeats = term_constant(terms, 1, 0), *is_first = term_constant(terms, 1, 1);
+    if (top->sources[top->source_count - 1] < node)
+        return;
+    for (uint32_t way = 0; way < top->source_count; way++)
+        if (top->sources[way] >= node)
+            repeats = term_binary(terms, TERM_OR, repeats,
+                                  flow_dominates(&scene->flow, node, top->sources[way])
+                                      ? slice_way(scene, node, way)
+                                      : &terms->nothing);
+    for (size_t i = 0, count = terms->count; i < count; i++)
+        if (is_carried_at(terms->all[i], scene, top))
+            is_first = term_binary(terms, TERM_AND, is_first,
+                                   term_binary(terms, TERM_EQUAL, terms->all[i], terms->all[i]->first));
+    rounds->loops[rounds->count].top = top;
+    rounds->loops[rounds->count].is_first = is_first;
+    rounds->loops[rounds->count++].repeats = repeats;
+}
+
+void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position position)
+{
+    const struct graph *graph = scene->flow.graph;
+    const struct terms *terms = &scene->slicer->terms;
+    // Each turn finds the next top, by its node.
+    for (uint32_t last = 0, next, turn = 0; turn < MOST_LOOPS; last = next, turn++) {
+        next = NOWHERE;
+        for (uint32_t i = graph_block(graph, position.number)->loop; i != NOWHERE;
+             i = graph->loops.items[i].parent) {
+            uint32_t node = scene->flow.node_of[graph->loops.items[i].header];
+            next = node > last ? MIN(next, node) : next;
+        }
+        for (size_t i = 0; i < terms->count; i++) {
+            const struct term *term = terms->all[i];
+            uint32_t node = term->kind == TERM_CARRIED && term->is_related && term->birth.scene == scene
+                                ? flow_node_at(&scene->flow, term->birth.number)
+                                : 0;
+            next = node > last ? MIN(next, node) : next;
+        }
+        if (next == NOWHERE)
+            return;
+        add_loop(rounds, scene, next);
+    }
+}
+
+void rounds_try(const struct rounds *rounds, struct solver *solver)
+{
+    for (unsigned i = 0; i < rounds->count; i++) {
+        size_t mark = solver->changes.count;
+        const struct term *repeats = rounds->loops[i].repeats;
+        rounds->loops[i].top->has_one_round =
+            solver_try(solver, rounds->loops[i].is_first, (struct bits){1, 1}) && term_is_known(repeats) &&
+            !repeats->known.value;
+        if (!rounds->loops[i].top->has_one_round)
+            solver_undo(solver, mark);
+    }
+}
+
 // The low word of a term as `times` * the counter + a step, which is the same in every round.
 struct stride {
     const struct term *counter;
@@ -12,7 +77,8 @@ struct stride {
 
 static bool add_to_stride(struct stride *stride, const struct term *term)
 {
-    if (term == stride->counter || (term->loop_depth < stride->depth && (uint32_t)term->known.mask == UINT32_MAX)) {
+    if (term == stride->counter ||
+        (term->loop_depth < stride->depth && (uint32_t)term->known.mask == UINT32_MAX)) {
         stride->times += term == stride->counter;
         stride->step += term == stride->counter ? 0 : (uint32_t)term->known.value;
         return true;
@@ -21,7 +87,8 @@ static bool add_to_stride(struct stride *stride, const struct term *term)
         return false;
     if (term->kind == TERM_ADD)
         return add_to_stride(stride, term->operands[0]) && add_to_stride(stride, term->operands[1]);
-    return (term->kind == TERM_SAME || term->kind == TERM_LOW || term->kind == TERM_PAIR || term->kind == TERM_ZERO_EXTEND) &&
+    return (term->kind == TERM_SAME || term->kind == TERM_LOW || term->kind == TERM_PAIR ||
+            term->kind == TERM_ZERO_EXTEND) &&
            add_to_stride(stride, term->operands[0]);
 }
 
@@ -30,22 +97,23 @@ static bool is_in_first_round(const struct term *carried, unsigned depth)
 {
     struct stride stride = {carried, .depth = depth};
     return carried->width == 32 && carried->next && term_is_known(carried) && term_is_known(carried->first) &&
-           carried->known.value == carried->first->known.value && add_to_stride(&stride, carried->next) && stride.times == 1 &&
-           stride.step % (1 << 24) != 0;
+           carried->known.value == carried->first->known.value && add_to_stride(&stride, carried->next) &&
+           stride.times == 1 && stride.step % (1 << 24) != 0;
 }
 
 bool rounds_are_first(struct scene *scene, struct position position, unsigned depth)
 {
     const struct graph *graph = scene->flow.graph;
     const struct terms *terms = &scene->slicer->terms;
-    for (uint32_t i = graph_block(graph, position.number)->loop; i != NOWHERE; i = graph->loops.items[i].parent) {
+    for (uint32_t i = graph_block(graph, position.number)->loop; i != NOWHERE;
+         i = graph->loops.items[i].parent) {
         const struct loop *loop = &graph->loops.items[i];
-        bool is_first = loop->depth > depth;
-        for (size_t j = 0; !is_first && j < terms->count; j++) {
-            const struct term *term = terms->all[j];
-            is_first = term->kind == TERM_CARRIED && term->birth.scene == scene &&
-                       term->birth.number == graph->blocks.items[loop->header].first && is_in_first_round(term, loop->depth);
-        }
+        uint32_t node = scene->flow.node_of[loop->header];
+        const struct flow_node *top = &scene->flow.nodes[node];
+        bool is_first = loop->depth > depth || top->has_one_round;
+        for (size_t j = 0; node && !is_first && j < terms->count; j++)
+            is_first =
+                is_carried_at(terms->all[j], scene, top) && is_in_first_round(terms->all[j], loop->depth);
         if (!is_first)
             return false;
     }
@@ -75,7 +143,8 @@ static bool may_call_twice(const struct scene *caller, uint32_t number)
     graph_decode(graph, number, &call);
     for (uint32_t i = number - MIN(number, SHORT_WAY); i < number; i++) {
         graph_decode(graph, i, &earlier);
-        if (earlier.family == FAMILY_CALL && (call.has_target ? earlier.target == call.target : earlier.bits[0] == call.bits[0]))
+        if (earlier.family == FAMILY_CALL &&
+            (call.has_target ? earlier.target == call.target : earlier.bits[0] == call.bits[0]))
             return true;
     }
     return graph_block(graph, number)->loop != NOWHERE;

@@ -4,10 +4,27 @@
 
 #include "analysis/derive/slice.h"
 
+enum { MOST_LOOPS = 8 };
+
+// The loops that the wanted terms depend on, outer and earlier ones first.
+struct rounds {
+    struct {
+        struct flow_node *top;
+        struct term *is_first, *repeats;
+    } loops[MOST_LOOPS];
+    unsigned count;
+};
+
+// The wanted terms and their sources must have been marked as related.
+void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position position);
+// Where a loop would end in its first round, tells the solver that it is in that one. The solver must not yet
+// know anything of the latest round.
+void rounds_try(const struct rounds *rounds, struct solver *solver);
 // Whether the outermost `depth` loops around the position are in their first round, as the solver has left
 // the terms: a counter of each still has its first value.
 bool rounds_are_first(struct scene *scene, struct position position, unsigned depth);
-// Whether the function may have returned and been called anew, on a short way from the scene's root to `stop`.
+// Whether the function may have returned and been called anew, on a short way from the scene's root to
+// `stop`.
 bool may_be_called_again(const struct scene *after, struct position stop);
 
 #endif

@@ -1,7 +1,7 @@
 #include "analysis/derive/slice.h"
 
 enum memo_kind { MEMO_RESULT, MEMO_JOIN, MEMO_CHOICE };
-enum { MOST_CONDITIONS = 6, MOST_WAYS = 32, FIRST_ARGUMENT = 4, ARGUMENT_REGISTERS = 12 };
+enum { MOST_CONDITIONS = 6, MOST_WAYS = 64, MOST_JUDGED = 256, FIRST_ARGUMENT = 4, ARGUMENT_REGISTERS = 12 };
 
 // Tells apart the leaves that arise at one instruction for one slot.
 enum leaf { LEAF_RESULT, LEAF_BEFORE, LEAF_CHOICE };
@@ -81,6 +81,15 @@ static struct term *give_up(struct scene *scene, struct position position, uint3
     return term_intern(&scene->slicer->terms, &model);
 }
 
+// A predicate that the launch decides becomes a constant, so that what it rules out is never sliced.
+static struct term *as_launched(struct slicer *slicer, struct term *predicate)
+{
+    if (!slicer->launch || predicate->kind == TERM_CONSTANT)
+        return predicate;
+    solver_settle(slicer->launch);
+    return term_is_known(predicate) ? term_constant(&slicer->terms, 1, predicate->known.value) : predicate;
+}
+
 // A source that was written under the same guard has its new value.
 static struct term *read_source(const struct lifting *lifting, unsigned slot)
 {
@@ -99,7 +108,8 @@ void reading_begin(struct reading *reading, struct scene *scene, struct position
                                 .scene = scene,
                                 .position = position};
     graph_decode(scene->flow.graph, position.number, &reading->instruction);
-    reading->guard = lift_condition(&reading->lifting, reading->instruction.guard);
+    reading->guard =
+        as_launched(scene->slicer, lift_condition(&reading->lifting, reading->instruction.guard));
 }
 
 // The stack
@@ -259,6 +269,8 @@ static struct term *lift_writer(struct scene *scene, struct position position, u
     struct slicer *slicer = scene->slicer;
     struct reading reading;
     reading_begin(&reading, scene, position);
+    if (term_is(reading.guard, 0))
+        return NULL;
     struct term *value = slot >= FIRST_STACK_SLOT ? stored(&reading, slot) : loaded(&reading, slot);
     if (!value && slot >= FIRST_STACK_SLOT)
         return NULL;
@@ -289,8 +301,9 @@ struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to)
     bool is_exact = reading.instruction.operation == OPERATION_BRANCH;
     struct term *leaves = reading.guard;
     if (is_exact && reading.instruction.source_count)
-        leaves =
-            term_binary(terms, TERM_AND, leaves, lift_operand(&reading.lifting, reading.instruction.sources));
+        leaves = term_binary(
+            terms, TERM_AND, leaves,
+            as_launched(scene->slicer, lift_operand(&reading.lifting, reading.instruction.sources)));
     return target != block->successors[0] ? leaves
            : is_exact                     ? term_not(terms, leaves)
                                           : term_constant(terms, 1, 1);
@@ -311,13 +324,14 @@ struct term *slice_arrival(struct scene *scene, uint32_t node)
                                          : term_constant(&scene->slicer->terms, 1, 1);
 }
 
-// What must hold if the lane came to a join by one of its ways.
-static struct term *way_condition(struct scene *scene, uint32_t node, uint32_t way)
+struct term *slice_way(struct scene *scene, uint32_t node, uint32_t way)
 {
     const struct flow_node *nodes = scene->flow.nodes;
     uint32_t from = nodes[node].sources[way];
+    if (nodes[from].is_dead)
+        return term_constant(&scene->slicer->terms, 1, 0);
     struct term *condition = slice_edge(scene, from, node);
-    for (unsigned i = 0; i < MOST_CONDITIONS && from != nodes[node].dominator;
+    for (unsigned i = 0; i < MOST_CONDITIONS && from != nodes[node].dominator && from != node;
          i++, from = nodes[from].dominator)
         condition = term_binary(&scene->slicer->terms, TERM_AND, condition, slice_arrival(scene, from));
     return condition;
@@ -330,9 +344,9 @@ static struct term *choice(struct scene *scene, uint32_t node, uint32_t way, uin
     struct memo *memo = memo_for(scene, MEMO_CHOICE, node, way);
     if (memo && memo->term)
         return memo->term;
-    struct term *own = way_condition(scene, node, way), *others = term_constant(terms, 1, 0);
+    struct term *own = slice_way(scene, node, way), *others = term_constant(terms, 1, 0);
     for (uint32_t i = way + 1; i < count; i++)
-        others = term_binary(terms, TERM_OR, others, way_condition(scene, node, i));
+        others = term_binary(terms, TERM_OR, others, slice_way(scene, node, i));
     struct term *free = unknown(scene, LEAF_CHOICE, scene->flow.nodes[node].first, way),
                 *result = own == term_not(terms, others)
                               ? own
@@ -341,19 +355,45 @@ static struct term *choice(struct scene *scene, uint32_t node, uint32_t way, uin
     return memo ? memo->term = result : result;
 }
 
-// Of the ways from `first` to before `end`. Those that close a loop were taken in some other round, so
-// nothing tells which.
+static bool is_open(struct scene *scene, uint32_t from, uint32_t to)
+{
+    return !scene->flow.nodes[from].is_dead && !term_is(slice_edge(scene, from, to), 0);
+}
+
+// Finds the nodes that this launch never runs, between a join and its dominator.
+static void judge_region(struct scene *scene, uint32_t join)
+{
+    struct flow_node *nodes = scene->flow.nodes;
+    unsigned left = MOST_JUDGED;
+    for (uint32_t i = nodes[join].dominator + 1; i < join && left && scene->slicer->launch; i++) {
+        if (nodes[i].is_judged)
+            continue;
+        nodes[i].is_judged = true;
+        bool is_reached = false;
+        for (uint32_t j = 0; j < nodes[i].source_count && !is_reached; j++)
+            is_reached = nodes[i].sources[j] >= i ? !flow_dominates(&scene->flow, i, nodes[i].sources[j])
+                                                  : is_open(scene, nodes[i].sources[j], i);
+        nodes[i].is_dead = !is_reached;
+        left -= is_reached;
+    }
+}
+
+// Of the ways from `first` to before `end`; NULL when none is open. Those that close a loop were taken in
+// some other round, so nothing tells which.
 static struct term *merge(struct scene *scene, uint32_t node, uint32_t first, uint32_t end, uint32_t slot)
 {
     const struct flow_node *join = &scene->flow.nodes[node];
-    struct term *result = slice_value(scene, end_of(scene, join->sources[end - 1]), slot);
-    for (uint32_t way = end - 1; way-- > first;) {
+    struct term *result = NULL;
+    for (uint32_t way = end; way-- > first;) {
+        if (!first && end > 1 && !is_open(scene, join->sources[way], node))
+            continue;
         struct term *value = slice_value(scene, end_of(scene, join->sources[way]), slot);
-        if (value != result)
-            result = term_select(&scene->slicer->terms,
-                                 first ? unknown(scene, LEAF_CHOICE, join->first, way)
-                                       : choice(scene, node, way, end),
-                                 value, result);
+        if (result && value != result)
+            value = term_select(&scene->slicer->terms,
+                                first ? unknown(scene, LEAF_CHOICE, join->first, way)
+                                      : choice(scene, node, way, end),
+                                value, result);
+        result = value;
     }
     return result;
 }
@@ -367,9 +407,11 @@ static struct term *join_value(struct scene *scene, uint32_t node, uint32_t slot
         entries += join->sources[i] < node;
         is_regular = join->sources[i] < node || flow_dominates(&scene->flow, node, join->sources[i]);
     }
-    if (!is_regular)
+    if (is_regular && entries > 1)
+        judge_region(scene, node);
+    struct term *first = is_regular ? merge(scene, node, 0, entries, slot) : NULL;
+    if (!first)
         return give_up(scene, (struct position){node, join->first}, slot);
-    struct term *first = merge(scene, node, 0, entries, slot);
     // The search may have come round an outer loop to this one.
     if (entries == join->source_count || memo->term)
         return memo->term ? memo->term : first;

@@ -6,6 +6,7 @@
 
 #include "analysis/derive/flow.h"
 #include "analysis/derive/lift.h"
+#include "analysis/derive/solver.h"
 #include "eval/program.h"
 
 enum {
@@ -46,6 +47,7 @@ struct slicer {
     size_t steps; // left
     unsigned depth, scene_count;
     bool gave_up;
+    struct solver *launch;       // while it knows only what holds for the whole grid; then NULL
     struct term *stack_root;     // the first stack pointer; NULL until it is met
     ARRAY(uint32_t) stack_slots; // that loads were traced through; the owner frees the items
     size_t memo_count;
@@ -74,6 +76,8 @@ void reading_begin(struct reading *reading, struct scene *scene, struct position
 struct term *slice_value(struct scene *scene, struct position position, uint32_t slot);
 // What is true of any lane that went from one node to the next.
 struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to);
+// What must hold if the lane came to a join by that one of its sources.
+struct term *slice_way(struct scene *scene, uint32_t node, uint32_t way);
 // Whether a lane at its dominator comes to the node whenever the next term holds.
 bool slice_is_decided(const struct scene *scene, uint32_t node);
 // What is true of any lane that came to the node from its dominator.

@@ -20,7 +20,8 @@ static void learn(struct solver *solver, struct term *term, uint64_t value, uint
 {
     mask &= term == &solver->terms->nothing ? 0 : width_mask(term->width);
     solver->has_conflict |= disagree(term->known, (struct bits){value, mask});
-    struct change *change = mask & ~term->known.mask && !solver->has_conflict ? ARRAY_PUSH(&solver->changes) : NULL;
+    struct change *change =
+        mask & ~term->known.mask && !solver->has_conflict ? ARRAY_PUSH(&solver->changes) : NULL;
     if (!change)
         return;
     *change = (struct change){term, term->known};
@@ -96,7 +97,8 @@ static void visit_symmetric(struct solver *solver, struct term *term)
 }
 
 // The low `count` bits of `to` are those of `from`, starting at bit `first`.
-static void link_bits(struct solver *solver, struct term *to, struct term *from, unsigned first, unsigned count)
+static void link_bits(struct solver *solver, struct term *to, struct term *from, unsigned first,
+                      unsigned count)
 {
     uint64_t field = width_mask(count);
     learn(solver, to, from->known.value >> first, from->known.mask >> first & field);
@@ -110,9 +112,11 @@ static void visit_extension(struct solver *solver, struct term *term, unsigned f
     unsigned count = a->width - first;
     link_bits(solver, term, a, first, count);
     if (!is_signed || a->known.mask >> (a->width - 1))
-        learn(solver, term, is_signed && a->known.value >> (a->width - 1) ? UINT64_MAX : 0, ~width_mask(count));
+        learn(solver, term, is_signed && a->known.value >> (a->width - 1) ? UINT64_MAX : 0,
+              ~width_mask(count));
     else if (term->known.mask & ~width_mask(count))
-        learn(solver, a, term->known.value & ~width_mask(count) ? UINT64_MAX : 0, UINT64_C(1) << (a->width - 1));
+        learn(solver, a, term->known.value & ~width_mask(count) ? UINT64_MAX : 0,
+              UINT64_C(1) << (a->width - 1));
 }
 
 static void visit_shift(struct solver *solver, struct term *term)
@@ -140,7 +144,8 @@ static void visit_select(struct solver *solver, struct term *term)
     else if (disagree(term->known, a->known) || disagree(term->known, b->known))
         learn(solver, condition, disagree(term->known, b->known), 1);
     else
-        learn(solver, term, a->known.value, a->known.mask & b->known.mask & ~(a->known.value ^ b->known.value));
+        learn(solver, term, a->known.value,
+              a->known.mask & b->known.mask & ~(a->known.value ^ b->known.value));
 }
 
 static void visit_plain(struct solver *solver, struct term *term)
@@ -228,8 +233,16 @@ static void visit(struct solver *solver, struct term *term)
     }
 }
 
-// Takes all back on a conflict.
-static bool run(struct solver *solver)
+void solver_undo(struct solver *solver, size_t mark)
+{
+    while (solver->changes.count > mark) {
+        const struct change *change = &solver->changes.items[--solver->changes.count];
+        change->term->known = change->before;
+    }
+}
+
+// On a conflict, it goes back to the mark.
+static bool run(struct solver *solver, size_t mark)
 {
     for (struct term *term; (term = solver->pending);) {
         solver->pending = term->next_pending;
@@ -238,9 +251,8 @@ static bool run(struct solver *solver)
             visit(solver, term);
     }
     bool agrees = !solver->has_conflict;
-    for (size_t i = solver->changes.count; !agrees && i-- > 0;)
-        solver->changes.items[i].term->known = solver->changes.items[i].before;
-    solver->changes.count = 0;
+    if (!agrees)
+        solver_undo(solver, mark);
     solver->has_conflict = false;
     return agrees;
 }
@@ -251,7 +263,7 @@ void solver_reset(struct solver *solver)
         solver->terms->all[i]->known = (struct bits){0};
         solver->terms->all[i]->is_from_memory = false;
     }
-    solver->settled = 0;
+    solver->settled = solver->changes.count = 0;
 }
 
 void solver_settle(struct solver *solver)
@@ -259,13 +271,14 @@ void solver_settle(struct solver *solver)
     for (size_t i = solver->terms->count; i-- > solver->settled;)
         schedule(solver, solver->terms->all[i]);
     solver->settled = solver->terms->count;
-    run(solver);
+    run(solver, solver->changes.count);
 }
 
 bool solver_try(struct solver *solver, struct term *term, struct bits bits)
 {
+    size_t mark = solver->changes.count;
     learn(solver, term, bits.value, bits.mask);
-    return run(solver);
+    return run(solver, mark);
 }
 
 // The code corrects its quotient afterwards, so this need not be what the hardware had.
@@ -290,8 +303,10 @@ void solver_guess(struct solver *solver, bool from_memory)
         if (term_is_known(term) || !operand || !term_is_known(operand))
             continue;
         if (term->kind == TERM_INVERSE && operand->known.value)
-            solver_try(solver, term, (struct bits){estimate_inverse((uint32_t)operand->known.value), LOW_WORD});
-        else if (term->kind == TERM_LOADED && (from_memory || term->load.is_read_only) && solver->read(solver->context, term, &value))
+            solver_try(solver, term,
+                       (struct bits){estimate_inverse((uint32_t)operand->known.value), LOW_WORD});
+        else if (term->kind == TERM_LOADED && (from_memory || term->load.is_read_only) &&
+                 solver->read(solver->context, term, &value))
             solver_try(solver, term, (struct bits){value, LOW_WORD});
     }
     solver->is_reading_memory = false;

@@ -17,7 +17,7 @@ struct solver {
     void *context;
     size_t settled; // how many of the terms have been looked at
     struct term *pending;
-    ARRAY(struct change) changes; // of the attempt under way; the owner frees the items
+    ARRAY(struct change) changes; // since the reset; the owner frees the items
     bool has_conflict, is_reading_memory;
 };
 
@@ -27,6 +27,8 @@ void solver_reset(struct solver *solver);
 void solver_settle(struct solver *solver);
 // False, with nothing changed, when that contradicts what is known.
 bool solver_try(struct solver *solver, struct term *term, struct bits bits);
+// Forgets what was learnt since there were `mark` changes.
+void solver_undo(struct solver *solver, size_t mark);
 // Tries an estimate for each divisor's inverse, and the present value of each read-only load, or with
 // `from_memory` of any load.
 void solver_guess(struct solver *solver, bool from_memory);

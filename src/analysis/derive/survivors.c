@@ -8,12 +8,30 @@ struct stack_view stack_view_of(struct program *program, const struct lane *lane
     uint64_t *pcs = heap_alloc(lane_stack_room(lane), sizeof *pcs);
     size_t count = pcs ? lane_read_stack(program->core, lane, pcs) : 0;
     for (; stack.count < MIN(count, (size_t)MOST_FRAMES); stack.count++)
-        stack.places[stack.count] = program_place(program, grid_vantage(lane->warp->block->grid), pcs[stack.count], stack.count > 0);
+        stack.places[stack.count] =
+            program_place(program, grid_vantage(lane->warp->block->grid), pcs[stack.count], stack.count > 0);
     free(pcs);
     return stack;
 }
 
-void survivors_open(struct survivors *survivors, const struct lane *lane, const struct stack_view *stack, unsigned frame)
+void survivors_init(struct survivors *survivors, struct program *program, const struct lane *lane,
+                    const struct image *image)
+{
+    const struct place *kernel = grid_kernel(program, lane->warp->block->grid);
+    *survivors = (struct survivors){program, image, .lane = *lane, .is_any_lane = true};
+    for (size_t i = 0; kernel->function && kernel->binary->image == image && i < image->section_count; i++) {
+        const struct image_section *section = &image->sections[i];
+        if (section->info == kernel->function->section - image->sections &&
+            starts_with(section->name, ".nv.constant2")) {
+            relocations patched = image_relocations(image, section);
+            survivors->table = patched.count ? (struct span){0} : section->data;
+            free(patched.items);
+        }
+    }
+}
+
+void survivors_open(struct survivors *survivors, const struct lane *lane, const struct stack_view *stack,
+                    unsigned frame)
 {
     survivors->lane = *lane;
     survivors->machine = survivors->machines;
@@ -26,7 +44,8 @@ void survivors_open(struct survivors *survivors, const struct lane *lane, const 
 
 static uint64_t special_value(const struct lane *lane, uint64_t number)
 {
-    uint64_t own = UINT64_C(1) << lane->row.id, masks[] = {own, own - 1, 2 * own - 1, ~(2 * own - 1), ~(own - 1)};
+    uint64_t own = UINT64_C(1) << lane->row.id,
+             masks[] = {own, own - 1, 2 * own - 1, ~(2 * own - 1), ~(own - 1)};
     return number - SPECIAL_THREAD < 3       ? lane->row.thread[number - SPECIAL_THREAD]
            : number - SPECIAL_BLOCK < 3      ? lane->warp->block->row.index[number - SPECIAL_BLOCK]
            : number - SPECIAL_LANE_MASKS < 5 ? masks[number - SPECIAL_LANE_MASKS]
@@ -43,6 +62,14 @@ static bool read_address_bank(const struct image *image, uint64_t address, uint6
     return address >> 32 == 4 && address % 4 == 0 && image_object_at(image, pointer);
 }
 
+// Bank 2 holds the compiler's own constants, for each kernel.
+static bool read_table(const struct survivors *survivors, uint64_t address, unsigned size, uint64_t *value)
+{
+    struct cursor cursor = cursor_at(survivors->table, (uint32_t)address);
+    *value = cursor_unsigned(&cursor, size);
+    return address >> 32 == 2 && !cursor.overrun;
+}
+
 static bool read_bank(const struct survivors *survivors, uint64_t address, unsigned size, uint64_t *value)
 {
     const struct grid_row *grid = &survivors->lane.warp->block->grid->row;
@@ -52,8 +79,9 @@ static bool read_bank(const struct survivors *survivors, uint64_t address, unsig
         return true;
     }
     *value = 0;
-    return memory_read(survivors->program->core, &survivors->lane, (struct address){SPACE_CONSTANT, address}, size, value) == KNOWN ||
-           read_address_bank(survivors->image, address, value);
+    return memory_read(survivors->program->core, &survivors->lane, (struct address){SPACE_CONSTANT, address},
+                       size, value) == KNOWN ||
+           read_table(survivors, address, size, value) || read_address_bank(survivors->image, address, value);
 }
 
 static bool read_load(const struct survivors *survivors, const struct term *leaf, uint64_t *value)
@@ -64,7 +92,8 @@ static bool read_load(const struct survivors *survivors, const struct term *leaf
     *value = 0;
     bool is_known = load->space == SPACE_CONSTANT
                         ? read_bank(survivors, ((uint64_t)load->bank << 32) + address, size, value)
-                        : memory_read(survivors->program->core, &survivors->lane, (struct address){load->space, address}, size, value) == KNOWN;
+                        : memory_read(survivors->program->core, &survivors->lane,
+                                      (struct address){load->space, address}, size, value) == KNOWN;
     *value = load->is_signed ? (uint64_t)sign_extend(*value, size * 8) : *value & width_mask(size * 8);
     return is_known;
 }
@@ -72,7 +101,11 @@ static bool read_load(const struct survivors *survivors, const struct term *leaf
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
 {
     const struct survivors *survivors = context;
+    if (leaf->kind == TERM_SPECIAL && survivors->is_any_lane)
+        return false;
     if (leaf->kind == TERM_SPECIAL)
         *value = special_value(&survivors->lane, leaf->detail);
-    return leaf->kind == TERM_SPECIAL || (leaf->kind == TERM_BANK ? read_bank(survivors, leaf->detail, 4, value) : read_load(survivors, leaf, value));
+    return leaf->kind == TERM_SPECIAL ||
+           (leaf->kind == TERM_BANK ? read_bank(survivors, leaf->detail, 4, value)
+                                    : read_load(survivors, leaf, value));
 }

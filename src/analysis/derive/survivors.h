@@ -16,13 +16,19 @@ struct stack_view {
 struct survivors {
     struct program *program;
     const struct image *image;
+    struct span table; // the compiler's constants
     struct lane lane;
+    bool is_any_lane; // only what holds for the whole grid is given
     struct machine machines[MOST_FRAMES], *machine;
 };
 
 struct stack_view stack_view_of(struct program *program, const struct lane *lane);
+// For any lane of that one's grid, in code of that image.
+void survivors_init(struct survivors *survivors, struct program *program, const struct lane *lane,
+                    const struct image *image);
 // For the registers of that frame. Those that a callee without rules must preserve are taken as they stand.
-void survivors_open(struct survivors *survivors, const struct lane *lane, const struct stack_view *stack, unsigned frame);
+void survivors_open(struct survivors *survivors, const struct lane *lane, const struct stack_view *stack,
+                    unsigned frame);
 // For the solver: a word of a constant bank, a special register, or what a load would read now.
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value);
 
