@@ -73,10 +73,12 @@ bool file_is_compilers(const char *path)
 
 bool function_is_compilers(const char *qualified)
 {
-    for (size_t i = 0; i < COUNT_OF(entries); i++)
-        if (matches_any(qualified, entries[i]->library_functions))
-            return true;
-    return false;
+    bool is_library = false, is_users = false;
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        is_library |= matches_any(qualified, entries[i]->library_functions);
+        is_users |= matches_any(qualified, entries[i]->user_functions);
+    }
+    return is_library && !is_users;
 }
 
 bool array_layout_of(const struct type *type, struct array_layout *layout)

@@ -51,6 +51,7 @@ struct compiler_entry {
     bool leaves_no_mark;
     struct switches switches;
     const char *const *library_files, *const *library_functions; // patterns; each list ends with NULL
+    const char *const *user_functions; // that only look like another entry's library functions
 
     // Each of these three gives false, and changes nothing, for a name that is not this compiler's.
     // Adds an identifier as signatures have it. `is_scope`: "::" follows, and goes too if nothing is added.

@@ -229,6 +229,7 @@ const struct compiler_entry numba_entry = {
     .switches = {"lineinfo=True in @cuda.jit", "debug=True, opt=False in @cuda.jit"},
     .library_files = (const char *const[]){"*/numba/cuda/*.py", "*/numba/cpython/*", "*/numba/np/*", NULL},
     .library_functions = (const char *const[]){"numba::*", NULL},
+    .user_functions = (const char *const[]){"__main__::*", "__mp_main__::*", NULL},
     .add_stable_word = add_stable_word,
     .add_identity = add_identity,
     .rename = rename_function,

@@ -1,5 +1,7 @@
 #include "analysis/code/library.h"
 
+#include "analysis/code/shims.h"
+
 static bool file_is_library(const char *path)
 {
     static const char *const packages[] = {"*/site-packages/*", "*/dist-packages/*", NULL};
@@ -16,18 +18,18 @@ static bool file_is_library(const char *path)
            (!matches_any(path, sources) && (matches_any(path, headers) || file_is_compilers(path)));
 }
 
-// Python's main module has a name of the kind that C reserves.
-static bool name_is_library(const struct names *names)
-{
-    return function_is_compilers(names->qualified) && !starts_with(names->qualified, "__main__::");
-}
-
 bool frame_is_library(const struct frame *frame)
 {
     const struct site *site = frame->site;
     if (!frame->place->function)
         return true;
-    return site->file ? file_is_library(site->file->path) : !site->names || name_is_library(site->names);
+    return site->file ? file_is_library(site->file->path)
+                      : !site->names || function_is_compilers(site->names->qualified);
+}
+
+bool frame_is_users_own(const struct frame *frame)
+{
+    return !frame_is_library(frame) && !frame_only_forwards(frame);
 }
 
 bool host_code_is_library(const char *module, const char *file, const struct names *names)
@@ -53,8 +55,9 @@ bool host_code_is_library(const char *module, const char *file, const struct nam
     static const char *const runtime[] = {"cuda[A-Z]*", "cudart::*", "libcudart_static_*", "std::*", NULL};
     if ((module && matches_any(basename(module), modules)) || (names && matches_any(names->qualified, stubs)))
         return true;
-    return file ? file_is_library(file)
-                : names && (name_is_library(names) || matches_any(names->qualified, runtime));
+    return file
+               ? file_is_library(file)
+               : names && (function_is_compilers(names->qualified) || matches_any(names->qualified, runtime));
 }
 
 size_t first_user_frame(struct frames frames)
