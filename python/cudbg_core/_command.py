@@ -8,7 +8,7 @@ import warnings
 from typing import Any, Iterable, TypedDict, Union, cast
 
 from . import _install
-from ._errors import ERRORS, DamageWarning, Error, InvalidError
+from ._errors import ERRORS, DamageWarning, Error
 
 FilePath = Union[str, "os.PathLike[str]"]
 
@@ -28,7 +28,7 @@ def ask(*arguments: FilePath) -> dict[str, Any]:
                     + result.stderr.decode(errors="replace").strip()) from None
     if "error" in answer:
         code = answer["error"]["code"]
-        raise (InvalidError if code == "usage" else ERRORS.get(code, Error))(answer["error"]["message"])
+        raise ERRORS.get("invalid" if code == "usage" else code, Error)(answer["error"]["message"])
     return answer
 
 

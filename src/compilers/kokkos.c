@@ -136,10 +136,9 @@ static void split_by_members(struct launch_outline *launch, struct written_argum
         if (member->name && !member->bit_count && member->type->size &&
             range_fits(member->offset, member->type->size, driver.size))
             ARRAY_ADD(&launch->arguments,
-                      ((struct written_argument){driver.offset + (uint32_t)member->offset,
-                                                 (uint32_t)member->type->size,
-                                                 starts_with(member->name, "__b_") ? NULL : member->name,
-                                                 .declared = member->type}));
+                      ((struct written_argument){
+                          driver.offset + (uint32_t)member->offset, (uint32_t)member->type->size,
+                          member_is_merged(member) ? NULL : member->name, .declared = member->type}));
     if (launch->arguments.count == 0)
         ARRAY_ADD(&launch->arguments, driver);
 }

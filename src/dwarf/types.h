@@ -38,6 +38,12 @@ struct member {
     struct optional selected_by;
 };
 
+// A base class, which nvcc lists as a member named __b_*, or a member without a name.
+static inline bool member_is_merged(const struct member *member)
+{
+    return !member->name || member->is_base || starts_with(member->name, "__b_");
+}
+
 struct type {
     enum type_kind kind;
     bool is_signed, incomplete;

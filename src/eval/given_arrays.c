@@ -19,7 +19,7 @@ void add_part_name(struct text *text, const struct written_argument *argument, s
             break;
         } else {
             offset -= (uint32_t)member->offset;
-            if (member->name && !member->is_base && !starts_with(member->name, "__b_"))
+            if (!member_is_merged(member))
                 text_printf(text, ".%s", member->name);
         }
         type = type_resolve(member ? member->type : type->target);

@@ -32,7 +32,7 @@ const struct node *follow_reference(struct compiler *compiler, const struct node
                      (struct node){NODE_DEREFERENCE, type_resolve(node->type)->target, node->at, node});
 }
 
-// A struct's own members come before those of its bases, which nvcc lists as members named __b_*.
+// A struct's own members come before those of its bases.
 static bool locate(const struct type *type, const char *name, size_t *steps_left, struct member *found)
 {
     const struct member *members;
@@ -45,7 +45,7 @@ static bool locate(const struct type *type, const char *name, size_t *steps_left
         }
     for (size_t i = 0; i < count && *steps_left; i++) {
         const struct member *inner = &members[i];
-        if (inner->name && !inner->is_base && !starts_with(inner->name, "__b_"))
+        if (!member_is_merged(inner))
             continue;
         --*steps_left;
         if (locate(inner->type, name, steps_left, found)) {

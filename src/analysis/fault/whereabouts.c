@@ -1,5 +1,6 @@
 // Where a fault happened. A warp runs on after a fault, so its stack may show a later place.
 #include "analysis/code/library.h"
+#include "analysis/code/same_place.h"
 #include "analysis/fault/fault.h"
 
 static bool has_variables(struct frames frames)
@@ -8,15 +9,6 @@ static bool has_variables(struct frames frames)
         if (frames.items[i].variable_count)
             return true;
     return false;
-}
-
-static bool same_lines(const struct place *a, const struct place *b)
-{
-    bool same = a->function == b->function && a->site_count == b->site_count;
-    for (size_t i = 0; same && i < a->site_count; i++)
-        same = a->sites[i].names == b->sites[i].names &&
-               site_position(a, &a->sites[i]) == site_position(b, &b->sites[i]);
-    return same;
 }
 
 // The chain, then the stack from frame `first` on.
@@ -40,7 +32,7 @@ void find_whereabouts(struct program *program, struct fault *fault)
     const struct place *raised = chain.count ? chain.items->place : NULL,
                        *stop = stack.count ? stack.items->place : NULL;
     // A trap stops its warp at once, so the variables there are still those of the trap.
-    where->is_stop = stop && (!raised || same_lines(raised, stop) ||
+    where->is_stop = stop && (!raised || places_have_same_lines(raised, stop) ||
                               (fault->kind == VERDICT_TRAP && has_variables(stack)));
     if (where->is_stop) {
         where->frames = joined(&program->arena, (struct frames){0}, stack, 0);

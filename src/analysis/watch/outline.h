@@ -23,10 +23,4 @@ static inline struct outline type_outline(const struct type *type)
     return outline;
 }
 
-// A base class, which nvcc lists as a member named __b_*, or a member without a name.
-static inline bool member_is_merged(const struct member *member)
-{
-    return !member->name || member->is_base || starts_with(member->name, "__b_");
-}
-
 #endif
