@@ -5,6 +5,7 @@
 #include "view/capture.h"
 #include "view/code/frame_text.h"
 #include "view/host/host.h"
+#include "view/link.h"
 #include "view/listings.h"
 #include "words/advice.h"
 
@@ -36,6 +37,7 @@ static void put_other_faults(struct output *output, const struct faults *faults,
             put_fault(output, fault, true);
         } else {
             screen_label(screen, i == 1 ? "Also" : "");
+            link_thread(screen, lane_thread(&fault->focus));
             put_clipped(screen, text_string(&text), text.length, SCREEN_WIDTH - LABEL_WIDTH);
             put_wrapped(screen, LABEL_WIDTH + 2, "%s%s, %s", at.count ? " at " : "",
                         at.count ? position_phrase(at.items).text : "",

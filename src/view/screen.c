@@ -97,7 +97,8 @@ void put_wrapped(struct screen *screen, size_t indent, const char *format, ...)
     va_end(arguments);
     for (const char *word = text_string(&text); *word;) {
         size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
-        if (spaces && screen->column > indent && screen->column + length > SCREEN_WIDTH) {
+        if (spaces && !screen->is_tagged && screen->column > indent &&
+            screen->column + length > SCREEN_WIDTH) {
             screen_break(screen);
             screen_pad(screen, indent);
             word += spaces;
@@ -127,6 +128,8 @@ void screen_label(struct screen *screen, const char *label)
     if (*label)
         put_styled(screen, STYLE_STRONG, "%s", label);
     screen_pad(screen, LABEL_WIDTH);
+    if (screen->is_tagged && !is_muted(screen))
+        putc_unlocked('\t', screen->stream);
 }
 
 void complain(const char *format, ...)

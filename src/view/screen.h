@@ -17,6 +17,8 @@ struct screen {
     FILE *stream;
     bool colour;
     size_t column;
+    bool
+        is_tagged; // for the page, which lays text out itself: no wrapping, a tab after each label, and links
 };
 
 // While this is set, screens print nothing. It is for Ctrl-C in the shell.

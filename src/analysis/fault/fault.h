@@ -78,6 +78,7 @@ struct fault {
 struct faults {
     ARRAY(struct fault *) list; // by signature, with traps last, so that the order of threads does not matter
     bool *cohort_faulted;       // by cohort of the census
+    const struct fault **cohort_faults; // likewise, which fault it is
 };
 
 // The rest is in explain.c. This fills in the kernel, the instruction and the assertion, and the label and

@@ -142,6 +142,7 @@ static bool find_in_warps(struct search *search, const struct census *census)
             return false;
         count_cohort(tally, cohort);
         search->faults->cohort_faulted[i] = true;
+        search->faults->cohort_faults[i] = &tally->fault;
     }
     return true;
 }
@@ -237,7 +238,10 @@ failure *faults_find(struct program *program, const struct census *census, struc
 {
     struct search search = {.program = program, .faults = faults};
     faults->cohort_faulted = heap_alloc(census->cohorts.count + 1, sizeof *faults->cohort_faulted);
-    bool ok = faults->cohort_faulted && find_in_warps(&search, census) && find_in_sms(&search);
+    faults->cohort_faults =
+        (const struct fault **)heap_alloc(census->cohorts.count + 1, sizeof(struct fault *));
+    bool ok = faults->cohort_faulted && faults->cohort_faults && find_in_warps(&search, census) &&
+              find_in_sms(&search);
     map_free(&search.tallies, NULL);
     if (!ok)
         return fail_memory();
@@ -254,4 +258,5 @@ void faults_free(struct faults *faults)
 {
     free(faults->list.items);
     free(faults->cohort_faulted);
+    free((void *)faults->cohort_faults);
 }

@@ -4,6 +4,7 @@
 #include "view/fault/parts.h"
 #include "view/host/host.h"
 #include "view/inspect.h"
+#include "view/link.h"
 #include "words/findings.h"
 #include "words/transfer.h"
 
@@ -54,6 +55,7 @@ static void put_threads(struct screen *screen, const struct fault *fault)
     screen_label(screen, fault->kind == VERDICT_TRAP     ? "Trapped"
                          : fault->kind == VERDICT_ASSERT ? "Failed"
                                                          : "Faulted");
+    link_thread(screen, lane_thread(&fault->focus));
     if (fault->has_more_threads)
         put(screen, "at least ");
     if (!fault->focus.warp) {

@@ -1,6 +1,7 @@
 // What the threads that are not at fault do, and which are missing.
 #include "view/code/frame_text.h"
 #include "view/inspect.h"
+#include "view/link.h"
 #include "words/wait.h"
 
 enum { MOST_WITH_SOURCE = 3, MOST_GRIDS = 3, MOST_PATTERNS = 2 };
@@ -43,6 +44,7 @@ void put_groups(struct output *output, const struct diagnosis *diagnosis, bool f
         struct text text = {0};
         add_group_place(&text, group);
         screen_label(screen, i ? "" : is_hang ? "Threads" : "Others");
+        link_thread(screen, group->first);
         put(screen, "%*s", width, counted(group->threads, "thread").text);
         put_wrapped(screen, screen->column + 1, " %s", text_string(&text));
         text_free(&text);

@@ -3,6 +3,7 @@
 #include "eval/notation.h"
 
 #include "view/code/frame_text.h"
+#include "view/link.h"
 #include "words/watch.h"
 
 enum { SHOWN_VALUES = 10, SHOWN_BREAKERS = 5, WIDEST_VALUE = 44 };
@@ -10,6 +11,7 @@ enum { SHOWN_VALUES = 10, SHOWN_BREAKERS = 5, WIDEST_VALUE = 44 };
 static void put_threads_of(struct screen *screen, const struct watch *watch, const struct outcome *outcome)
 {
     const struct sample *first = &watch->samples.items[outcome->first], *last = range_end(watch, first);
+    link_thread(screen, first->id);
     put(screen, "%s", thread_phrase(first->id).text);
     if (last->id.warp->block != first->id.warp->block)
         put(screen, " to %s", thread_phrase(last->id).text);
@@ -59,6 +61,7 @@ static void put_outcomes(struct screen *screen, const struct watch *watch, size_
 static void put_sample(struct screen *screen, const char *label, const struct sample *sample)
 {
     screen_label(screen, label);
+    link_thread(screen, sample->id);
     put(screen, "%s in %s", sample->outcome->text, thread_phrase(sample->id).text);
     screen_break(screen);
 }
@@ -68,6 +71,7 @@ static void put_specials(struct screen *screen, const char *label, uint64_t coun
     if (!count)
         return;
     screen_label(screen, label);
+    link_thread(screen, first->id);
     put_styled(screen, STYLE_ALARM, "%s", counted(count, "thread").text);
     put(screen, "; first is %s", thread_phrase(first->id).text);
     screen_break(screen);
@@ -89,6 +93,7 @@ static void put_pattern(struct screen *screen, const struct watch *watch)
         const struct sample *sample = &watch->samples.items[pattern->breakers.items[i]];
         set_expected(&text, watch, sample);
         screen_label(screen, "");
+        link_thread(screen, sample->id);
         put(screen, "%s has %s, not %s", thread_phrase(sample->id).text, sample->outcome->text,
             text_string(&text));
         screen_break(screen);
