@@ -44,6 +44,14 @@ void frames_read_variables(struct program *program, const struct lane *lane, str
 const struct machine *frames_unwind(struct program *program, const struct lane *lane, struct frames frames,
                                     size_t number);
 
+static inline bool frames_have_variables(struct frames frames)
+{
+    for (size_t i = 0; i < frames.count; i++)
+        if (frames.items[i].variable_count)
+            return true;
+    return false;
+}
+
 // Goes out through the blocks of a frame, and ends with its function or inlined call.
 static inline struct scope *enclosing_scope(const struct scope *scope)
 {

@@ -144,7 +144,7 @@ json *fault_record(struct program *program, const struct fault *fault)
     const struct grid *grid = fault->focus.warp ? fault->focus.warp->block->grid : NULL;
     struct text summary = {0}, meaning = {0};
     add_fault_headline(&summary, fault);
-    add_fault_meaning(&meaning, fault);
+    add_fault_meaning(&meaning, fault, true);
     json_set(record, "kind", json_text(verdict_name(fault->kind)));
     json_set(record, "summary", json_take_text(&summary));
     json_set(record, "exception", explained_exception(fault));

@@ -9,7 +9,7 @@
 #include "view/listings.h"
 #include "words/advice.h"
 
-enum { MOST_OTHER_FAULTS = 3, MOST_GAPS = 3 };
+enum { MOST_GAPS = 3 };
 
 static void put_headline(struct screen *screen, struct text *text, enum style style)
 {
@@ -17,24 +17,26 @@ static void put_headline(struct screen *screen, struct text *text, enum style st
         text_truncate(text, (size_t)2 * SCREEN_WIDTH);
         text_add(text, "...");
     }
-    put_styled(screen, style, "%s", text_string(text));
+    screen_style(screen, style);
+    put_wrapped(screen, 0, "%s", text_string(text));
+    screen_style(screen, STYLE_PLAIN);
     text_free(text);
     screen_break(screen);
     screen_break(screen);
 }
 
-static void put_other_faults(struct output *output, const struct faults *faults, bool full)
+static void put_other_faults(struct output *output, const struct faults *faults, const struct detail *detail)
 {
     struct screen *screen = &output->screen;
-    size_t shown = shown_of(faults->list.count, 1 + MOST_OTHER_FAULTS, full);
+    size_t shown = 1 + shown_of(faults->list.count - 1, detail->most[PART_OTHER_FAULTS], detail->is_full);
     for (size_t i = 1; i < shown; i++) {
         const struct fault *fault = faults->list.items[i];
         struct frames at = fault->location.count ? fault->location : fault->site_frames;
         struct text text = {0};
         add_fault_headline(&text, fault);
-        if (full) {
+        if (detail->is_full) {
             put_headline(screen, &text, STYLE_ALARM);
-            put_fault(output, fault, true);
+            put_fault(output, fault, detail);
         } else {
             screen_label(screen, i == 1 ? "Also" : "");
             link_thread(screen, lane_thread(&fault->focus));
@@ -123,13 +125,29 @@ static void put_contents(struct screen *screen, const struct diagnosis *diagnosi
     screen_break(screen);
 }
 
-void put_inspect_body(struct output *output, const struct diagnosis *diagnosis, bool full)
+static void put_advice(struct screen *screen, const struct diagnosis *diagnosis, const struct detail *detail)
+{
+    size_t shown = MIN(diagnosis->advice.count, detail->most[PART_ADVICE]);
+    for (size_t i = 0; i < shown; i++) {
+        struct text text = {0};
+        add_advice(&text, &diagnosis->advice.items[i]);
+        if (i + 1 == shown && shown < diagnosis->advice.count)
+            text_printf(&text, " (--full has %zu more)", diagnosis->advice.count - shown);
+        screen_label(screen, i ? "" : "Next");
+        put_wrapped(screen, LABEL_WIDTH, "%s", text_string(&text));
+        text_free(&text);
+        screen_break(screen);
+    }
+}
+
+static void put_body(struct output *output, const struct diagnosis *diagnosis, const struct detail *detail)
 {
     struct screen *screen = &output->screen;
+    bool full = detail->is_full;
     if (diagnosis->faults.list.count) {
-        put_fault(output, diagnosis->faults.list.items[0], full);
+        put_fault(output, diagnosis->faults.list.items[0], detail);
         screen_break(screen);
-        put_other_faults(output, &diagnosis->faults, full);
+        put_other_faults(output, &diagnosis->faults, detail);
         put_groups(output, diagnosis, full);
     } else if (diagnosis->groups.count) {
         put_hang(output, diagnosis, full);
@@ -150,25 +168,42 @@ void put_inspect_body(struct output *output, const struct diagnosis *diagnosis, 
     put_coverage(screen, diagnosis, full);
     if (diagnosis->signature.loose) {
         screen_label(screen, "Signature");
-        put(screen, "%s", full ? diagnosis->signature.exact : diagnosis->signature.loose);
+        if (full)
+            put(screen, "%s", diagnosis->signature.exact);
+        else
+            put_wrapped(screen, LABEL_WIDTH, "%s", diagnosis->signature.loose);
         screen_break(screen);
     }
-    for (size_t i = 0; i < diagnosis->advice.count; i++) {
-        struct text text = {0};
-        add_advice(&text, &diagnosis->advice.items[i]);
-        screen_label(screen, i ? "" : "Next");
-        put_wrapped(screen, LABEL_WIDTH, "%s", text_string(&text));
-        text_free(&text);
-        screen_break(screen);
-    }
+    put_advice(screen, diagnosis, detail);
+}
+
+static void put_verdict(struct screen *screen, const struct diagnosis *diagnosis)
+{
+    struct text headline = {0};
+    add_headline(&headline, diagnosis);
+    put_headline(screen, &headline, diagnosis->verdict == VERDICT_NO_FAULT ? STYLE_STRONG : STYLE_ALARM);
+}
+
+static bool fits(const struct output *output, const struct diagnosis *diagnosis, const struct detail *detail)
+{
+    struct output trial = *output;
+    trial.screen = (struct screen){0};
+    put_verdict(&trial.screen, diagnosis);
+    put_body(&trial, diagnosis, detail);
+    return trial.screen.lines <= SCREEN_HEIGHT;
+}
+
+void put_inspect_body(struct output *output, const struct diagnosis *diagnosis, bool full)
+{
+    struct detail detail = first_detail(full);
+    while (!full && !fits(output, diagnosis, &detail) && cut_detail(&detail))
+        continue;
+    put_body(output, diagnosis, &detail);
 }
 
 void inspect_text(struct output *output, const struct diagnosis *diagnosis)
 {
-    struct text headline = {0};
-    add_headline(&headline, diagnosis);
-    put_headline(&output->screen, &headline,
-                 diagnosis->verdict == VERDICT_NO_FAULT ? STYLE_STRONG : STYLE_ALARM);
+    put_verdict(&output->screen, diagnosis);
     put_inspect_body(output, diagnosis, output->is_full);
 }
 

@@ -3,6 +3,7 @@
 #define VIEW_INSPECT_H
 
 #include "analysis/diagnosis.h"
+#include "view/detail.h"
 #include "view/output.h"
 #include "words/fault.h"
 #include "words/hang.h"
@@ -12,7 +13,7 @@
 void inspect_text(struct output *output, const struct diagnosis *diagnosis);
 void inspect_markdown(struct output *output, const struct diagnosis *diagnosis);
 void inspect_gnu(struct output *output, const struct diagnosis *diagnosis);
-// All below the headline.
+// All below the headline, cut to what the rest of a screen holds.
 void put_inspect_body(struct output *output, const struct diagnosis *diagnosis, bool full);
 // The short form. The caller frees it; NULL without memory.
 char *inspect_as_string(const struct diagnosis *diagnosis, struct sources *sources);
@@ -20,8 +21,7 @@ char *inspect_as_string(const struct diagnosis *diagnosis, struct sources *sourc
 void verdict_text(struct output *output, const struct diagnosis *diagnosis, const char *path);
 
 // For the files that make the report.
-void put_fault(struct output *output, const struct fault *fault, bool full);
-void put_fault_stack(struct output *output, const struct fault *fault, bool full);
+void put_fault(struct output *output, const struct fault *fault, const struct detail *detail);
 void put_groups(struct output *output, const struct diagnosis *diagnosis, bool full);
 // The kernels, the groups and the missing threads of a core without a fault.
 void put_hang(struct output *output, const struct diagnosis *diagnosis, bool full);

@@ -21,18 +21,25 @@ static bool is_muted(const struct screen *screen)
     return screens_are_muted || (heap_ran_out() && screen->stream != stderr);
 }
 
+static void put_byte(struct screen *screen, char byte)
+{
+    if (screen->stream)
+        putc_unlocked(byte, screen->stream);
+}
+
 // Returns how many bytes it took.
 static size_t put_character(struct screen *screen, const char *bytes, size_t length)
 {
     uint32_t character;
     size_t size = decode_character(bytes, length, &character);
     if (size == 0 || character_is_unsafe(character)) {
-        fprintf(screen->stream, "\\%03o", (uint8_t)*bytes);
+        if (screen->stream)
+            fprintf(screen->stream, "\\%03o", (uint8_t)*bytes);
         screen->column += strlen("\\000");
         return 1;
     }
     for (size_t i = 0; i < size; i++)
-        putc_unlocked(bytes[i], screen->stream);
+        put_byte(screen, bytes[i]);
     screen->column++;
     return size;
 }
@@ -74,18 +81,61 @@ void put(struct screen *screen, const char *format, ...)
     va_end(arguments);
 }
 
-void put_styled(struct screen *screen, enum style style, const char *format, ...)
+void screen_style(struct screen *screen, enum style style)
 {
     static const char *const codes[] = {"0", "1;31", "1", "33", "32", "2"};
-    bool styled = screen->colour && !is_muted(screen) && style != STYLE_PLAIN;
-    if (styled)
+    // The end of a style is sent even after Ctrl-C, or the prompt would keep it.
+    if (screen->colour && (style == STYLE_PLAIN || !is_muted(screen)))
         fprintf(screen->stream, "\033[%sm", codes[style]);
+}
+
+void put_styled(struct screen *screen, enum style style, const char *format, ...)
+{
+    bool styled = !is_muted(screen) && style != STYLE_PLAIN;
+    if (styled)
+        screen_style(screen, style);
     va_list arguments;
     va_start(arguments, format);
     put_formatted(screen, format, arguments);
     va_end(arguments);
     if (styled)
-        fputs("\033[0m", screen->stream);
+        screen_style(screen, STYLE_PLAIN);
+}
+
+void put_ending(struct screen *screen, const char *text, size_t width)
+{
+    static const char mark[] = "...";
+    size_t length = strlen(text), start = length > width ? MIN(length - width + strlen(mark), length) : 0;
+    // Not in the middle of a character.
+    while (start && (text[start] & 0xc0) == 0x80)
+        start++;
+    put(screen, "%s%s", start ? mark : "", text + start);
+}
+
+static bool has_to_break(const struct screen *screen, size_t indent, size_t length)
+{
+    return !screen->is_tagged && screen->column > indent && screen->column + length > SCREEN_WIDTH;
+}
+
+static void continue_below(struct screen *screen, size_t indent)
+{
+    screen_break(screen);
+    screen_pad(screen, indent);
+}
+
+void put_unbroken(struct screen *screen, size_t indent, const char *format, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    if (has_to_break(screen, indent, strlen(" ") + text.length))
+        continue_below(screen, indent);
+    else
+        put(screen, " ");
+    put(screen, "%s", text_string(&text));
+    text_free(&text);
 }
 
 void put_wrapped(struct screen *screen, size_t indent, const char *format, ...)
@@ -95,17 +145,17 @@ void put_wrapped(struct screen *screen, size_t indent, const char *format, ...)
     va_start(arguments, format);
     text_vprintf(&text, format, arguments);
     va_end(arguments);
-    for (const char *word = text_string(&text); *word;) {
+    for (const char *word = text_string(&text); *word && !is_muted(screen);) {
         size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
-        if (spaces && !screen->is_tagged && screen->column > indent &&
-            screen->column + length > SCREEN_WIDTH) {
-            screen_break(screen);
-            screen_pad(screen, indent);
+        if (spaces && has_to_break(screen, indent, length) && indent + length - spaces <= SCREEN_WIDTH) {
+            continue_below(screen, indent);
             word += spaces;
             length -= spaces;
         }
-        put_clipped(screen, word, length, SIZE_MAX);
-        word += length;
+        for (const char *end = word + length; word < end;
+             word += put_character(screen, word, (size_t)(end - word)))
+            if (has_to_break(screen, indent, 1))
+                continue_below(screen, indent);
     }
     text_free(&text);
 }
@@ -113,13 +163,14 @@ void put_wrapped(struct screen *screen, size_t indent, const char *format, ...)
 void screen_pad(struct screen *screen, size_t column)
 {
     for (; screen->column < column && !is_muted(screen); screen->column++)
-        putc_unlocked(' ', screen->stream);
+        put_byte(screen, ' ');
 }
 
 void screen_break(struct screen *screen)
 {
     if (!is_muted(screen))
-        putc_unlocked('\n', screen->stream);
+        put_byte(screen, '\n');
+    screen->lines++;
     screen->column = 0;
 }
 

@@ -9,16 +9,16 @@
 #include <signal.h>
 #include <stdio.h>
 
-enum { SCREEN_WIDTH = 100, LABEL_WIDTH = 11 };
+enum { SCREEN_WIDTH = 100, SCREEN_HEIGHT = 30, LABEL_WIDTH = 11 };
 
 enum style { STYLE_PLAIN, STYLE_ALARM, STYLE_STRONG, STYLE_FUNCTION, STYLE_FILE, STYLE_FAINT };
 
 struct screen {
-    FILE *stream;
+    FILE *stream; // NULL for a screen that only measures
     bool colour;
-    size_t column;
-    bool
-        is_tagged; // for the page, which lays text out itself: no wrapping, a tab after each label, and links
+    size_t column, lines;
+    // For the page, which lays text out itself: no wrapping, a tab after each label, and links.
+    bool is_tagged;
 };
 
 // While this is set, screens print nothing. It is for Ctrl-C in the shell.
@@ -28,9 +28,15 @@ extern volatile sig_atomic_t screens_are_muted;
 struct screen screen_on(FILE *stream);
 void put(struct screen *screen, const char *format, ...) PRINTF_LIKE(2, 3);
 void put_styled(struct screen *screen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+// For all that follows, until STYLE_PLAIN.
+void screen_style(struct screen *screen, enum style style);
 // At most `width` columns, ending in "..." when it was cut.
 void put_clipped(struct screen *screen, const char *bytes, size_t length, size_t width);
-// Breaks between words to fit the screen, going on at column `indent`.
+// The same, but it keeps the end of the text.
+void put_ending(struct screen *screen, const char *text, size_t width);
+// After a space, or on the next line at column `indent` if it does not fit.
+void put_unbroken(struct screen *screen, size_t indent, const char *format, ...) PRINTF_LIKE(3, 4);
+// Breaks between words to fit the screen, going on at column `indent`. A word wider than that is cut in two.
 void put_wrapped(struct screen *screen, size_t indent, const char *format, ...) PRINTF_LIKE(3, 4);
 void screen_pad(struct screen *screen, size_t column);
 void screen_break(struct screen *screen);

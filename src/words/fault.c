@@ -53,7 +53,7 @@ void add_fault_cause(struct text *text, struct program *program, const struct fa
     }
 }
 
-void add_fault_meaning(struct text *text, const struct fault *fault)
+void add_fault_meaning(struct text *text, const struct fault *fault, bool with_causes)
 {
     const struct exception_info *info = exception_info(fault->true_code);
     if (fault->kind == VERDICT_TRAP)
@@ -61,27 +61,41 @@ void add_fault_meaning(struct text *text, const struct fault *fault)
             text,
             "The kernel stopped itself on purpose, with __trap() or the like. It is no fault and no hang.");
     else
-        text_printf(text, "%s Usual causes: %s.", info->meaning, info->causes);
+        text_add(text, info->meaning);
+    if (with_causes && fault->kind != VERDICT_TRAP)
+        text_printf(text, " Usual causes: %s.", info->causes);
     if (fault->code && fault->code != fault->true_code)
         text_printf(text, " The driver recorded it as exception %" PRIu32 ".", fault->code);
 }
 
+static void add_stride(struct text *text, int64_t stride)
+{
+    text_printf(text, "%c %" PRIu64 " per lane", stride < 0 ? '-' : '+',
+                stride < 0 ? -(uint64_t)stride : (uint64_t)stride);
+}
+
 void add_lane_pattern(struct text *text, const struct access *access)
 {
-    text_printf(text, "0x%" PRIx64, access->base);
+    text_printf(text, "0x%" PRIx64 "%s", access->base, access->stride ? " " : "");
     if (access->stride)
-        text_printf(text, " %c %" PRIu64 " per lane", access->stride < 0 ? '-' : '+',
-                    access->stride < 0 ? -(uint64_t)access->stride : (uint64_t)access->stride);
+        add_stride(text, access->stride);
+}
+
+void add_address_lanes(struct text *text, const struct fault *fault)
+{
+    const struct access *access = fault->access;
+    if (!fault->spread.focus_leads)
+        text_printf(text, "in lane %" PRIu32, access->lanes[access->focus].lane.row.id);
+    else if (access->stride)
+        add_stride(text, access->stride);
+    else
+        text_add(text, "in each lane");
 }
 
 void add_fault_address(struct text *text, const struct fault *fault)
 {
     const struct access *access = fault->access;
-    const struct lane_access *focus = &access->lanes[access->focus];
-    if (fault->spread.focus_leads) {
-        add_lane_pattern(text, access);
-        text_add(text, access->stride ? "" : " in each lane");
-    } else {
-        text_printf(text, "0x%" PRIx64 " in lane %" PRIu32, focus->address.value, focus->lane.row.id);
-    }
+    text_printf(text, "0x%" PRIx64 " ",
+                fault->spread.focus_leads ? access->base : access->lanes[access->focus].address.value);
+    add_address_lanes(text, fault);
 }

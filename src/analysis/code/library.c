@@ -65,5 +65,8 @@ size_t first_user_frame(struct frames frames)
     size_t i = 0;
     while (i < frames.count && frame_is_library(&frames.items[i]))
         i++;
+    for (size_t past_shims = i; past_shims < frames.count; past_shims++)
+        if (frame_is_users_own(&frames.items[past_shims]))
+            return past_shims;
     return i;
 }

@@ -10,7 +10,7 @@ bool frame_is_library(const struct frame *frame);
 bool frame_is_users_own(const struct frame *frame);
 // The library's headers, cudart, the stubs of kernels, NVIDIA's libraries and the system's. Any may be NULL.
 bool host_code_is_library(const char *module, const char *file, const struct names *names);
-// The count when all are library frames.
+// A shim only if the user has no other frame. The count when all are library frames.
 size_t first_user_frame(struct frames frames);
 
 #endif

@@ -3,14 +3,6 @@
 #include "analysis/code/same_place.h"
 #include "analysis/fault/fault.h"
 
-static bool has_variables(struct frames frames)
-{
-    for (size_t i = 0; i < frames.count; i++)
-        if (frames.items[i].variable_count)
-            return true;
-    return false;
-}
-
 // The chain, then the stack from frame `first` on.
 static struct frames joined(struct arena *arena, struct frames chain, struct frames stack, size_t first)
 {
@@ -33,14 +25,14 @@ void find_whereabouts(struct program *program, struct fault *fault)
                        *stop = stack.count ? stack.items->place : NULL;
     // A trap stops its warp at once, so the variables there are still those of the trap.
     where->is_stop = stop && (!raised || places_have_same_lines(raised, stop) ||
-                              (fault->kind == VERDICT_TRAP && has_variables(stack)));
+                              (fault->kind == VERDICT_TRAP && frames_have_variables(stack)));
     if (where->is_stop) {
         where->frames = joined(&program->arena, (struct frames){0}, stack, 0);
     } else {
         bool has_same_callers = stop && raised->function == stop->function;
         where->frames =
             joined(&program->arena, chain, stack, has_same_callers ? stop->site_count : stack.count);
-        where->ran_on = stop && (!has_same_callers || has_variables(stack));
+        where->ran_on = stop && (!has_same_callers || frames_have_variables(stack));
     }
     size_t own = first_user_frame(where->frames);
     where->own = own < where->frames.count ? own : 0;

@@ -50,8 +50,9 @@ void put_frame(struct output *output, const struct frame_layout *layout, size_t 
     size_t room = layout->fits_screen
                       ? MAX(SCREEN_WIDTH - MIN(taken, (size_t)SCREEN_WIDTH), (size_t)NARROWEST_NAME)
                       : SIZE_MAX;
-    put_styled(screen, STYLE_FUNCTION, "%s",
-               strlen(name) > room ? shorten_name(&output->program->arena, name, room) : name);
+    screen_style(screen, STYLE_FUNCTION);
+    put_ending(screen, strlen(name) > room ? shorten_name(&output->program->arena, name, room) : name, room);
+    screen_style(screen, STYLE_PLAIN);
     screen_pad(screen, name_column + MIN(layout->name_width, room));
     put_styled(screen, STYLE_FILE, "   %s", position.text);
     put(screen, "%s", remark);

@@ -50,7 +50,7 @@ static void put_other_lanes(struct screen *screen, const struct fault *fault, bo
     }
 }
 
-void put_access(struct output *output, const struct fault *fault, bool full)
+void put_access(struct output *output, const struct fault *fault, const struct detail *detail)
 {
     const struct access *access = fault->access;
     struct text text = {0};
@@ -58,17 +58,26 @@ void put_access(struct output *output, const struct fault *fault, bool full)
         text_printf(&text, "unknown: it was in %s, but ", access->expression);
         add_access_reason(&text, access);
         put_paragraph(&output->screen, "Address", &text);
-        put_origin(&output->screen, access->origin, full);
+        if (access->origin)
+            put_origin(&output->screen, "", &text, access->origin, detail);
         return;
     }
-    add_fault_address(&text, fault);
+    if (access->origin) {
+        text_printf(&text, "%s0x%" PRIx64, access->confidence == CONFIDENCE_LIKELY ? "probably " : "",
+                    access->lanes[access->focus].address.value);
+        put_origin(&output->screen, "Address", &text, access->origin, detail);
+        put_findings(output, "", &fault->address_findings);
+        add_address_lanes(&text, fault);
+    } else {
+        add_fault_address(&text, fault);
+    }
     if (access->operand.role == ROLE_TENSOR_MAP)
         text_add(&text, ", the tensor map");
     text_printf(&text, ", from %s (%s: ", access->expression, confidence_name(access->confidence));
     add_access_reason(&text, access);
     text_add(&text, ")");
-    put_paragraph(&output->screen, "Address", &text);
-    put_origin(&output->screen, access->origin, full);
-    put_findings(output, "", &fault->address_findings);
-    put_other_lanes(&output->screen, fault, full);
+    put_paragraph(&output->screen, access->origin ? "" : "Address", &text);
+    if (!access->origin)
+        put_findings(output, "", &fault->address_findings);
+    put_other_lanes(&output->screen, fault, detail->is_full);
 }

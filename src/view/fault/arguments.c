@@ -2,7 +2,7 @@
 #include "view/code/frame_text.h"
 #include "view/fault/parts.h"
 
-enum { MOST_ARGUMENTS = 8, MOST_FIELDS = 6, VALUE_INDENT = LABEL_WIDTH + 2, WIDEST_TYPE = 40 };
+enum { VALUE_INDENT = LABEL_WIDTH + 2, WIDEST_TYPE = 40 };
 
 // The one field that is all of the argument, or NULL.
 static const struct inferred_field *whole_field(const struct argument *argument,
@@ -43,12 +43,13 @@ static void put_piece(struct screen *screen, struct text *piece, bool is_first)
 }
 
 // Pointers say the most, so a list that is too long keeps those first.
-static void put_fields(struct screen *screen, const struct inferred_argument *inferred, bool full)
+static void put_fields(struct screen *screen, const struct inferred_argument *inferred,
+                       const struct detail *detail)
 {
     size_t pointers = 0, shown = 0;
     for (size_t i = 0; i < inferred->field_count; i++)
         pointers += same_text(inferred->fields[i].type, "pointer");
-    size_t most = full ? SIZE_MAX : MOST_FIELDS, others = most - MIN(pointers, most);
+    size_t most = detail->most[PART_FIELDS], others = most - MIN(pointers, most);
     struct text piece = {0};
     for (size_t i = 0; i < inferred->field_count && shown < most; i++) {
         const struct inferred_field *field = &inferred->fields[i];
@@ -68,12 +69,12 @@ static void put_fields(struct screen *screen, const struct inferred_argument *in
 }
 
 static void put_value(struct screen *screen, const struct argument *argument,
-                      const struct inferred_argument *inferred, bool full)
+                      const struct inferred_argument *inferred, const struct detail *detail)
 {
     const struct inferred_field *whole = argument->type ? NULL : whole_field(argument, inferred);
     if (inferred->field_count && !whole) {
-        put_fields(screen, inferred, full);
-        if (!full)
+        put_fields(screen, inferred, detail);
+        if (!detail->is_full)
             return;
         screen_break(screen);
         screen_pad(screen, VALUE_INDENT);
@@ -81,19 +82,18 @@ static void put_value(struct screen *screen, const struct argument *argument,
     struct text value = {0};
     add_value(&value, whole ? whole->value : argument->value, argument->state);
     put_clipped(screen, text_string(&value), value.length,
-                full ? SIZE_MAX : MAX(SCREEN_WIDTH - MIN(screen->column, SCREEN_WIDTH), WIDEST_TYPE));
+                detail->is_full ? SIZE_MAX : SCREEN_WIDTH - MIN(screen->column, SCREEN_WIDTH));
     text_free(&value);
 }
 
-void put_arguments(struct output *output, const struct fault *fault, bool full)
+void put_arguments(struct output *output, const struct fault *fault, const struct detail *detail)
 {
     static const struct inferred_argument nothing;
     struct arguments arguments = fault->arguments;
     bool has_guesses = false;
     struct screen *screen = &output->screen;
     struct arena *arena = &output->program->arena;
-    size_t shown = full || arguments.count <= MOST_ARGUMENTS ? arguments.count : MOST_ARGUMENTS - 1,
-           width = 0;
+    size_t shown = shown_of(arguments.count, detail->most[PART_ARGUMENTS], detail->is_full), width = 0;
     const char **labels = ARENA_NEW(arena, const char *, shown);
     for (size_t i = 0; labels && i < shown; i++) {
         labels[i] = label_of_argument(arena, i, &arguments.items[i],
@@ -104,23 +104,22 @@ void put_arguments(struct output *output, const struct fault *fault, bool full)
         const struct inferred_argument *inferred = fault->inferred ? &fault->inferred[i] : &nothing;
         screen_label(screen, i ? "" : "Arguments");
         put(screen, "%-*s  ", (int)width, labels[i]);
-        put_value(screen, &arguments.items[i], inferred, full);
+        put_value(screen, &arguments.items[i], inferred, detail);
         screen_break(screen);
         has_guesses |= inferred->field_count != 0;
     }
-    if (has_guesses) {
-        screen_label(screen, "");
-        put(screen, "(a type with ? is inferred from how the kernel uses those bytes)");
+    struct text remarks = {0};
+    if (shown < arguments.count)
+        text_printf(&remarks, shown ? " and %zu more; --full shows all" : " %zu, which --full shows",
+                    arguments.count - shown);
+    if (has_guesses)
+        text_add(&remarks, " (a type with ? is inferred from the kernel's code)");
+    if (arguments.note && shown)
+        text_printf(&remarks, " (%s)", arguments.note);
+    if (remarks.length) {
+        screen_label(screen, shown ? "" : "Arguments");
+        put_wrapped(screen, LABEL_WIDTH, "%s", text_string(&remarks) + strlen(" "));
         screen_break(screen);
     }
-    if (shown < arguments.count) {
-        screen_label(screen, "");
-        put(screen, "and %zu more; --full shows all", arguments.count - shown);
-        screen_break(screen);
-    }
-    if (arguments.note && shown) {
-        screen_label(screen, "");
-        put_wrapped(screen, LABEL_WIDTH, "(%s)", arguments.note);
-        screen_break(screen);
-    }
+    text_free(&remarks);
 }

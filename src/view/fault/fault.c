@@ -8,7 +8,7 @@
 #include "words/findings.h"
 #include "words/transfer.h"
 
-enum { NARROWEST_FUNCTION = 40 };
+enum { WIDEST_PATH = 52 };
 
 void put_paragraph(struct screen *screen, const char *label, struct text *text)
 {
@@ -32,14 +32,13 @@ void put_kernel_line(struct output *output, const struct grid *grid, bool full)
     struct screen *screen = &output->screen;
     struct label label = label_of(&output->program->arena, place_names(grid_kernel(output->program, grid)));
     screen_label(screen, "Kernel");
-    put_styled(screen, STYLE_FUNCTION, "%s", label.title);
-    if (screen->column > SCREEN_WIDTH - strlen(" <<<(4096,1,1), (128,1,1)>>>")) {
-        screen_break(screen);
-        screen_label(screen, "");
-    }
-    put(screen, " <<<" XYZ_FORMAT ", " XYZ_FORMAT ">>>", XYZ(grid->row.grid_dim), XYZ(grid->row.block_dim));
+    screen_style(screen, STYLE_FUNCTION);
+    put_wrapped(screen, LABEL_WIDTH, "%s", label.title);
+    screen_style(screen, STYLE_PLAIN);
+    put_unbroken(screen, LABEL_WIDTH, "<<<" XYZ_FORMAT ", " XYZ_FORMAT ">>>", XYZ(grid->row.grid_dim),
+                 XYZ(grid->row.block_dim));
     if (volume_xyz(grid->row.cluster_dim) > 1)
-        put(screen, " in clusters of " XYZ_FORMAT, XYZ(grid->row.cluster_dim));
+        put_unbroken(screen, LABEL_WIDTH, "in clusters of " XYZ_FORMAT, XYZ(grid->row.cluster_dim));
     screen_break(screen);
     if (label.configuration) {
         screen_label(screen, "Config");
@@ -65,9 +64,10 @@ static void put_threads(struct screen *screen, const struct fault *fault)
         put(screen, "1 thread: %s", thread_phrase(fault->first).text);
     } else {
         struct thread_id focus = lane_thread(&fault->focus);
-        put(screen, "%s in %s; %s is %s", counted(fault->threads, "thread").text,
-            counted(fault->warps, "warp").text,
-            compare_threads(&focus, &fault->first) ? "the one shown" : "first", thread_phrase(focus).text);
+        put_wrapped(screen, LABEL_WIDTH, "%s in %s; %s is %s", counted(fault->threads, "thread").text,
+                    counted(fault->warps, "warp").text,
+                    compare_threads(&focus, &fault->first) ? "the one shown" : "first",
+                    thread_phrase(focus).text);
     }
     screen_break(screen);
 }
@@ -111,7 +111,7 @@ static void put_instruction(struct screen *screen, const struct fault *fault)
     screen_break(screen);
 }
 
-static void put_assertion(struct screen *screen, const struct assertion *assertion)
+static void put_assertion(struct screen *screen, const struct assertion *assertion, bool full)
 {
     screen_label(screen, "Assertion");
     if (!assertion->file) {
@@ -119,16 +119,18 @@ static void put_assertion(struct screen *screen, const struct assertion *asserti
         screen_break(screen);
         return;
     }
-    put(screen, "%s", assertion->text ? assertion->text : "(its text could not be recovered)");
+    put_wrapped(screen, LABEL_WIDTH, "%s",
+                assertion->text ? assertion->text : "(its text could not be recovered)");
     screen_break(screen);
     screen_label(screen, "");
-    put(screen, "at %s", assertion->file);
+    put(screen, "at ");
+    put_ending(screen, assertion->file, full ? SIZE_MAX : WIDEST_PATH);
     if (assertion->line)
         put(screen, ":%" PRIu32, assertion->line);
     if (assertion->function) {
         put(screen, " in ");
         put_clipped(screen, assertion->function, strlen(assertion->function),
-                    MAX(SCREEN_WIDTH - MIN(screen->column, SCREEN_WIDTH), NARROWEST_FUNCTION));
+                    full ? SIZE_MAX : SCREEN_WIDTH - MIN(screen->column, SCREEN_WIDTH));
     }
     screen_break(screen);
 }
@@ -149,39 +151,40 @@ static void put_peers(struct screen *screen, const struct fault *fault)
     screen_break(screen);
 }
 
-static void put_meaning(struct screen *screen, const struct fault *fault)
+static void put_meaning(struct screen *screen, const struct fault *fault, const struct detail *detail)
 {
     struct text meaning = {0};
-    add_fault_meaning(&meaning, fault);
-    put_paragraph(screen, "Meaning", &meaning);
+    if (detail->most[PART_MEANING]) {
+        add_fault_meaning(&meaning, fault, detail->most[PART_USUAL_CAUSES]);
+        put_paragraph(screen, "Meaning", &meaning);
+    }
     if (fault->sm->exception_text) {
         screen_label(screen, "Driver");
-        put_clipped(screen, fault->sm->exception_text, strlen(fault->sm->exception_text),
-                    (size_t)2 * SCREEN_WIDTH);
+        put_wrapped(screen, LABEL_WIDTH, "%.*s", 2 * SCREEN_WIDTH, fault->sm->exception_text);
         screen_break(screen);
     }
 }
 
-void put_fault(struct output *output, const struct fault *fault, bool full)
+void put_fault(struct output *output, const struct fault *fault, const struct detail *detail)
 {
     struct screen *screen = &output->screen;
     if (fault->focus.warp)
-        put_kernel_line(output, fault->focus.warp->block->grid, full);
+        put_kernel_line(output, fault->focus.warp->block->grid, detail->is_full);
     put_threads(screen, fault);
-    put_fault_stack(output, fault, full);
+    put_fault_stack(output, fault, detail);
     screen_break(screen);
     put_findings(output, "Cause", &fault->findings);
     if (fault->kind == VERDICT_ASSERT)
-        put_assertion(screen, &fault->assertion);
-    put_requirement(screen, fault->assertion.comparison, full);
+        put_assertion(screen, &fault->assertion, detail->is_full);
+    put_requirement(screen, fault->assertion.comparison, detail);
     if (fault->access)
-        put_access(output, fault, full);
+        put_access(output, fault, detail);
     if (fault->transfer.is_copy)
         put_transfer(screen, &fault->transfer);
     if (fault->peer_count)
         put_peers(screen, fault);
     if (fault->kind == VERDICT_FAULT)
         put_instruction(screen, fault);
-    put_arguments(output, fault, full);
-    put_meaning(screen, fault);
+    put_arguments(output, fault, detail);
+    put_meaning(screen, fault, detail);
 }

@@ -1,0 +1,34 @@
+// How much of each part the crash report shows, so that the whole fits one screen.
+#ifndef VIEW_DETAIL_H
+#define VIEW_DETAIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum part {
+    PART_FRAMES,
+    PART_FRAMES_WITH_VARIABLES,
+    PART_KEY_VARIABLE_LINES, // of the innermost frame, and of the user's own
+    PART_OTHER_VARIABLE_LINES,
+    PART_FORMULA_LINES,
+    PART_NOTES, // below a formula
+    PART_ARGUMENTS,
+    PART_FIELDS, // of one argument
+    PART_MEANING,
+    PART_USUAL_CAUSES,
+    PART_OTHER_FAULTS,
+    PART_ADVICE,
+    PART_COUNT
+};
+
+struct detail {
+    bool is_full;
+    size_t most[PART_COUNT];
+    size_t cuts;
+};
+
+struct detail first_detail(bool is_full);
+// Gives up what says the least. False when nothing more can go.
+bool cut_detail(struct detail *detail);
+
+#endif
