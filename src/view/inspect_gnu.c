@@ -3,6 +3,7 @@
 #include "analysis/host/launches.h"
 #include "view/inspect.h"
 #include "words/frame.h"
+#include "words/origin.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -82,6 +83,41 @@ static void put_launches(struct output *output, const struct grid *grid)
     }
 }
 
+struct annotation {
+    struct output *output;
+    const struct site *site;
+};
+
+static void put_note(void *context, struct text *line)
+{
+    const struct annotation *at = context;
+    put_at(at->output, at->site, "note", line);
+}
+
+// What the bad address or the failed comparison was made of, and where the suspect came from.
+static void put_derivation(struct output *output, const struct site *site, const struct fault *fault)
+{
+    const struct origin *origin = fault->access ? fault->access->origin : NULL;
+    struct annotation at = {output, site};
+    struct text text = {0};
+    if (fault->assertion.comparison) {
+        add_requirement(&text, fault->assertion.comparison);
+        put_note(&at, &text);
+        requirement_notes(fault->assertion.comparison, put_note, &at);
+    }
+    if (!origin)
+        return;
+    text_add(&text, "address = ");
+    add_formula(&text, origin->formula);
+    put_note(&at, &text);
+    origin_notes(origin, put_note, &at);
+    const struct input *suspect = origin->suspect;
+    if (suspect && suspect->kind == INPUT_LOADED && suspect->place && suspect->place->sites->line) {
+        text_printf(&text, "%s was loaded here", suspect->name);
+        put_at(output, suspect->place->sites, "note", &text);
+    }
+}
+
 static void put_error(struct output *output, const struct fault *fault)
 {
     const struct frame *frame = fault_frame(fault);
@@ -105,6 +141,7 @@ static void put_error(struct output *output, const struct fault *fault)
     }
     add_fault_cause(&text, output->program, fault);
     put_at(output, site, "note", &text);
+    put_derivation(output, site, fault);
     put_other_frames(output, fault->where.frames, fault->where.own);
     if (fault->focus.warp)
         put_launches(output, fault->focus.warp->block->grid);

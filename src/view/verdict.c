@@ -3,6 +3,7 @@
 #include "view/code/frame_text.h"
 #include "view/host/host.h"
 #include "view/inspect.h"
+#include "words/origin.h"
 
 enum { INDENT = 2 };
 
@@ -23,6 +24,16 @@ static void put_cause(struct screen *screen, struct program *program, const stru
     }
     struct text cause = {0};
     add_fault_cause(&cause, program, fault);
+    if (cause.length)
+        put_detail(screen, "", text_string(&cause));
+    text_truncate(&cause, 0);
+    const struct origin *origin = fault->access ? fault->access->origin : NULL;
+    if (fault->assertion.comparison)
+        add_requirement(&cause, fault->assertion.comparison);
+    else if (origin && origin->overflow.formula)
+        add_overflow(&cause, &origin->overflow);
+    else if (origin && origin->suspect)
+        add_input(&cause, origin->suspect);
     if (cause.length)
         put_detail(screen, "", text_string(&cause));
     text_free(&cause);

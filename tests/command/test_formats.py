@@ -55,6 +55,13 @@ def test_paths_are_those_of_the_checkout():
     assert {line[0] for line in lines} == {"samples/bad_address.cu"} and lines[-1][3] == "called from lookup"
 
 
+def test_diagnostics_lead_to_the_cause():
+    notes = [(line, message) for _, line, _, message in diagnostics(STAGED / "bad_address-debug.core")]
+    assert ("12", "address = table.cells + 4 * (id * table.width + threadIdx.x)") in notes
+    assert ("25", "id was loaded here") in notes
+    assert ("9", "note", "failed: 4242 < 32") in [line[1:] for line in diagnostics(STAGED / "assert-debug.core")]
+
+
 def test_a_path_cannot_be_a_command_of_a_ci_service(tmp_path):
     original = (STAGED / "bad_address-lineinfo.core").read_bytes()
     (tmp_path / "core").write_bytes(original.replace(b"/tmp/cudbg-core", b"::add-mask::cor"))
