@@ -46,7 +46,7 @@ struct advice_list advice_on_fault(struct program *program, unsigned omissions, 
     if (fault->kind == VERDICT_FAULT &&
         (!fault->focus.warp || !fault->error || (access && access->confidence == CONFIDENCE_STALE)))
         advise(&advising, ADVICE_STOP_AT_ACCESS, NULL);
-    else if (address && address->resolved.space == SPACE_GLOBAL && !address->flaws &&
+    else if (address && address->resolved.space == SPACE_GLOBAL && !address->flaws && !fault->bad_index &&
              omissions & OMITTED_GLOBAL && !core_recording(program->core))
         advise(&advising, ADVICE_ALLOCATION_BOUNDS, NULL);
     const struct compiler_entry *compiler =

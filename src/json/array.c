@@ -40,5 +40,6 @@ void set_bad_index(json *record, const struct bad_index *bad)
     json_set(record, "index", index_record(bad, bad->dimension));
     json_set(record, "extent", json_integer(bad->given->array.shape[bad->dimension]));
     json_set(record, "array", json_text(bad->given->name));
+    json_set(record, "inferred", json_flag(bad->is_inferred));
     json_set(record, "indices", indices);
 }

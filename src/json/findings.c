@@ -2,6 +2,7 @@
 
 #include "core/notes.h"
 #include "words/findings.h"
+#include "json/array.h"
 #include "json/host.h"
 #include "json/records.h"
 
@@ -36,6 +37,9 @@ static void set_numbers(json *record, const struct finding *finding)
         break;
     case FINDING_STACK_OVERFLOW:
         set_overflow(record, &finding->overflow);
+        break;
+    case FINDING_OUT_OF_BOUNDS:
+        set_bad_index(record, finding->bad_index);
         break;
     case FINDING_TENSOR_RANK:
         json_set(record, "map_rank", json_count(finding->ranks.map));

@@ -3,6 +3,7 @@
 #include "base/phrase.h"
 #include "core/notes.h"
 #include "words/allocation.h"
+#include "words/bounds.h"
 #include "words/frame.h"
 #include "words/lanes.h"
 
@@ -83,6 +84,9 @@ void add_finding(struct text *text, struct program *program, const struct findin
         break;
     case FINDING_STACK_OVERFLOW:
         add_overflow(text, &finding->overflow);
+        break;
+    case FINDING_OUT_OF_BOUNDS:
+        add_bad_index(text, finding->bad_index);
         break;
     case FINDING_EMPTY_TENSOR_MAP:
         text_add(text, "the tensor map has a null address: it was never encoded, or its tensor has no data");

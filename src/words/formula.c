@@ -1,5 +1,6 @@
 #include "words/formula.h"
 
+#include "analysis/code/library.h"
 // What stands around a formula, and so whether it needs parentheses.
 enum setting { SETTING_FREE, SETTING_SUM, SETTING_PRODUCT, SETTING_OPERATION };
 
@@ -147,9 +148,13 @@ bool input_has_history(const struct input *input)
     return input->place || input->number.evidence != EVIDENCE_STATE;
 }
 
-static void add_place(struct text *text, const struct place *place)
+void add_input_place(struct text *text, const struct input *input)
 {
+    const struct place *place = input->place;
     const struct site *site = place->sites;
+    while (site->inlined && frame_is_library(&(struct frame){place, site}))
+        site++;
+    site = frame_is_library(&(struct frame){place, site}) ? place->sites : site;
     if (site->file && site->line) {
         const char *slash = strrchr(site->file->path, '/');
         text_printf(text, " at %s:%" PRIu32, slash ? slash + 1 : site->file->path, site->line);
@@ -192,7 +197,7 @@ void add_input(struct text *text, const struct input *input)
                     input->meaning                 ? input->meaning
                     : input->kind == INPUT_COUNTER ? "carried by the loop"
                                                    : "made");
-    add_place(text, input->place);
+    add_input_place(text, input);
 }
 
 const char *input_kind_name(enum input_kind kind)

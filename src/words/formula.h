@@ -16,5 +16,7 @@ bool input_has_history(const struct input *input);
 const char *input_kind_name(enum input_kind kind);
 // NULL unless the formula is one input and no more.
 const struct input *formula_input(const struct formula *formula);
+// " at lookup.py:7", outside inlined library code if it can be. Only for one with a place.
+void add_input_place(struct text *text, const struct input *input);
 
 #endif

@@ -40,6 +40,7 @@ struct input {
     uint32_t argument, offset;       // of an argument: which parameter, from 0, and where in it
     uint32_t parameter_offset;       // and the same byte, counted from the first parameter
     const struct given_array *array; // whose descriptor holds it, or NULL
+    bool is_wrap;                    // it is that extent for an index below zero, and else zero
 
     const struct formula *source; // of a loaded one: its address; or NULL
     const char *element;          // "ids[1]"; or NULL

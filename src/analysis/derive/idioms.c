@@ -119,3 +119,16 @@ bool idiom_quotient(struct term *term, struct quotient *quotient)
         term->width == 32 ? magic_dividend(term, term->kind == TERM_SHIFT_RIGHT, &visits) : NULL};
     return quotient->dividend && is_magic_division(term, quotient);
 }
+
+const struct term *idiom_wrap(const struct term *term)
+{
+    term = term->kind == TERM_PAIR ? term->operands[0] : term;
+    for (unsigned i = 0; i < 2; i++) {
+        const struct term *sign = term->operands[i];
+        if (term->kind == TERM_AND && sign->kind == TERM_HIGH && sign->operands[0]->kind == TERM_SIGN_EXTEND)
+            return term->operands[!i];
+        if (term->kind == TERM_SELECT && term_is(term->operands[1 + i], 0))
+            return term->operands[2 - i];
+    }
+    return NULL;
+}

@@ -14,5 +14,7 @@ struct quotient {
 // By a multiplication with a magic number, which the code or the launch gives; or by the divisor's inverse.
 // That one is an estimate, and the code then corrects it by comparing the remainder with the divisor.
 bool idiom_quotient(struct term *term, struct quotient *quotient);
+// Python's compilers add `index < 0 ? extent : 0` to an index. Gives the extent's low word, or NULL.
+const struct term *idiom_wrap(const struct term *term);
 
 #endif

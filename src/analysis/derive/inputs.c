@@ -1,5 +1,6 @@
 #include "analysis/derive/inputs.h"
 
+#include "analysis/derive/idioms.h"
 #include "analysis/derive/pointers.h"
 #include "analysis/derive/values.h"
 #include "analysis/derive/variables.h"
@@ -143,6 +144,22 @@ static void make_up_name(struct exposition *exposition, struct input *input)
     input->name = number > 1 ? printed(exposition, "%s%u", stem, number) : stem;
 }
 
+// NULL unless the atom is what a negative index into one of the kernel's arrays gets added.
+static const struct input *wrap_of(struct exposition *exposition, const struct atom *atom,
+                                   struct number number)
+{
+    const struct term *word = atom->term && atom->role == ATOM_PLAIN ? idiom_wrap(atom->term) : NULL;
+    struct input extent = {.size = atom->factor.bits / 8};
+    if (word && word->kind == TERM_BANK)
+        describe_bank(exposition, &extent, word->detail);
+    if (!extent.array || !extent.array->array.layout->wraps)
+        return NULL;
+    struct input wrap = {INPUT_UNKNOWN,  printed(exposition, "wrap(%s)", extent.name), extent.size,
+                         number,         .parameter_offset = extent.parameter_offset,  .array = extent.array,
+                         .is_wrap = true};
+    return arena_copy(&exposition->program->arena, &wrap, 1, sizeof wrap);
+}
+
 static const struct input *input_of(struct exposition *exposition, const struct atom *atom,
                                     struct number number)
 {
@@ -205,11 +222,13 @@ static const struct factor *export_atom(struct exposition *exposition, struct at
     if (!factor)
         return NULL;
     factor->number = number;
-    if (kind == FACTOR_INPUT || atom->size > (extends          ? LARGEST_WORD
-                                              : atom->has_load ? LARGEST_PART_WITH_LOAD
-                                                               : LARGEST_PART)) {
-        *factor = (struct factor){FACTOR_INPUT, input_of(exposition, atom, number), .bits = factor->bits,
-                                  .number = number};
+    const struct input *wrap = extends ? NULL : wrap_of(exposition, atom, number);
+    if (wrap || kind == FACTOR_INPUT ||
+        atom->size > (extends          ? LARGEST_WORD
+                      : atom->has_load ? LARGEST_PART_WITH_LOAD
+                                       : LARGEST_PART)) {
+        *factor = (struct factor){FACTOR_INPUT, wrap ? wrap : input_of(exposition, atom, number),
+                                  .bits = factor->bits, .number = number};
         return atom->exported = factor->input ? factor : NULL;
     }
     factor->left = export(exposition, factor->left);
@@ -250,14 +269,20 @@ static struct formula *export(struct exposition *exposition, const struct formul
     struct product *products = ARENA_NEW(arena, struct product, sum->count + 1);
     if (!formula || !products)
         return NULL;
-    *formula =
-        (struct formula){sum->bits, products, sum->count, number_of(values_sum(sum), sum->bits, true, false)};
+    *formula = (struct formula){sum->bits, products, 0, number_of(values_sum(sum), sum->bits, true, false)};
     for (size_t i = 0; i < sum->count; i++) {
-        products[i] = sum->products[i];
-        for (unsigned j = 0; j < products[i].factor_count; j++)
-            if (!(products[i].factors[j] = export_atom(exposition, atom_of(products[i].factors[j]))))
+        struct product product = sum->products[i];
+        bool is_idle = false;
+        for (unsigned j = 0; j < product.factor_count; j++) {
+            const struct factor *factor = export_atom(exposition, atom_of(product.factors[j]));
+            if (!(product.factors[j] = factor))
                 return NULL;
-        put_in_order(products, i);
+            is_idle |= factor->input && factor->input->is_wrap && number_is_known(factor->number) &&
+                       !factor->number.value;
+        }
+        products[formula->count] = product;
+        if (!is_idle)
+            put_in_order(products, formula->count++);
     }
     return formula;
 }

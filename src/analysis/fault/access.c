@@ -1,6 +1,7 @@
 #include "analysis/fault/access.h"
 
 #include "analysis/fault/recovery.h"
+#include "eval/given_arrays.h"
 #include "sass/describe.h"
 #include "sass/passage.h"
 
@@ -304,6 +305,24 @@ static const struct origin *trace_focus(const struct inquiry *inquiry, const str
     return address.formula ? origin_of(inquiry->program, &address) : NULL;
 }
 
+// Where most lanes are wrong, none stands out. But one that stays inside its array is not the one.
+static bool refocus_by_array(struct access *access)
+{
+    const struct input *base = access->origin ? access->origin->formula->base : NULL;
+    const struct lane_access *focus = &access->lanes[access->focus];
+    int64_t indices[MOST_RANK];
+    if (!base || !base->array || !array_find(&base->array->array, focus->address.value, indices) ||
+        focus->address.flaws)
+        return false;
+    for (unsigned i = 0; i < access->lane_count; i++)
+        if (access->lanes[i].lane.row.exception == focus->lane.row.exception &&
+            !array_find(&base->array->array, access->lanes[i].address.value, indices)) {
+            access->focus = i;
+            return true;
+        }
+    return false;
+}
+
 static void examine(struct inquiry *inquiry, struct access *access)
 {
     struct text expression = {0};
@@ -326,6 +345,8 @@ static void examine(struct inquiry *inquiry, struct access *access)
         if (blame(inquiry, access, &access->lanes[i]) > blame(inquiry, access, &access->lanes[access->focus]))
             access->focus = i;
     access->origin = trace_focus(inquiry, access, &recovery);
+    if (refocus_by_array(access))
+        access->origin = trace_focus(inquiry, access, &recovery);
     derivation_end(recovery.derivation);
 }
 

@@ -161,8 +161,8 @@ struct assertion assertion_recover(struct program *program, const struct lane *l
         .function = string_argument(&call, REGISTER_FUNCTION),
     };
     struct constant line = constant_before(call.graph, call.address, SLOTS_REGISTERS + REGISTER_LINE);
-    // Without a file, this may be some other call.
-    if (!assertion.file)
+    // Without either, this may be some other call. A library's abort passes only a message.
+    if (!assertion.file && !assertion.text)
         return (struct assertion){0};
     assertion.line = line.kind == CONSTANT_IMMEDIATE ? line.value : 0;
     assertion.comparison = find_requirement(&call);

@@ -67,10 +67,11 @@ struct fault {
     struct whereabouts where;
     struct reach reach;
     struct lane_spread spread;
-    bool has_more_threads;            // the core lacks some of those at fault
-    struct findings findings;         // what caused it
-    struct findings address_findings; // what is wrong with the focus lane's address
-    uint32_t peers[MOST_PEERS][3];    // for a cluster fault: the blocks that it may have been aimed at
+    bool has_more_threads;             // the core lacks some of those at fault
+    const struct bad_index *bad_index; // NULL unless the focus lane left an array whose shape is known
+    struct findings findings;          // what caused it
+    struct findings address_findings;  // what is wrong with the focus lane's address
+    uint32_t peers[MOST_PEERS][3];     // for a cluster fault: the blocks that it may have been aimed at
     size_t peer_count;
     bool peer_is_live;
 };

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_FAULT_FINDINGS_H
 #define ANALYSIS_FAULT_FINDINGS_H
 
+#include "analysis/fault/bounds.h"
 #include "analysis/memory/allocations.h"
 #include "eval/frames.h"
 
@@ -11,6 +12,7 @@
     /* Causes */                                                                              \
     X(LANE_MASK, "lane_mask")                                                                 \
     X(STACK_OVERFLOW, "stack_overflow")                                                       \
+    X(OUT_OF_BOUNDS, "out_of_bounds")                                                         \
     X(EMPTY_TENSOR_MAP, "empty_tensor_map")                                                   \
     X(TENSOR_RANK, "tensor_rank")     /* the map's is not the instruction's */                \
     X(TENSOR_OUTSIDE, "tensor_outside") /* the map describes memory that is not there */      \
@@ -59,6 +61,7 @@ struct finding {
             struct frames repeating;   // one round of a recursion, innermost first; empty without one
             size_t repeats;
         } overflow;
+        const struct bad_index *bad_index;
         struct {
             unsigned map, instruction;
         } ranks;

@@ -197,6 +197,10 @@ void find_surroundings(struct program *program, struct fault *fault)
                                     &fault->address_findings,
                                     base && number_is_known(base->number) ? (uint64_t)base->number.value : 0};
     unsigned flaws = focus->address.flaws;
+    if (base && (fault->bad_index = find_bad_index(&program->arena, fault->arguments, access->origin->formula,
+                                                   focus->address.value)))
+        findings_add(&fault->findings,
+                     (struct finding){FINDING_OUT_OF_BOUNDS, .bad_index = fault->bad_index});
     report_flaws(&account);
     if (fault->code == EXCEPTION_MISALIGNED && !(flaws & FLAW_MISALIGNED))
         findings_add(account.findings, (struct finding){FINDING_UNEXPLAINED});

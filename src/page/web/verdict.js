@@ -57,7 +57,10 @@ function faultFacts(core, fault, visit) {
     ],
     [
       'Assertion',
-      fault.assertion?.text && [code(fault.assertion.text), ` at ${fault.assertion.file}:${fault.assertion.line}`],
+      fault.assertion?.text && [
+        code(fault.assertion.text),
+        fault.assertion.file && ` at ${fault.assertion.file}:${fault.assertion.line}`,
+      ],
     ],
     ['Address', fault.access && addressFacts(fault.access, fault.focus.lane)],
     [

@@ -2,6 +2,7 @@
 #include "words/access.h"
 
 #include "view/fault/parts.h"
+#include "words/bounds.h"
 #include "words/fault.h"
 #include "words/lanes.h"
 
@@ -50,6 +51,21 @@ static void put_other_lanes(struct screen *screen, const struct fault *fault, bo
     }
 }
 
+// Goes on from the address, which is in the text. The formula has little to add to a loaded index.
+static void put_element(struct screen *screen, struct text *text, const struct fault *fault,
+                        const struct detail *detail)
+{
+    text_add(text, " = ");
+    add_bad_element(text, fault->bad_index);
+    put_paragraph(screen, "Address", text);
+    if (fault->bad_index->source) {
+        add_index_source(text, fault->bad_index);
+        put_paragraph(screen, "", text);
+    }
+    if (detail->is_full || !fault->bad_index->source)
+        put_origin(screen, "", text, fault->access->origin, detail);
+}
+
 void put_access(struct output *output, const struct fault *fault, const struct detail *detail)
 {
     const struct access *access = fault->access;
@@ -65,7 +81,10 @@ void put_access(struct output *output, const struct fault *fault, const struct d
     if (access->origin) {
         text_printf(&text, "%s0x%" PRIx64, access->confidence == CONFIDENCE_LIKELY ? "probably " : "",
                     access->lanes[access->focus].address.value);
-        put_origin(&output->screen, "Address", &text, access->origin, detail);
+        if (fault->bad_index)
+            put_element(&output->screen, &text, fault, detail);
+        else
+            put_origin(&output->screen, "Address", &text, access->origin, detail);
         put_findings(output, "", &fault->address_findings);
         add_address_lanes(&text, fault);
     } else {

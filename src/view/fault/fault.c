@@ -114,7 +114,7 @@ static void put_instruction(struct screen *screen, const struct fault *fault)
 static void put_assertion(struct screen *screen, const struct assertion *assertion, bool full)
 {
     screen_label(screen, "Assertion");
-    if (!assertion->file) {
+    if (!assertion->file && !assertion->text) {
         put(screen, "could not be recovered from the code; the program printed it on stderr");
         screen_break(screen);
         return;
@@ -122,6 +122,8 @@ static void put_assertion(struct screen *screen, const struct assertion *asserti
     put_wrapped(screen, LABEL_WIDTH, "%s",
                 assertion->text ? assertion->text : "(its text could not be recovered)");
     screen_break(screen);
+    if (!assertion->file || !*assertion->file)
+        return;
     screen_label(screen, "");
     put(screen, "at ");
     put_ending(screen, assertion->file, full ? SIZE_MAX : WIDEST_PATH);
