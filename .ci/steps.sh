@@ -69,6 +69,23 @@ install_cuda_tools() {
     command -v nvcc || conda_environment cuda13 cuda-nvcc-tools=13.0 cuda-nvcc-impl=13.0 cuda-cudart-dev=13.0
 }
 
+install_pythons() {
+    local version
+    for version in "$@"; do
+        conda_environment "python$version" "python=$version" || return
+    done
+}
+
+# The interpreters that must get a note, as PATH=NAME with colons between; and then the versions that must get frames.
+check_pythons() {
+    local version known=
+    for version in "${@:2}"; do
+        known+=:$tools/python$version/bin/python
+    done
+    CUDBG_CORE_PYTHONS=${known#:} CUDBG_CORE_UNKNOWN_PYTHONS=$1 \
+        pytest_in strict --numprocesses=auto "$root/tests/command/test_python_frames.py" "$root/tests/pythons"
+}
+
 with_cuda_tools() {
     PATH=$tools/debugger/bin:$PATH:$tools/cuda13/bin NVCC12=$tools/cuda12/bin/nvcc CUDART10=$tools/cudart10/lib \
         CUDA_GDB_SOURCE=$tools/gdbsrc CUDA_COMPAT_575=$tools/compat575/cuda-compat \

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// tests/python checks these against each version's own account of its frames.
+// From each version's headers. The tests hold what is read against that version's own account of its frames.
 static const struct cpython_layout layouts[] = {
     {10, {24}, {32, 24, 96}, {40, 104, 112, 120, 0, 176}, {48, 72}},
     {11, {56, true, 8}, {32, 48, 56, 69, 68}, {72, 112, 128, 136, 168, 184}, {48, 72}},
@@ -46,8 +46,10 @@ static bool examine(struct recording *recording, void *scope)
                              .own_thread = (py_pointer(*)(void))find(scope, "PyGILState_GetThisThreadState"),
                              .code_type = find(scope, "PyCode_Type")};
     bool is_debug = find(scope, "_Py_NegativeRefcount"), is_free = find(scope, "_Py_MergeZeroLocalRefcount");
-    bool is_cpython = python.is_initialized && python.own_thread && python.code_type &&
-                      find(scope, "_PyEval_EvalFrameDefault") && find(scope, "_PyRuntime");
+    py_pointer string_type = find(scope, "PyUnicode_Type"), bytes_type = find(scope, "PyBytes_Type");
+    bool is_cpython = string_type && bytes_type && python.is_initialized && python.own_thread &&
+                      python.code_type && find(scope, "_PyEval_EvalFrameDefault") &&
+                      find(scope, "_PyRuntime");
     recording_lock();
     if (!recording->python->is_over) {
         // It fills a buffer of its own, so only one thread asks.
@@ -55,6 +57,8 @@ static bool examine(struct recording *recording, void *scope)
         const struct cpython_layout *layout = is_cpython && !is_debug && !is_free ? layout_of(version) : NULL;
         if (layout && MEMBER(int64_t, python.code_type, TYPE_BASIC_SIZE) == layout->code.size) {
             python.layout = layout;
+            python.hash_string = MEMBER(hash_function *, string_type, TYPE_HASH);
+            python.hash_bytes = MEMBER(hash_function *, bytes_type, TYPE_HASH);
             recording->python->python = python;
         } else {
             char name[64];

@@ -28,16 +28,26 @@ struct cpython_layout {
 };
 
 // In every version.
-enum { OBJECT_TYPE = 8, OBJECT_LENGTH = 16, TYPE_BASIC_SIZE = 32, BYTES_DATA = 32, STRING_STATE = 32 };
+enum {
+    OBJECT_TYPE = 8,
+    OBJECT_LENGTH = 16, // of strings and of bytes, as is the next
+    OBJECT_HASH = 24,
+    TYPE_BASIC_SIZE = 32,
+    TYPE_HASH = 120,
+    BYTES_DATA = 32,
+    STRING_STATE = 32,
+};
 
 #define MEMBER(type, object, offset) (*(type const *)((object) + (offset)))
 typedef const uint8_t *py_pointer;
+typedef int64_t hash_function(py_pointer object);
 
 // Its functions need no GIL.
 struct cpython {
     const struct cpython_layout *layout;
     int (*is_initialized)(void);
     py_pointer (*own_thread)(void);
+    hash_function *hash_string, *hash_bytes;
     py_pointer code_type;
 };
 
@@ -45,7 +55,7 @@ struct cpython {
 const struct cpython *cpython_find(struct recording *recording);
 
 // python_sites.c: the RECORD_SITE of an instruction, which is counted from 0. It is 0 when there is no room.
-record_ref python_site(struct recording *recording, const struct cpython_layout *layout, py_pointer code,
+record_ref python_site(struct recording *recording, const struct cpython *python, py_pointer code,
                        int32_t instruction);
 
 #endif

@@ -76,8 +76,7 @@ stack_ref python_frames_add(struct recording *recording, stack_ref native)
          at = MEMBER(py_pointer, at, python->layout->frame.previous)) {
         struct frame frame = read_frame(python, at);
         if (frame.code)
-            has_room =
-                (sites[count++] = python_site(recording, python->layout, frame.code, frame.instruction));
+            has_room = (sites[count++] = python_site(recording, python, frame.code, frame.instruction));
         if (frame.is_entry && count)
             sites[count - 1] |= JOURNAL_ENTRY_SITE;
     }

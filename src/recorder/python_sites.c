@@ -9,9 +9,7 @@ enum { SLOTS = 1 << 16, MOST_PROBES = 8 };
 // A slot is written once, and its key last.
 struct site_index {
     struct known_site {
-        uint64_t key;        // of the names, the first line and the instruction
-        uint64_t lines_hash; // of as much of the line table as leads to that instruction
-        uint32_t lines_size;
+        uint64_t key; // a hash of the names, the lines and the instruction
         record_ref site;
     } slots[SLOTS];
 };
@@ -34,9 +32,12 @@ static struct string read_string(const struct cpython_layout *layout, py_pointer
                            state >> WIDTH_SHIFT & WIDTH_MASK};
 }
 
-static uint64_t hash_string(struct string string)
+// Strings and bytes keep their hash once it has been asked for, so a frame costs the same however long they
+// are. The functions that work it out touch nothing else, and any two threads would store the same.
+static uint64_t mix_contents(uint64_t key, py_pointer object, hash_function *hash)
 {
-    return XXH3_64bits(string.characters, string.length * string.width) + string.width;
+    int64_t kept = __atomic_load_n((const int64_t *)(object + OBJECT_HASH), __ATOMIC_RELAXED);
+    return mix(key + (uint64_t)(kept == -1 ? hash(object) : kept) + MEMBER(uint64_t, object, OBJECT_LENGTH));
 }
 
 // Python turns each byte of a path that is not UTF-8 into a surrogate, and here it becomes that byte again.
@@ -115,46 +116,50 @@ static uint32_t find_line(const struct cpython_layout *layout, struct lines *lin
     return lines->has_line ? lines->line : 0;
 }
 
-static void remember(struct site_index *index, struct known_site site)
+// The one that has the key, or else an empty one, or else NULL.
+static struct known_site *slot_for(struct site_index *index, uint64_t key)
 {
-    recording_lock();
     for (size_t probe = 0; probe < MOST_PROBES; probe++) {
-        struct known_site *slot = &index->slots[(site.key + probe) % SLOTS];
-        if (!slot->key) {
-            slot->lines_hash = site.lines_hash;
-            slot->lines_size = site.lines_size;
-            slot->site = site.site;
-            STORE(&slot->key, site.key);
-            break;
-        }
+        struct known_site *slot = &index->slots[(key + probe) % SLOTS];
+        uint64_t held = LOAD(&slot->key);
+        if (!held || held == key)
+            return slot;
     }
-    recording_unlock();
+    return NULL;
 }
 
-record_ref python_site(struct recording *recording, const struct cpython_layout *layout, py_pointer code,
-                       int32_t instruction)
+static record_ref keep_site(struct recording *recording, const struct cpython_layout *layout, py_pointer code,
+                            int32_t instruction)
 {
-    struct string function = read_string(layout, MEMBER(py_pointer, code, layout->code.name));
-    struct string file = read_string(layout, MEMBER(py_pointer, code, layout->code.file));
     py_pointer table = MEMBER(py_pointer, code, layout->code.lines);
     struct lines lines = {table + BYTES_DATA, MEMBER(size_t, table, OBJECT_LENGTH),
                           .line = MEMBER(uint32_t, code, layout->code.first_line), .has_line = true};
-    uint64_t place = mix(((uint64_t)lines.line << 32 | (uint32_t)instruction) + mix(lines.size));
-    uint64_t key = mix(mix(place + hash_string(function)) + hash_string(file)) | UINT64_C(1) << 63;
-    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
-        const struct known_site *slot = &recording->sites->slots[(key + probe) % SLOTS];
-        uint64_t held = LOAD(&slot->key);
-        if (!held)
-            break;
-        if (held == key && slot->lines_size <= lines.size &&
-            slot->lines_hash == XXH3_64bits(lines.bytes, slot->lines_size))
-            return slot->site;
+    struct journal_site site = {
+        keep_text(recording, read_string(layout, MEMBER(py_pointer, code, layout->code.name))),
+        keep_text(recording, read_string(layout, MEMBER(py_pointer, code, layout->code.file))),
+        find_line(layout, &lines, instruction)};
+    return site.function && site.file ? records_keep(recording, RECORD_SITE, &site, WORDS_OF(site)) : 0;
+}
+
+record_ref python_site(struct recording *recording, const struct cpython *python, py_pointer code,
+                       int32_t instruction)
+{
+    const struct cpython_layout *layout = python->layout;
+    uint64_t key =
+        mix((uint64_t)MEMBER(uint32_t, code, layout->code.first_line) << 32 | (uint32_t)instruction);
+    key = mix_contents(key, MEMBER(py_pointer, code, layout->code.name), python->hash_string);
+    key = mix_contents(key, MEMBER(py_pointer, code, layout->code.file), python->hash_string);
+    key = mix_contents(key, MEMBER(py_pointer, code, layout->code.lines), python->hash_bytes);
+    key |= UINT64_C(1) << 63; // 0 is an empty slot
+    struct known_site *slot = slot_for(recording->sites, key);
+    if (slot && LOAD(&slot->key) == key)
+        return slot->site;
+    record_ref site = keep_site(recording, layout, code, instruction);
+    recording_lock();
+    if ((slot = slot_for(recording->sites, key)) && !slot->key) {
+        slot->site = site;
+        STORE(&slot->key, key);
     }
-    struct journal_site site = {keep_text(recording, function), keep_text(recording, file),
-                                find_line(layout, &lines, instruction)};
-    record_ref kept =
-        site.function && site.file ? records_keep(recording, RECORD_SITE, &site, WORDS_OF(site)) : 0;
-    remember(recording->sites,
-             (struct known_site){key, XXH3_64bits(lines.bytes, lines.used), (uint32_t)lines.used, kept});
-    return kept;
+    recording_unlock();
+    return site;
 }

@@ -6,10 +6,6 @@
 #include "journal.h"
 #include "recorder/calls.h"
 
-// So that it needs no library.
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #define EXPORTED __attribute__((visibility("default")))
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 #define LOAD(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)

@@ -2,6 +2,9 @@
 #include "recorder/recorder.h"
 
 #include <string.h>
+// So that it needs no library.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 // A record takes at least two words, so this table is never more than half full.
 enum { SLOTS = JOURNAL_STACK_WORDS };

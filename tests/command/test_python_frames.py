@@ -1,6 +1,5 @@
 """Python frames in host stacks, held against the interpreter's own account of them."""
 import re
-import subprocess
 
 import pytest
 
@@ -36,7 +35,7 @@ def test_every_face_leads_with_the_users_line(tmp_path, python):
                   env=stand_in.environment(**settings)).stderr
     [core] = (tmp_path / "cores").iterdir()
     report = flat(text("inspect", core))
-    for words in [report]:
+    for words in verdict, report:
         assert re.search(r"launched from train.py:6 in (Model.)?forward, called from train.py:8 < train.py:11", words)
     assert "made at train.py:4, and freed at train.py:10" in report
     assert "in cuCtxSynchronize, from train.py:12 in <module>" in report
@@ -57,7 +56,7 @@ def test_every_face_leads_with_the_users_line(tmp_path, python):
 
 def test_every_kind_of_frame(tmp_path, python):
     marks = compare_marks(capture(tmp_path, """
-        import asyncio, gpu
+        import asyncio, ctypes, gpu
         def inner():
             gpu.mark()
             try:
@@ -83,7 +82,7 @@ def test_every_kind_of_frame(tmp_path, python):
             def __init__(self):
                 gpu.mark()
             def __del__(self):
-                gpu.mark(gpu.holding)
+                gpu.mark(ctypes.PyDLL(gpu.DRIVER))  # which holds the GIL
         def warm():
             tensor = Tensor()
         for _ in range(80):
@@ -231,11 +230,27 @@ def test_a_thread_with_only_library_code(tmp_path, python):
     assert "launched from library code, at gpu.py:" in text("inspect", core)
 
 
+def test_whose_code_a_file_is(tmp_path, python):
+    outermost_first = [
+        ("/env/bin/serve", True), ("/env/lib/python3.12/site-packages/serve.py", True), ("<string>", True),
+        ("/home/me/bin/train", False), ("/usr/lib/python3/dist-packages/torch/module.py", True),
+        ("<ipython-input-3-ab>", False), ("<string>", False), ("/usr/lib64/python3.12/contextlib.py", True),
+        ("/home/me/lib/python3-tools/model.py", False), ("<frozen runpy>", True),
+        ("/tmp/torchinductor_me/ab/c.py", True), (f"/scratch/ab/c{'ab5' * 17}.py", True)]
+    [launch] = first_fault(capture(tmp_path, f"""
+        import gpu
+        call = gpu.crash
+        for file, _ in reversed({outermost_first}):
+            call = eval(compile("lambda: call()", file, "eval"), {{"call": call}})
+        call()
+    """, python))["launch"]["candidates"]
+    assert [(frame["file"], frame["library"]) for frame in reversed(launch["frames"])
+            if frame["function"] == "<lambda>"] == outermost_first
+
+
 def test_more_code_than_there_is_room_for(tmp_path, python):
     core = capture(tmp_path, """
         import gpu
-        def step():
-            gpu.allocate()
         for i in range(1200):
             exec(compile("gpu.wait()", f"{i:4000}", "exec"))
         gpu.crash()
@@ -261,5 +276,5 @@ def test_daemon_threads_that_outlive_python(tmp_path, python):
         while library.count() < 1000:
             time.sleep(0.01)
     """)
-    run("run", "-o", tmp_path / "cores", "--", python, script, stdin=subprocess.DEVNULL,
+    run("run", "-o", tmp_path / "cores", "--", python, script,
         env=stand_in.environment("none", PYTHONMALLOC="malloc_debug", **settings))

@@ -56,6 +56,20 @@ static void *measure(void *cost)
     return NULL;
 }
 
+// For a caller that has built a stack of its own.
+double launch_cost(void);
+double launch_cost(void)
+{
+    device_pointer address = 0;
+    double since = 0;
+    cuCtxSetCurrent(0xc0);
+    cuModuleGetFunction(&kernel, 1, "kernel");
+    lap(&since);
+    for (int i = 0; i < ROUNDS * BATCH; i++)
+        cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, 0, (void *[]){&address, &address}, NULL);
+    return lap(&since);
+}
+
 int main(int count, char **words)
 {
     static struct cost costs[MOST_THREADS], sum;

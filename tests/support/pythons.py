@@ -12,8 +12,8 @@ INTERPRETERS = os.environ.get("CUDBG_CORE_PYTHONS", sys.executable).split(":")
 # An installed package. ctypes lets go of the GIL around each call. mark() makes an allocation whose size is a serial
 # number, and notes Python's own account of the frames that made it.
 PACKAGE = """import itertools, json, os, sys
-from ctypes import CDLL, PyDLL, addressof, byref, c_size_t, c_uint64, c_void_p
-cuda, holding, address, serials = CDLL(DRIVER), PyDLL(DRIVER), c_uint64(), itertools.count(1)
+from ctypes import CDLL, addressof, byref, c_size_t, c_uint64, c_void_p
+cuda, address, serials = CDLL(DRIVER), c_uint64(), itertools.count(1)
 def note(frame):
     frames, size = [], next(serials)
     while frame:

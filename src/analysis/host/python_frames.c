@@ -2,6 +2,8 @@
 
 #include "base/pattern.h"
 
+// Inductor names a file by a hash of 51 characters, wherever its cache is.
+#define HASH_PART "?????????????????"
 // The standard library, installed packages, and what those generate.
 static const char *const installed[] = {"*/site-packages/*",
                                         "*/dist-packages/*",
@@ -12,6 +14,7 @@ static const char *const installed[] = {"*/site-packages/*",
                                         "*/torch_compile_cache/*",
                                         "*/.triton/*",
                                         "<frozen *",
+                                        ("*/?\?/c" HASH_PART HASH_PART HASH_PART ".py"),
                                         NULL};
 
 // A program that has the interpreter linked in has code of its own too.
@@ -33,6 +36,17 @@ bool is_pythons_native_code(const struct host_frame *frame)
            (frame->module && (matches_any(frame->module, installed) || matches_any(frame->module, helpers)));
 }
 
+// The command that comes with a package is PREFIX/bin/NAME, and calls into PREFIX/lib.
+static bool is_packages_command(const char *file, const struct host_frame *callee)
+{
+    size_t prefix = (size_t)(basename(file) - file);
+    if (prefix < strlen("/bin/") || !callee->file || !matches_any(callee->file, installed))
+        return false;
+    prefix -= strlen("/bin/");
+    return starts_with(file + prefix, "/bin/") && strncmp(callee->file, file, prefix) == 0 &&
+           starts_with(callee->file + prefix, "/lib");
+}
+
 // Code without a file, such as "<string>", belongs to whoever ran it, unless it was typed at a prompt.
 static void find_owners(struct host_frame *frames, size_t count)
 {
@@ -40,7 +54,8 @@ static void find_owners(struct host_frame *frames, size_t count)
     for (size_t i = count; i-- > 0;) {
         const char *file = frames[i].file ? frames[i].file : "<unknown>";
         bool is_inherited = file[0] == '<' && !matches_any(file, typed) && i + 1 < count;
-        frames[i].is_library = matches_any(file, installed) || (is_inherited && frames[i + 1].is_library);
+        frames[i].is_library = matches_any(file, installed) || (is_inherited && frames[i + 1].is_library) ||
+                               (i && is_packages_command(file, &frames[i - 1]));
     }
 }
 
