@@ -136,19 +136,20 @@ enum cudbgcore_number {
     CUDBGCORE_SIGNED,
     CUDBGCORE_BOOLEAN,
     CUDBGCORE_IEEE_FLOAT,
-    CUDBGCORE_OTHER_FLOAT /* such as bfloat16 */
+    CUDBGCORE_OTHER_FLOAT, /* such as bfloat16 */
+    CUDBGCORE_COMPLEX      /* two IEEE floats of that `type` */
 };
 
 struct cudbgcore_array {
     size_t size;
     uint64_t address;   /* of the first element */
-    uint64_t shape[16]; /* `rank` extents */
+    uint64_t shape[16]; /* `rank` extents; the parts of a vector are the last */
     size_t element_size;
     const char *type; /* of an element */
     uint32_t rank;
     enum cudbgcore_space space;
     enum cudbgcore_number kind;
-    bool is_uncertain; /* the register of its address is just being assigned */
+    bool is_uncertain; /* the register of its address may hold something else */
 };
 /* What the mem command reads for an expression. `type` and `count` are its options; NULL and 0 leave each to
  * the expression. The elements go to `bytes` side by side, in C's order; with NULL, they are only described.

@@ -16,7 +16,7 @@ from ._library import Handle, from_c, to_c
 # In the order of the library's enumerations.
 State = Literal["known", "optimized_out", "not_dumped", "unreadable"]
 Space = Literal["generic", "global", "shared", "local", "constant", "parameter"]
-NUMPY_KINDS = "uibfV"
+NUMPY_KINDS = "uibfVc"
 
 READ_BYTES = 16 << 20
 
@@ -43,7 +43,7 @@ class Array:
     type: str  # of an element, such as "float"
     typestr: str  # the same for NumPy, such as "<f4"
     shape: tuple[int, ...]
-    is_uncertain: bool  # the register of its address was just being assigned
+    is_uncertain: bool  # the register of its address may hold something else
     data: memoryview = field(repr=False)  # in C's order
 
     @property
@@ -115,7 +115,7 @@ class Frame:
         where = self._thread, self.number, to_c(expression), None if type is None else to_c(type), count or 0, out
         shape = self._handle.call("read_array", *where, None, 0, then=lambda: tuple(out.shape[:out.rank]))
         data = bytearray(math.prod(shape) * out.element_size)
-        kind = NUMPY_KINDS[out.kind] if out.element_size <= 8 else "V"
+        kind = NUMPY_KINDS[out.kind] if out.element_size <= 8 or NUMPY_KINDS[out.kind] == "c" else "V"
         return self._handle.call(
             "read_array", *where, (ctypes.c_char * len(data)).from_buffer(data), len(data), then=lambda: Array(
                 out.address, get_args(Space)[out.space], from_c(out.type) or "", f"<{kind}{out.element_size}", shape,

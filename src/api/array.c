@@ -36,13 +36,27 @@ static struct cudbgcore_array describe(struct cudbgcore *core, const struct buff
 {
     struct text name = {0};
     type_spell(buffer->type ? buffer->type : type_plain("unsigned char"), &name);
-    return (struct cudbgcore_array){.address = buffer->address.offset,
-                                    .shape = {buffer->count},
-                                    .element_size = element_size(buffer),
-                                    .type = text_finish(&name, &core->scratch),
-                                    .rank = 1,
-                                    .space = (enum cudbgcore_space)buffer->address.space,
-                                    .kind = kind_of(buffer->type)};
+    struct cudbgcore_array described = {.address = buffer->address.offset,
+                                        .shape = {buffer->count},
+                                        .element_size = element_size(buffer),
+                                        .type = text_finish(&name, &core->scratch),
+                                        .rank = 1,
+                                        .space = (enum cudbgcore_space)buffer->address.space,
+                                        .kind = kind_of(buffer->type),
+                                        .is_uncertain = buffer->is_uncertain};
+    const struct array *array = buffer_shape(buffer);
+    if (array) {
+        _Static_assert(sizeof described.shape == sizeof array->shape, "the same highest rank");
+        memcpy(described.shape, array->shape, array->rank * sizeof *array->shape);
+        described.rank = array->rank;
+    }
+    if (array && buffer->is_complex && described.kind == CUDBGCORE_IEEE_FLOAT &&
+        described.element_size >= sizeof(float) && array->shape[array->rank - 1] == 2) {
+        described.shape[--described.rank] = 0;
+        described.element_size *= 2;
+        described.kind = CUDBGCORE_COMPLEX;
+    }
+    return described;
 }
 
 failure *cudbgcore_read_array(struct cudbgcore *core, size_t thread, size_t frame, const char *expression,

@@ -16,6 +16,8 @@ from support import python_package, stand_in
 from support.command import FIXTURES, ROOT, STAGED, answer, text, values
 from support.snippets import ARGUMENTS, LOAD, Snippet
 
+from .test_compilers import Array, given
+
 sys.path.insert(0, str(python_package.folder()))
 import cudbg_core  # noqa: E402
 
@@ -86,6 +88,13 @@ def test_an_array_of_a_type_that_is_named(tmp_path):
         for count in (3, 1 << 36):
             with pytest.raises(cudbg_core.NotFoundError, match="element 2 of"):
                 core.array(hex(START), "f16", count)
+
+
+def test_a_compilers_array_keeps_its_shape(tmp_path):
+    with cudbg_core.open(given(tmp_path, "numba", Array("float32", (2, 3), "F"))) as core:
+        assert numpy.asarray(core.array("arg1")).tolist() == [[0, 1, 2], [3, 4, 5]]
+    with cudbg_core.open(given(tmp_path, "numba", Array("complex64", (2, 3), "F"), element="9complex64")) as core:
+        assert numpy.asarray(core.array("arg1"))[1, 1] == 4 + 4j
 
 
 def test_a_long_read(tmp_path):

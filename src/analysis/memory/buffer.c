@@ -121,6 +121,7 @@ static failure *find_start(const struct expression *expression, struct buffer *b
         *holds = expression->is_untyped ? NULL : type;
         *size = type->size;
     }
+    buffer->is_uncertain = value.is_uncertain;
     if (value.is_uncertain)
         damage_note(&expression->viewpoint.program->notices,
                     "the address is uncertain: its register may hold something else");

@@ -15,6 +15,7 @@ struct buffer {
     // made of several numbers gives it one more dimension. Its layout is NULL.
     struct array array;
     bool is_array, is_complex;
+    bool is_uncertain; // of its address
 };
 
 // What the user said. Zeros leave each to the expression.
