@@ -67,7 +67,17 @@ CONSTANT_METHOD(Dwarf_Unsigned, section_count, COUNT_OF(section_names))
 
 #ifdef DW_LIBDWARF_VERSION_MAJOR
 CONSTANT_METHOD(Dwarf_Small, byte_order, DW_END_little)
-CONSTANT_METHOD(Dwarf_Unsigned, file_size, INT64_MAX)
+
+// libdwarf refuses sections that are not smaller than this, and sizes a table by it.
+static Dwarf_Unsigned file_size(void *object)
+{
+    const struct die_reader *reader = object;
+    Dwarf_Unsigned size = 4096;
+    for (size_t i = 0; i < COUNT_OF(reader->sections); i++)
+        size += 2 * reader->sections[i].size;
+    return size;
+}
+
 static const Dwarf_Obj_Access_Methods_a methods = {
     .om_get_section_info = describe_section,
     .om_get_byte_order = byte_order,
