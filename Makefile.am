@@ -113,7 +113,7 @@ check-editor: all
 check-aarch64: all packages-aarch64
 	$(python_run) -m aarch64 $(PYTEST_FLAGS)
 check-install: all packages
-	$(python_run) -m pytest $(srcdir)/tests/install $(PYTEST_FLAGS)
+	$(pytest) --dist loadfile $(srcdir)/tests/install $(PYTEST_FLAGS)
 bench: all
 	$(python_run) -m bench $(BENCH)
 stage: all
@@ -134,4 +134,4 @@ EXTRA_DIST = $(recorder_files) $(web_files) src/cli/completion.bash src/cli/manu
 	include/cudbg-core.map .ci format docs packaging pyproject.toml python samples setup \
 	tests/conftest.py tests/aarch64 tests/pytest.ini tests/bench tests/browser \
 	tests/command tests/corpus tests/driver tests/editor tests/fixtures tests/fuzz tests/install tests/kernels tests/peers \
-	tests/races tests/slurm tests/staging tests/support
+	tests/pythons tests/races tests/slurm tests/staging tests/support

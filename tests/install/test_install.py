@@ -20,8 +20,9 @@ def shell(command, folder, status=0, **more):
 
 
 def test_the_source_tarball():
-    """Every test is loaded from it, but most have just run from the tree."""
-    shell("make -s distcheck", BUILD, DISTCHECK_CONFIGURE_FLAGS="CFLAGS=-O0",
+    """Every test is loaded from it, but most have just run from the tree. libtool is faster in sh than in bash."""
+    shell("make -s distcheck", BUILD, CONFIG_SHELL="/bin/sh",
+          DISTCHECK_CONFIGURE_FLAGS="CFLAGS=-O0 --disable-dependency-tracking",
           PYTEST_FLAGS="-k 'docs or samples or unit or version_1 or round_trip'")
 
 

@@ -1,6 +1,7 @@
 """Each package, installed outside the checkout and used by someone who is not root."""
 import base64
 import csv
+import functools
 import hashlib
 import os
 import re
@@ -24,6 +25,16 @@ with cudbg_core.open("app.core") as core:
 """
 
 
+@functools.cache
+def programs_for_glibc_2_28():
+    folder, old = stand_in.FOLDER / "glibc-2.28", {"compiler": TOOLCHAIN / "bin/x86_64-conda-linux-gnu-gcc"}
+    driver = stand_in.compile_host(
+        folder / "libcuda.so.1", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1,-Bsymbolic",
+        *(stand_in.SOURCES / name for name in ("driver.c", "dump.c", "runtime_tables.c")), **old)
+    return driver, stand_in.compile_host(folder / "trainer", stand_in.SOURCES / "trainer.c", driver,
+                                         "-Wl,-rpath,$ORIGIN", "-ldl", **old)
+
+
 class Home:
     """A user's folder, with the packages, a core, and a program that faults."""
 
@@ -34,13 +45,11 @@ class Home:
                 shutil.copy(package, path)
         shutil.copy(STAGED / "bad_address-debug.core", path / "app.core")
         shutil.copy(stand_in.template("fault"), path / "template")
-        old = {"compiler": TOOLCHAIN / "bin/x86_64-conda-linux-gnu-gcc"}
-        stand_in.compile_host(path / "libcuda.so.1", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1,-Bsymbolic", *(
-            stand_in.SOURCES / name for name in ("driver.c", "dump.c", "runtime_tables.c")), **old)
-        stand_in.compile_host(path / "trainer", stand_in.SOURCES / "trainer.c", path / "libcuda.so.1",
-                              "-Wl,-rpath,$ORIGIN", "-ldl", **old)
+        for program in programs_for_glibc_2_28():
+            shutil.copy(program, path)
         (path / "gpu.py").write_text(python_package.gpu_module(path / "libcuda.so.1"))
         (path / "test_model.py").write_text("import gpu\ndef test_bad():\n    gpu.launch()\n    gpu.wait()\n")
+        (path / "train.py").write_text("import gpu\ngpu.launch()\ngpu.wait()\n")
         self.hand_over()
 
     def hand_over(self):
@@ -115,11 +124,10 @@ def test_the_users_libraries_do_not_replace_ours(home, tarball):
     home.check_command("env", f"LD_LIBRARY_PATH={home.path}/lib", tarball / "bin/cudbg-core")
 
 
-@pytest.mark.parametrize("pack", ["gzip <", "xz <", "zstd <", "lz4 <", "bzip2 <", "bsdtar --format zip -cf -",
-                                  "bsdtar --format 7zip -cf -"])
-def test_wrapped_cores_need_nothing_more(home, tarball, pack):
-    home.run("sh", "-c", f"{pack} app.core >wrapped")
-    assert "cell_at" in home.run(*home.on_glibc_2_28(), tarball / "bin/cudbg-core", "inspect", "wrapped")
+def test_wrapped_cores_need_nothing_more(home, tarball):
+    for pack in "gzip <", "xz <", "zstd <", "lz4 <", "bzip2 <", "bsdtar --format zip -cf -", "bsdtar --format 7zip -cf -":
+        home.run("sh", "-c", f"{pack} app.core >wrapped")
+        assert "cell_at" in home.run(*home.on_glibc_2_28(), tarball / "bin/cudbg-core", "inspect", "wrapped"), pack
 
 
 def test_a_program_links_the_tarballs_library(home, tarball):
@@ -160,6 +168,8 @@ def test_the_wheel_in_a_virtual_environment_that_is_moved(home):
     home.check_command("second/bin/cudbg-core")
     home.check_command(*home.on_glibc_2_28(), "second/bin/cudbg-core")
     home.check_python("second/bin/python")
+    assert "called from train.py:2" in home.run(
+        "second/bin/cudbg-core", "run", "-o", "cores", "--", "second/bin/python", "train.py", status=134)
     home.check_pytest("second/bin/python", "-m", "pytest")
 
 
@@ -203,6 +213,6 @@ def test_pip_install_from_git(home):
     home.hand_over()
     home.run("python3", "-m", "venv", "--system-site-packages", "--without-pip", "venv")
     command = manual.example("pip install git+").command.replace("URL", f"file://{home.path}/project.git")
-    home.run("sh", "-c", f"venv/bin/python -m {command}", CFLAGS="-O0")
+    home.run("sh", "-c", f"venv/bin/python -m {command}", CFLAGS="-O0", CONFIG_SHELL="/bin/sh")
     home.check_command("venv/bin/cudbg-core", has_collector=False)
     home.check_python("venv/bin/python")
