@@ -5,7 +5,7 @@ import subprocess
 from support import pythons, stand_in
 from support.command import BUILD, text
 
-# Fifty functions, each in a file of its own with a path as long as an installed package's, and 20 lines before its call.
+# Fifty functions, each in a file of its own with a path as long as a package's, and 20 lines before its call.
 DEEP = r"""
 import ctypes, sys
 call = ctypes.CDLL(sys.argv[1]).launch_cost
@@ -13,7 +13,7 @@ call.restype = ctypes.c_double
 for depth in range(49):
     scope = {"inner": call}
     source = f"def forward_of_layer_{depth}(x=1):\n" + "    x = (x * 3 + len(str(x))) % 7\n" * 20 + "    return inner()"
-    exec(compile(source, f"/opt/conda/envs/training/lib/python3/site-packages/models/layers/m{depth}.py", "exec"), scope)
+    exec(compile(source, f"/opt/conda/envs/train/lib/python3/site-packages/models/layers/m{depth}.py", "exec"), scope)
     call = scope[f"forward_of_layer_{depth}"]
 print(call())
 """

@@ -41,7 +41,8 @@ def test_every_face_leads_with_the_users_line(tmp_path, python):
     assert "in cuCtxSynchronize, from train.py:12 in <module>" in report
     assert re.search(r"train.py:6 +cuLaunchKernel", text("history", core))
     assert "train.py:4" in text("maps", core)
-    assert re.search(r"launch gpu.py:\d+ #\d+ \S*forward train.py:6 <- your code", flat(text("history", "--full", core)))
+    stacks = flat(text("history", "--full", core))
+    assert re.search(r"launch gpu.py:\d+ #\d+ \S*forward train.py:6 <- your code", stacks)
     [launch] = first_fault(core)["launch"]["candidates"]
     assert [launch["site"][name] for name in ("language", "file", "line", "pc")] == ["python", str(script), 6, None]
     assert launch["frames"][0]["language"] == "native"

@@ -125,7 +125,8 @@ def test_the_users_libraries_do_not_replace_ours(home, tarball):
 
 
 def test_wrapped_cores_need_nothing_more(home, tarball):
-    for pack in "gzip <", "xz <", "zstd <", "lz4 <", "bzip2 <", "bsdtar --format zip -cf -", "bsdtar --format 7zip -cf -":
+    for pack in ("gzip <", "xz <", "zstd <", "lz4 <", "bzip2 <", "bsdtar --format zip -cf -",
+                 "bsdtar --format 7zip -cf -"):
         home.run("sh", "-c", f"{pack} app.core >wrapped")
         assert "cell_at" in home.run(*home.on_glibc_2_28(), tarball / "bin/cudbg-core", "inspect", "wrapped"), pack
 
