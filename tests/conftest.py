@@ -1,12 +1,10 @@
 import os
-import re
 import signal
-import subprocess
 from collections import Counter, defaultdict
 
 import pytest
 
-from support.command import LIBRARY
+from support.command import for_loading_the_library
 
 # Under nohup, or in the background of a script, these signals are ignored, and programs that we start would be deaf
 # to them too. A handler that does nothing is not inherited.
@@ -18,15 +16,15 @@ FIGURES = defaultdict(Counter)
 
 
 def pytest_configure(config):
-    """Python can load a library that was built with ASan only if it started with ASan's runtime. So pytest's workers
-    do, and the programs that they start do not."""
-    runtime = re.search(r"/\S*libasan\S*", subprocess.getoutput(f"ldd '{LIBRARY}'"))
-    if runtime and hasattr(config, "workerinput"):
-        del os.environ["LD_PRELOAD"], os.environ["LSAN_OPTIONS"]
-    elif runtime:
+    """pytest's workers can load the library. The programs that they start do not inherit what that takes."""
+    settings = for_loading_the_library()
+    if hasattr(config, "workerinput"):
+        for name in settings:
+            del os.environ[name]
+    elif settings:
         if not config.option.numprocesses:
             raise pytest.UsageError("a build with ASan is tested in workers: give --numprocesses")
-        os.environ.update(LD_PRELOAD=runtime[0], LSAN_OPTIONS="detect_leaks=0")  # Python's own
+        os.environ.update(settings)
 
 
 @pytest.fixture

@@ -1,13 +1,15 @@
 """Runs what the docs show, in a folder that has the files and programs that they speak of."""
 import os
 import re
+import shlex
 import shutil
 import subprocess
 
 import pytest
 
 from support import manual, stand_in
-from support.command import BUILD, ROOT, STAGED, answer
+from support.clock import Clock
+from support.command import BUILD, FIXTURES, ROOT, STAGED, answer
 
 # These need tools that `make check` does without. Each is named with the file that runs it.
 ELSEWHERE = {
@@ -49,6 +51,10 @@ def is_capture(example):
 def test_reading(folder, example):
     if " unpack " in example.command:
         assert shell(manual.example("cudbg-core pack").command + " && rm app.core", folder).returncode == 0
+    if ".cupy" in example.command:
+        (folder / ".cupy/kernel_cache").mkdir(parents=True)
+        shutil.copy(FIXTURES / "bad_address-lineinfo.cubin", folder / ".cupy/kernel_cache")
+        shutil.copy(STAGED / "bad_address-bare.core", folder / "app.core")
     result = shell(example.command, folder)
     assert result.returncode == 0 and (result.stdout or " shell " in example.command), result.stderr
     manual.assert_shown(example, result.stdout)
@@ -57,7 +63,10 @@ def test_reading(folder, example):
 @pytest.mark.parametrize("example", [one for one in HERE if is_capture(one)], ids=lambda one: one.command)
 def test_capturing(tmp_path, example):
     (tmp_path / "build").symlink_to(BUILD)
-    command = example.command.replace("10m", "2s").replace("/cores/", f"{tmp_path}/")
+    command = example.command.replace("/cores/", f"{tmp_path}/")
+    clock = Clock()
+    if "--timeout" in command:
+        command = f"env {shlex.join(map('='.join, clock.settings.items()))} {command} | {{ read; >{clock.file}; cat; }}"
     if "trigger" in command:
         command = f"cudbg-core run -o cores -- python | {{ read -r _ PID; {command.replace('PID...', '$PID')}; }}"
     is_hang = re.search("trigger|--timeout", command)
@@ -76,5 +85,5 @@ def test_links(page):
     html = subprocess.check_output(["cmark-gfm", "-e", "table", page], text=True)
     for path, anchor in re.findall(r'(?:href|src)="(?!http)([^"#]*)#?([^"]*)"', html):
         target = page.parent / path if path else page
-        headings = re.findall(r"(?m)^#+ (.*)", re.sub("[,:]", "", target.read_text())) if anchor else []
+        headings = re.findall(r"(?m)^#+ (.*)", re.sub("[,:.`']", "", target.read_text())) if anchor else []
         assert target.exists() and (not anchor or anchor in [h.lower().replace(" ", "-") for h in headings]), target

@@ -69,4 +69,4 @@ def test_a_warp_may_have_gone_round_its_loop_again(tmp_path, later, confidence, 
 @pytest.mark.parametrize("later, is_uncertain", [(snippets.NOP, False), (snippets.SET_P0, True)])
 def test_so_may_the_guard_be_that_of_a_later_round(tmp_path, later, is_uncertain):
     access = access_in_loop(tmp_path, snippets.if_p0(snippets.STORE), later)
-    assert (access["lanes_uncertain"], len(access["lanes"])) == (is_uncertain, 16)
+    assert (access["lanes_uncertain"], len(access["lanes"])) == (is_uncertain, 32 if is_uncertain else 16)

@@ -13,7 +13,7 @@ import numpy
 import pytest
 
 from support import python_package, stand_in
-from support.command import FIXTURES, ROOT, STAGED, answer, text, values
+from support.command import FIXTURES, ROOT, STAGED, answer, for_loading_the_library, text, values
 from support.snippets import ARGUMENTS, LOAD, Snippet
 
 from .test_compilers import Array, given
@@ -214,7 +214,7 @@ def test_the_examples_of_the_docs(tmp_path):
     shutil.copy(SAMPLE, tmp_path / "app.core")
     (tmp_path / "cores").symlink_to(STAGED)
     examples = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text())
-    result = python("-c", "".join(examples), cwd=tmp_path)
+    result = python("-c", "".join(examples), cwd=tmp_path, env=os.environ | for_loading_the_library())
     assert result.returncode == 0, result.stderr
     shown = re.findall(r"print\(.*\) +# (.*)", "".join(examples))
     assert shown and set(shown) <= set(result.stdout.splitlines())

@@ -10,8 +10,9 @@ from support.command import FIXTURES, ROOT, STAGED, answer, run, text
 
 
 def test_each_command_has_a_definition():
+    """`dap` speaks a protocol with a schema of its own."""
     jsonschema.Draft202012Validator.check_schema(schema.SCHEMA)
-    assert set(re.findall(r"(?m)^  (\w+)  ", text("--help"))) <= set(schema.SCHEMA["$defs"])
+    assert set(re.findall(r"(?m)^  (\w+)  ", text("--help"))) - set(schema.SCHEMA["$defs"]) == {"dap"}
 
 
 @pytest.mark.parametrize("change", [dict(verdict="fine"), dict(threads="96"), dict(novelty=1), dict(signature={})],

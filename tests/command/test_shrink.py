@@ -63,7 +63,7 @@ def test_no_device_memory_that_the_report_does_not_read(tmp_path):
 
 
 def test_not_a_byte_more_than_the_report_reads(tmp_path):
-    """The arguments are only in constant bank 0, between other bytes."""
+    """The arguments are only in constant bank 0, between other bytes. So is the top of the stack."""
     snippet = crowd()
     arguments, snippet.grid.parameters, bank = snippet.grid.parameters, None, 0x7F3A00000000
     snippet.core.memory[bank] = b"<" * snippet.image.parameter_offset + arguments[:16] + b">" * 64
@@ -74,8 +74,8 @@ def test_not_a_byte_more_than_the_report_reads(tmp_path):
     words = [argument["value"] for argument in answer("kernels", core)["kernels"][0]["arguments"]]
     assert words[:2] == [hex(address) for address in ARGUMENTS]
     small = shrunk(tmp_path, core)
-    [kept] = sections_of(small, section_type("global"))
-    assert kept.startswith(arguments[:16]) and len(kept) <= len(arguments)
+    stack_top, kept = sections_of(small, section_type("global"))
+    assert len(stack_top) == 4 and kept.startswith(arguments[:16]) and len(kept) <= len(arguments)
     assert answer("inspect", small)["faults"] == answer("inspect", core)["faults"]
 
 

@@ -154,14 +154,16 @@ def test_waiting_on_exceptions_would_cost_the_core(tmp_path):
     assert "unsetting CUDA_DEVICE_WAITS_ON_EXCEPTION" in result.stderr and len(os.listdir(tmp_path)) == 1
 
 
-def test_without_a_recorder_for_the_machine(public):
-    folder = public / "a b"
+@pytest.mark.parametrize("place, can_preload", [("a b", True), ("a:b", False)])
+def test_a_recorder_in_an_awkward_folder(public, place, can_preload):
+    folder = public / place
     folder.mkdir()
     for name in "cudbg-core", RECORDER:
         shutil.copy(public / name, folder)
     result = subprocess.run([folder / "cudbg-core", "run", "-o", folder / "out", program(), "train"],
                             env=environment(), capture_output=True, text=True)
-    assert result.returncode == 134 and "will not say who allocated" in result.stderr
+    assert result.returncode == 134 and ("will not say who allocated" in result.stderr) != can_preload
+    assert ("launched from trainer.c" in result.stderr) == can_preload
     assert answer("inspect", *(folder / "out").iterdir())["verdict"] == "fault"
 
 

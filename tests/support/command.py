@@ -20,6 +20,13 @@ def sanitizers():
     return re.findall(r"-fsanitize=\S+", re.search(r"(?m)^CFLAGS = .*", (BUILD / "Makefile").read_text())[0])
 
 
+def for_loading_the_library():
+    """Python can load a library that was built with ASan only if it starts with ASan's runtime. Its leaks are its
+    own."""
+    runtime = re.search(r"/\S*libasan\S*", subprocess.getoutput(f"ldd '{LIBRARY}'"))
+    return {"LD_PRELOAD": runtime[0], "LSAN_OPTIONS": "detect_leaks=0"} if runtime else {}
+
+
 def library_flags():
     return [*sanitizers(), f"-I{ROOT}/include", f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", "-lcudbg-core"]
 
