@@ -50,13 +50,35 @@ static bool waits(const struct reader *reader)
     }
 }
 
-struct reader reader_at(const struct code *code, uint64_t offset)
+static struct reader plain_reader(const struct code *code, uint64_t offset)
 {
     struct reader reader = {.sm = code->sm};
     memcpy(&reader.word, code->bytes.bytes + offset, INSTRUCTION_SIZE);
     unsigned number = (unsigned)take(&reader, 0, OPCODE_BITS);
     reader.form = (unsigned)take(&reader, OPCODE_BITS, FORM_BITS);
     reader.opcode = opcode_find(number, reader.form, code->sm);
+    return reader;
+}
+
+// Compilers for sm_80 leave long loops by a guarded call over the branch back, from which nothing returns.
+static const struct opcode loop_exit = {0x144, "CALL", FAMILY_BRANCH, RESULT_NONE, RELATIVE_TARGET};
+
+static bool is_loop_exit(const struct code *code, uint64_t offset, const struct reader *call)
+{
+    if (call->opcode->code != loop_exit.code || peek(call, FIELD_GUARD, 4) == TRUE_PREDICATE ||
+        peek(call, FIELD_PREDICATE, 4) != TRUE_PREDICATE ||
+        relative_target(call, 0) != 2 * INSTRUCTION_SIZE ||
+        !range_fits(offset, 2 * INSTRUCTION_SIZE, code->bytes.size))
+        return false;
+    struct reader next = plain_reader(code, offset + INSTRUCTION_SIZE);
+    return next.opcode->family == FAMILY_BRANCH && !falls_through(&next);
+}
+
+struct reader reader_at(const struct code *code, uint64_t offset)
+{
+    struct reader reader = plain_reader(code, offset);
+    if (is_loop_exit(code, offset, &reader))
+        reader.opcode = &loop_exit;
     return reader;
 }
 
@@ -83,5 +105,7 @@ bool instruction_at(const struct code *code, uint64_t address, struct instructio
     decode_accesses(&reader, instruction);
     decode_destinations(&reader, instruction);
     decode_sources(&reader, instruction);
+    if (opcode == &loop_exit)
+        instruction->operation = OPERATION_BRANCH;
     return true;
 }

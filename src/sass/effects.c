@@ -1,12 +1,14 @@
 #include "sass/effects.h"
 
-enum { RETURN_ADDRESS = 20, MOST_CALLED_BLOCKS = 256, DEEPEST_CALL = 4 };
+enum { RETURN_ADDRESS = 20, FIRST_KEPT_UNIFORM = 36, MOST_CALLED_BLOCKS = 256, DEEPEST_CALL = 4 };
 
 bool slot_is_preserved(unsigned slot)
 {
     if (slot < 32)
         return slot == STACK_POINTER || slot == 2 || (slot >= 16 && slot / 2 != RETURN_ADDRESS / 2);
-    return slot < ZERO_REGISTER && slot % 8 >= 4;
+    return slot < ZERO_REGISTER
+               ? slot % 8 >= 4
+               : slot >= SLOTS_UNIFORM_REGISTERS + FIRST_KEPT_UNIFORM && slot < SLOTS_PREDICATES;
 }
 
 static void add_slot(struct slot_set *set, unsigned slot)

@@ -16,6 +16,17 @@ static void add_magnitude(struct text *text, uint64_t value)
     text_printf(text, value >> 24 ? "0x%" PRIx64 : "%" PRIu64, value);
 }
 
+// Values are shown with their sign, which some operations do not see.
+static void add_side(struct text *text, const struct factor *factor, const struct formula *side,
+                     enum setting setting)
+{
+    bool loses_sign =
+        (factor->kind == FACTOR_DIVIDE || factor->kind == FACTOR_SHIFT_RIGHT || factor->kind >= FACTOR_MIN) &&
+        !factor->is_signed && number_is_known(side->number) && side->number.value < 0;
+    text_add(text, !loses_sign ? "" : side->bits == 32 ? "(unsigned)" : "(uint64_t)");
+    add_sum(text, side, loses_sign ? SETTING_OPERATION : setting);
+}
+
 static void add_factor(struct text *text, const struct factor *factor, enum setting setting)
 {
     static const char *const signs[] = {
@@ -37,9 +48,9 @@ static void add_factor(struct text *text, const struct factor *factor, enum sett
     } else {
         bool is_call = factor->kind >= FACTOR_MIN;
         text_add(text, is_call ? factor->kind == FACTOR_MIN ? "min(" : "max(" : setting ? "(" : "");
-        add_sum(text, factor->left, is_call ? SETTING_FREE : SETTING_OPERATION);
+        add_side(text, factor, factor->left, is_call ? SETTING_FREE : SETTING_OPERATION);
         text_add(text, signs[factor->kind]);
-        add_sum(text, factor->right, is_call ? SETTING_FREE : SETTING_OPERATION);
+        add_side(text, factor, factor->right, is_call ? SETTING_FREE : SETTING_OPERATION);
         text_add(text, is_call || setting ? ")" : "");
     }
 }
@@ -172,7 +183,7 @@ static void add_source(struct text *text, const struct input *input)
         bool is_plain = input->space == SPACE_GLOBAL || input->space == SPACE_GENERIC;
         text_printf(text, " from %s%s0x%" PRIx64, is_plain ? "" : space_name(input->space),
                     is_plain ? "" : " ", input->address);
-    } else if (input->source && input->source->base) {
+    } else if (input->source && input->source->base && !input->source->base->is_nameless) {
         text_add(text, " from ");
         add_formula(text, input->source);
     }

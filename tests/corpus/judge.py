@@ -1,8 +1,10 @@
 """Compares what `inspect --json` says of a staged fault with the truth."""
+import re
 from dataclasses import dataclass, field
 
 from staging.words import MASK, signed
 
+from . import formula
 from .truth import AccessTruth
 
 
@@ -21,13 +23,20 @@ def readings(value, bits):
             for reading in (value % 2**width, signed(value, width))}
 
 
+def is_remainder(one):
+    """No register need ever have held it, so only working out the formula can check it."""
+    return bool(re.fullmatch(r"(rest|advance|rounds)\d*", one["name"]))
+
+
 def is_true_input(one, facts):
     kind, value = one["kind"], one["value"] and int(one["value"], 0)
     if kind == "loaded":
-        address = one["address"] and int(one["address"], 16)
-        return any(address in (None, at) and (value is None or value in readings(true, bits))
-                   for at, true, bits in facts.loads) or address is value is None
-    if value is None:
+        address, low = one["address"] and int(one["address"], 16), one["low_bits"]
+        return address is value is low is None or any(
+            address in (None, at) and (value is None or value in readings(true, bits)) and
+            (not low or (true - int(low["value"], 0)) % 2**min(low["count"], bits) == 0)
+            for at, true, bits in facts.loads)
+    if value is None or is_remainder(one):
         return True
     if kind == "argument":
         data = b"".join(facts.arguments[one["argument"]:][:1])[one["offset"]:][:8]
@@ -40,8 +49,9 @@ def is_true_input(one, facts):
 def is_true_base(base, bases):
     if base["kind"] == "argument":
         return any(true[:3] == ("argument", base["argument"], base["offset"]) for true in bases)
-    return any(kind == "loaded" and base["address"] in (None, hex(rest[0])) and
-               (base["value"] is None or int(base["value"], 0) & MASK == rest[1]) for kind, *rest in bases)
+    # A parameter whose place depends on an index is loaded, like any other word.
+    return any((base["address"] is None or kind == "loaded" and base["address"] == hex(rest[0])) and
+               (int(base["value"], 0) & MASK == rest[-1] & MASK if base["value"] else True) for kind, *rest in bases)
 
 
 def judge_inputs(inputs, facts, verdict):
@@ -50,46 +60,51 @@ def judge_inputs(inputs, facts, verdict):
             verdict.wrong.append(f"input: {one['kind']} {one['name']} = {one['value']}, from {one['address']}")
 
 
+def judge_base(base, bases, verdict):
+    if not base or base["kind"] not in ("argument", "loaded") or not bases:
+        return
+    if not is_true_base(base, bases):
+        verdict.wrong.append(f"base: {base['name']} = {base['value']}, from {base['address']}")
+    elif base["value"] or base["address"]:
+        verdict.given.append("base")
+
+
 def judge_origin(origin, truth, verdict):
     base, overflow = origin["base"], origin["overflow"]
     judge_inputs(origin["inputs"] + [base] * (base not in (None, *origin["inputs"])), truth.facts, verdict)
-    if base and base["kind"] in ("argument", "loaded") and truth.bases:
-        if is_true_base(base, truth.bases):
-            verdict.given.append("base")
-        else:
-            verdict.wrong.append(f"base: {base['name']} = {base['value']}, from {base['address']}")
+    judge_base(base, truth.bases, verdict)
     if overflow:
         exact, wrapped = int(overflow["exact"], 0), int(overflow["wrapped"], 0)
         if exact == wrapped or (exact - wrapped) & MASK:
             verdict.wrong.append(f"overflow: {overflow}")
+    elif (result := formula.evaluate(origin)) is not None:
+        verdict.notes.append("a formula with all its values")
+        if (result - truth.addresses[truth.lane]) % 2**(32 if truth.category == "shared memory" else 64):
+            verdict.wrong.append(f"formula: gives {result:#x}")
 
 
 def judge_access(access, truth):
     verdict = Verdict(["address", "base"] if truth.bases else ["address"])
-    if not access:
-        verdict.notes.append("not decoded")
+    if not access or (access["kind"], access["space"]) != truth.access[:2]:
+        verdict.wrong.append(f"access: {access and (access['kind'], access['space'])}")
         return verdict
-    verdict.notes.append(access["confidence"])
     said = {lane["lane"]: int(lane["address"], 16) for lane in access["lanes"] if lane["address"]}
-
-    def is_among(addresses):
-        return truth.lane in addresses and all(addresses.get(lane, at) == at for lane, at in said.items())
-
-    if (access["kind"], access["space"]) != truth.access[:2]:
-        verdict.wrong.append(f"access: {access['kind']} {access['space']}")
-    elif not is_among(truth.addresses):
-        # Nothing in a core tells which round of a loop faulted, and the confidence says so.
-        if access["confidence"] == "likely" and any(map(is_among, truth.later_addresses)):
-            verdict.notes[:] = ["likely, but of a later round"]
-        else:
-            verdict.wrong.append(f"address{' of a later round' * any(map(is_among, truth.later_addresses))}: "
-                                 f"{access['confidence']} {said.get(truth.lane, 0):#x}")
-    else:
-        verdict.given += ["address"] * (truth.lane in said)
-        if said.keys() - truth.addresses.keys() and not access["lanes_uncertain"]:
-            verdict.wrong.append(f"lanes: {sorted(said.keys() - truth.addresses.keys())} did not run it")
-        if access.get("origin"):
-            judge_origin(access["origin"], truth, verdict)
+    origin, confidence = access["origin"], access["confidence"]
+    # A core cannot tell which round of a loop faulted, and `likely` says so.
+    rounds = truth.later_addresses if confidence == "likely" else []
+    later = {lane for lane, address in said.items() if address != truth.addresses.get(lane) and
+             any(again.get(lane) == address for again in rounds)}
+    for lane in sorted(said.keys() - later, key=lambda lane: lane != truth.lane):
+        if said[lane] != truth.addresses.get(lane, said[lane] if access["lanes_uncertain"] else None):
+            verdict.wrong.append(f"address: {confidence} {said[lane]:#x} in lane {lane}" +
+                                 ", which did not run it" * (lane not in truth.addresses))
+            return verdict
+    verdict.notes.append(f"{confidence}{', but of a later round' * (truth.lane in later)}")
+    verdict.given += ["address"] * (truth.lane in said.keys() - later)
+    if origin and truth.lane not in later:
+        judge_origin(origin, truth, verdict)
+    elif origin and origin["base"] and origin["base"]["kind"] == "argument":
+        judge_base(origin["base"], truth.bases, verdict)
     return verdict
 
 

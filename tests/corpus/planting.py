@@ -72,6 +72,7 @@ def plant_access(kernel, before, side, chance):
     ran = run_on(warp, count, lanes, awaited)
     known = truth.of_access(kernel, warp, step, side, chance.choice(members(warp.group.lanes & lanes)))
     known.later_addresses = [again.places[side] for other, again in ran if other is operation and again]
+    known.is_delivered = bool(operation.outputs) and not awaited
     known.lateness = len(ran) + 1
     known.aftermath = [f"(the load {'delivers nothing' if awaited else 'delivers'})"] * bool(operation.outputs) + [
         f"{other}{'' if again or not other.guard else '  (skipped)'}" for other, again in ran]

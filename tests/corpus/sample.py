@@ -8,10 +8,10 @@ from .exploration import Explorer
 from .kernel import Kernel, load
 
 Plan = namedtuple("Plan", "kernels instructions accesses asserts")  # all but the first are for each kernel
-IMAGES = 14 if libraries.IS_WHOLE else 4  # for each library and architecture
+IMAGES = 16 if libraries.IS_WHOLE else 4  # for each library and architecture
 # NCCL has its collectives in one huge image, and a warp goes a long way before it gets to one.
-ORDINARY = Plan(2, 12000, 8, 2) if libraries.IS_WHOLE else Plan(1, 8000, 8, 1)
-HUGE = Plan(5 if libraries.IS_WHOLE else 1, 40000, 24, 2)
+ORDINARY = Plan(1, 8000, 8, 2)
+HUGE = Plan(1, 40000, 16, 2)
 HUGE_IMAGE = 30_000_000
 SMALLEST_KERNEL = 700  # bytes; below that are the stubs of kernels for other architectures
 

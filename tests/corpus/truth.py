@@ -31,6 +31,7 @@ class AccessTruth:
     later_addresses: list = field(default_factory=list)  # the same for each time that the warp came by again
     aftermath: list = field(default_factory=list)  # the instructions that ran on
     lateness: int = 1  # in instructions
+    is_delivered: bool = False  # the access gave its result in spite of the fault
 
     @property
     def category(self):

@@ -11,7 +11,11 @@ enum {
     MOST_FACTS = 24, // of each slice
     MOST_STRAYS = 3, // registers that may disagree, if they have nothing to do with what is asked for
     MOST_STACK_WORDS = 32,
+    LONGEST_RUN_ON = 256, // instructions; the most that has been seen is 197
 };
+
+// The part of the slicer's room that each may take.
+enum { PARTS_WANTED = 2, PARTS_BINDING = 6, PARTS_FACTS = 12, PARTS_OTHERS = 20 };
 
 // A term that the lane's state gives: a slot where it stands, or with SLOT_COUNT, something true.
 struct binding {
@@ -29,7 +33,7 @@ struct derivation {
     struct reading reading;
     struct term *way,
         *passage; // the branches that lead to it and not to the stop; and whether they are proven
-    bool is_bound, is_solved;
+    bool is_bound, is_solved, hides_unsteady;
     ARRAY(struct binding) bindings;
     struct rounds rounds;
     struct survivors survivors;
@@ -105,10 +109,22 @@ static void open_after(struct derivation *derivation, struct position at)
     struct scene *after = scene_open(&derivation->slicer, before->place, graph, &plan);
     if (!after || (derivation->stop = scene_position(after, stop)).node == NOWHERE)
         return;
+    if (is_direct && (!(plan.admits = flow_short_ways(&after->flow, derivation->stop.node, LONGEST_RUN_ON)) ||
+                      !(after = scene_open(&derivation->slicer, before->place, graph, &plan)) ||
+                      (derivation->stop = scene_position(after, stop)).node == NOWHERE))
+        return;
     after->earlier = before;
     after->since = at;
     after->is_after = true;
     derivation->after = after;
+}
+
+static bool overwrites_address(const struct instruction *instruction)
+{
+    if (!instruction->access_count)
+        return false;
+    struct slot_set written = instruction_writes(instruction), own = address_slots(instruction->accesses);
+    return slots_first_common(&written, &own) != SLOT_COUNT;
 }
 
 struct derivation *derivation_begin(struct program *program, const struct lane *lane, const struct place *at,
@@ -121,6 +137,7 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
     derivation->assumption = assumption;
     derivation->slicer.steps = MOST_STEPS;
     terms_init(&derivation->slicer.terms);
+    slice_allow(&derivation->slicer, PARTS_FACTS);
     derivation->solver = (struct solver){&derivation->slicer.terms, survivors_read, &derivation->survivors};
     struct position position;
     struct scene *before = derivation->before = scene_up_to(derivation, at, at->pc, &position);
@@ -135,7 +152,8 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
     open_after(derivation, position);
     open_callers(derivation);
     reading_begin(&derivation->reading, before, position);
-    if (derivation->after && assumption == ASSUME_DIRECT && derivation->reading.instruction.access_count)
+    if (derivation->after && assumption == ASSUME_DIRECT &&
+        overwrites_address(&derivation->reading.instruction))
         derivation->after->skipped = position.number;
     return derivation;
 }
@@ -155,7 +173,9 @@ void derivation_end(struct derivation *derivation)
     forget_formulas(derivation);
     arena_free(&derivation->slicer.terms.arena);
     free(derivation->slicer.stack_slots.items);
+    free(derivation->slicer.postponed.items);
     free(derivation->solver.changes.items);
+    free(derivation->solver.kept_leaves.items);
     free(derivation->bindings.items);
     free(derivation);
 }
@@ -171,17 +191,20 @@ static struct term *wanted(struct derivation *derivation, struct term *term)
 
 struct term *derivation_address(struct derivation *derivation, const struct memory_operand *operand)
 {
+    slice_allow(&derivation->slicer, PARTS_WANTED);
     return wanted(derivation, lift_address(&derivation->reading.lifting, operand));
 }
 
 struct term *derivation_operand(struct derivation *derivation, const struct operand *operand)
 {
+    slice_allow(&derivation->slicer, PARTS_WANTED);
     return wanted(derivation, lift_operand(&derivation->reading.lifting, operand));
 }
 
 struct term *derivation_condition(struct derivation *derivation, struct condition condition)
 {
     const struct reading *reading = &derivation->reading;
+    slice_allow(&derivation->slicer, PARTS_BINDING);
     struct term *term = condition_is_constant(condition)
                             ? term_constant(reading->lifting.terms, 1, 1)
                             : slice_value(reading->scene, reading->position, condition.slot);
@@ -193,6 +216,7 @@ struct term *derivation_result(struct derivation *derivation, unsigned slot, uns
     struct scene *scene = derivation->after ? derivation->after : derivation->before;
     struct position next = {derivation->after ? 0 : derivation->reading.position.node,
                             derivation->reading.position.number + 1};
+    slice_allow(&derivation->slicer, PARTS_WANTED);
     struct term *low = slice_value(scene, next, slot);
     return wanted(derivation, count < 2 ? low
                                         : term_binary(&derivation->slicer.terms, TERM_PAIR, low,
@@ -215,15 +239,19 @@ struct term *derivation_passage(struct derivation *derivation)
     struct terms *terms = &derivation->slicer.terms;
     struct scene *scene = derivation->before;
     uint32_t node = derivation->reading.position.node, shared = last_shared_node(derivation);
-    if (node == shared)
-        return term_constant(terms, 1, 1);
+    // Lanes that have left a loop may have gone round it unequally often.
+    unsigned loops = scene_loop_depth(scene, derivation->reading.position.number),
+             left = derivation->after && scene_loop_depth(scene, derivation->stop.number) < loops ? loops : 0;
     derivation->way = term_constant(terms, 1, 1);
+    if (node == shared && !left)
+        return derivation->way;
+    slice_allow(&derivation->slicer, PARTS_FACTS);
     for (unsigned i = 0; node != shared; i++, node = scene->flow.nodes[node].dominator)
         derivation->way = i < MOST_FACTS && slice_is_decided(scene, node)
                               ? term_binary(terms, TERM_AND, derivation->way, slice_arrival(scene, node))
                               : &terms->nothing;
-    return derivation->passage =
-               term_intern(terms, &(struct term){TERM_UNKNOWN, 1, .loop_depth = derivation->way->loop_depth});
+    return derivation->passage = term_intern(
+               terms, &(struct term){TERM_UNKNOWN, 1, .loop_depth = MAX(left, derivation->way->loop_depth)});
 }
 
 bool derivation_comparison(struct derivation *derivation, struct term *predicate,
@@ -255,6 +283,7 @@ static void bind(struct derivation *derivation, struct term *term, unsigned slot
 
 static void bind_facts(struct derivation *derivation, struct scene *scene, uint32_t node)
 {
+    slice_allow(&derivation->slicer, PARTS_FACTS);
     for (unsigned i = 0; i < MOST_FACTS && node; i++, node = scene->flow.nodes[node].dominator)
         bind(derivation, slice_arrival(scene, node), SLOT_COUNT);
 }
@@ -287,6 +316,10 @@ static bool survives(struct derivation *derivation, unsigned slot)
          (slot == STACK_POINTER &&
           derivation->survivors.machine != derivation->survivors.machines + derivation->frame)))
         return false;
+    // Nothing says where a callee that we cannot see has saved the uniform registers.
+    if (derivation->frame && slot >= SLOTS_UNIFORM_REGISTERS &&
+        derivation->after->flow.graph->effects[stop].callee == NOWHERE)
+        return false;
     return (slot < SLOTS_PREDICATES ? slot % 256 != ZERO_REGISTER : slot % 8 != TRUE_PREDICATE) &&
            machine_slot(derivation->survivors.machine, slot).state == KNOWN;
 }
@@ -308,6 +341,7 @@ static void mark_related(struct terms *terms)
         for (unsigned j = 0; j < MOST_OPERANDS && terms->all[i]->operands[j]; j++)
             terms->all[i]->is_related |=
                 terms->all[i]->operands[j]->is_related && terms->all[i]->operands[j]->kind > TERM_SPECIAL;
+    mark_sources(terms);
 }
 
 static void bind_all(struct derivation *derivation)
@@ -321,19 +355,25 @@ static void bind_all(struct derivation *derivation)
         slots_add_all(&first, &more);
     }
     mark_sources(&derivation->slicer.terms);
+    slice_allow(&derivation->slicer, PARTS_FACTS);
     rounds_prepare(&derivation->rounds, derivation->before, derivation->reading.position);
     // A limit may end this early, so the instruction's own registers go first.
     for (unsigned pass = 0; derivation->after && pass < 2; pass++)
         for (unsigned slot = SLOT_COUNT; slot-- > 0;)
-            if (slots_have(&first, slot) == !pass && survives(derivation, slot))
+            if (slots_have(&first, slot) == !pass && survives(derivation, slot)) {
+                slice_allow(&derivation->slicer, pass ? PARTS_OTHERS : PARTS_BINDING);
                 bind(derivation, slice_value(derivation->after, derivation->stop, slot), slot);
+            }
     bind_facts(derivation, derivation->before, derivation->reading.position.node);
     if (derivation->after)
         bind_facts(derivation, derivation->after, derivation->stop.node);
     if (derivation->after && !derivation->frame &&
         lane_local_memory(derivation->program->core, &derivation->survivors.lane, &start).size)
         bind_stack(derivation);
+    slice_catch_up(&derivation->slicer);
+    slice_allow(&derivation->slicer, 1);
     mark_related(&derivation->slicer.terms);
+    solver_keep(&derivation->solver);
     derivation->slicer.launch = NULL;
 }
 
@@ -396,6 +436,15 @@ struct number derivation_number(struct derivation *derivation, const struct term
     return number_of(term->known, term->width, is_signed && term->width > 1, term->is_from_memory);
 }
 
+// How many of the loops around the instruction are in their first round, from the outermost.
+static unsigned steady_depth(const struct derivation *derivation)
+{
+    unsigned depth = 0, most = scene_loop_depth(derivation->before, derivation->reading.position.number);
+    while (depth < most && rounds_are_first(derivation->before, derivation->reading.position, depth + 1))
+        depth++;
+    return depth;
+}
+
 const struct formula *derivation_formula(struct derivation *derivation, struct term *term, bool is_signed)
 {
     if (!derivation->is_solved || term->width == 1)
@@ -411,16 +460,23 @@ const struct formula *derivation_formula(struct derivation *derivation, struct t
         exposition->position = derivation->reading.position;
         exposition->arguments = kernel_arguments(derivation->program, exposition->lane.warp->block->grid);
         exposition->algebra.terms = &derivation->slicer.terms;
+        exposition->steady_depth = derivation->hides_unsteady ? steady_depth(derivation) : UINT32_MAX;
     }
     return formula_of(exposition, term, is_signed);
+}
+
+void derivation_hide_unsteady(struct derivation *derivation)
+{
+    derivation->hides_unsteady = true;
 }
 
 struct term *derivation_reason(struct derivation *derivation, bool *is_sure)
 {
     solver_settle(&derivation->solver);
-    return derivation->is_solved ? reason_for(derivation->before, derivation->reading.position.node,
-                                              derivation->reading.guard, is_sure)
-                                 : NULL;
+    return derivation->is_solved
+               ? reason_for(&derivation->solver, derivation->before, derivation->reading.position.node,
+                            derivation->reading.guard, is_sure)
+               : NULL;
 }
 
 bool derivation_is_steady(struct derivation *derivation, struct term *term)

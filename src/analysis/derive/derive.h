@@ -1,6 +1,6 @@
 // Where the values at one instruction came from, and what they were when a lane last ran it. The code is
 // sliced backwards to arguments, indices and loads, and forwards to where the lane stands. What the core
-// holds there is then carried through both slices. docs/causes.md has the limits.
+// holds there is then carried through both slices. docs/report.md has the limits.
 //
 // Begin, name the values of interest, solve for a lane, and then ask for their numbers and formulas.
 #ifndef ANALYSIS_DERIVE_DERIVE_H
@@ -16,7 +16,8 @@ struct term;
 // What to take for granted about the way from the instruction to where the lane stands.
 enum assumption {
     ASSUME_NOTHING,
-    ASSUME_DIRECT, // it stopped at its first arrival there, and a load at the instruction wrote nothing
+    ASSUME_DIRECT, // it took a short way, stopped at its first arrival, and a load over its own address wrote
+                   // nothing
 };
 
 // `at` is an instruction that the lane has run, or stands on, in any frame of its stack. NULL when its code
@@ -57,6 +58,8 @@ struct number derivation_number(struct derivation *derivation, const struct term
 // NULL when it disagrees with the registers, or memory runs out. Where the slice ends early, it has inputs of
 // the unknown kind.
 const struct formula *derivation_formula(struct derivation *derivation, struct term *term, bool is_signed);
+// From now on, formulas have no value for an input that may be of a later round of a loop.
+void derivation_hide_unsteady(struct derivation *derivation);
 // The comparison that sent the lane to the instruction, as a predicate that holds; or NULL. `is_sure` is
 // false when it is one of several, and the values do not say which.
 struct term *derivation_reason(struct derivation *derivation, bool *is_sure);

@@ -13,15 +13,18 @@ static uint32_t edge_count(const struct walk *walk, uint32_t block)
         return 1;
     return block == walk->plan->ends[0] || block == walk->plan->ends[1]
                ? 0
-               : successor_count(&walk->flow->graph->blocks.items[block == walk->root ? walk->root_block : block]);
+               : successor_count(
+                     &walk->flow->graph->blocks.items[block == walk->root ? walk->root_block : block]);
 }
 
 static uint32_t edge(const struct walk *walk, uint32_t block, uint32_t index)
 {
     const struct graph *graph = walk->flow->graph;
-    return block == walk->root && walk->plan->enters_block
-               ? walk->root_block
-               : successor(graph, &graph->blocks.items[block == walk->root ? walk->root_block : block], index);
+    if (block == walk->root && walk->plan->enters_block)
+        return walk->root_block;
+    uint32_t next =
+        successor(graph, &graph->blocks.items[block == walk->root ? walk->root_block : block], index);
+    return next == NOWHERE || !walk->plan->admits || walk->plan->admits[next] ? next : NOWHERE;
 }
 
 // Fills `order` from its end, as a depth-first search leaves each block. Returns the first place used.
@@ -127,6 +130,40 @@ bool flow_build(struct flow *flow, struct graph *graph, struct arena *arena, con
     if (sources)
         link_nodes(&walk, sources);
     return sources && find_dominators(flow);
+}
+
+static bool shorten(uint32_t *distance, uint32_t other, const struct flow_node *between)
+{
+    bool is_shorter = other != NOWHERE && other + (between->end - between->first) < *distance;
+    *distance = is_shorter ? other + (between->end - between->first) : *distance;
+    return is_shorter;
+}
+
+const bool *flow_short_ways(const struct flow *flow, uint32_t node, uint32_t longest)
+{
+    enum { MOST_PASSES = 16 };
+    bool *admits = ARENA_NEW(flow->arena, bool, flow->graph->blocks.count), changed = true;
+    uint32_t *from_root = ARENA_NEW(flow->arena, uint32_t, 2 * (size_t)flow->count);
+    if (!admits || !from_root)
+        return NULL;
+    uint32_t *to_node = from_root + flow->count;
+    memset(from_root, 0xff, 2 * sizeof *from_root * flow->count);
+    from_root[0] = to_node[node] = 0;
+    for (unsigned pass = 0; changed && pass < MOST_PASSES; pass++) {
+        changed = false;
+        for (uint32_t i = 0, back = flow->count - 1; i < flow->count; i++, back--) {
+            const uint32_t *sources = flow->nodes[i].sources;
+            for (uint32_t j = 0; j < flow->nodes[i].source_count; j++)
+                changed |= shorten(&from_root[i], from_root[sources[j]], &flow->nodes[sources[j]]);
+            sources = flow->nodes[back].sources;
+            for (uint32_t j = 0; j < flow->nodes[back].source_count; j++)
+                changed |= shorten(&to_node[sources[j]], to_node[back], &flow->nodes[sources[j]]);
+        }
+    }
+    for (uint32_t i = 1; i < flow->count; i++)
+        admits[flow->nodes[i].block] =
+            changed || (uint64_t)from_root[i] + to_node[i] <= MAX(longest, from_root[node]);
+    return admits;
 }
 
 uint32_t flow_node_at(const struct flow *flow, uint32_t number)

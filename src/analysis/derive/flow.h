@@ -28,13 +28,17 @@ struct flow {
 };
 
 struct flow_plan {
-    uint32_t first;    // the instruction at the root
-    bool enters_block; // it is the first of its block, and may be reached again. The root is then empty
-    uint32_t ends[2];  // blocks from which the flow goes no further, or NOWHERE
+    uint32_t first;     // the instruction at the root
+    bool enters_block;  // it is the first of its block, and may be reached again. The root is then empty
+    uint32_t ends[2];   // blocks from which the flow goes no further, or NOWHERE
+    const bool *admits; // by block; NULL for all
 };
 
 // False when memory runs out. All is in the arena.
 bool flow_build(struct flow *flow, struct graph *graph, struct arena *arena, const struct flow_plan *plan);
+// By block, those on a way from the root to that node which has at most `longest` instructions, or is the
+// shortest. NULL when memory runs out.
+const bool *flow_short_ways(const struct flow *flow, uint32_t node, uint32_t longest);
 // The node of an instruction, or NOWHERE. The root comes before its block.
 uint32_t flow_node_at(const struct flow *flow, uint32_t number);
 bool flow_dominates(const struct flow *flow, uint32_t a, uint32_t b);

@@ -34,7 +34,8 @@ bool factor_apply(const struct factor *factor, int64_t left, int64_t right, int6
     right = factor->right ? as_taken(right, factor->right->bits, factor->is_signed) : 1;
     if (factor->kind == FACTOR_DIVIDE && right == 0)
         return false;
-    *result = sign_extend(apply(factor, as_taken(left, factor->left->bits, factor->is_signed), right), factor->bits);
+    *result = sign_extend(apply(factor, as_taken(left, factor->left->bits, factor->is_signed), right),
+                          factor->bits);
     return true;
 }
 
@@ -45,7 +46,8 @@ static bool factor_if(const struct factor *factor, const struct input *input, in
         (!factor->right || formula_if(factor->right, input, value, &right)))
         return factor_apply(factor, left, right, result);
     *result = factor->input == input ? value : factor->number.value;
-    return factor->kind == FACTOR_INPUT && (factor->input == input || factor->number.evidence != EVIDENCE_NONE);
+    return factor->kind == FACTOR_INPUT &&
+           (factor->input == input || factor->number.evidence != EVIDENCE_NONE);
 }
 
 bool formula_if(const struct formula *formula, const struct input *input, int64_t value, int64_t *result)

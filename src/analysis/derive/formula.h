@@ -36,6 +36,7 @@ struct input {
     unsigned size;    // in bytes
     struct number number;
     bool is_pointer, is_unsigned;
+    bool is_nameless; // its name is made up, and means nothing outside its formula
 
     uint32_t argument, offset;       // of an argument: which parameter, from 0, and where in it
     uint32_t parameter_offset;       // and the same byte, counted from the first parameter

@@ -22,7 +22,9 @@ struct number number_of(struct bits bits, unsigned width, bool is_signed, bool i
 
 uint64_t dimension_at(unsigned sm, uint64_t address)
 {
-    return address % 4 ? UINT64_MAX : (address - (sm >= 100 ? 0x360 : 0)) / 4;
+    uint64_t word = address % 4 ? UINT64_MAX : (address - (sm >= 100 ? 0x360 : 0)) / 4;
+    // From sm_100, another word lies between the block's and the grid's.
+    return sm < 100 || word < 3 ? word : word == 3 ? UINT64_MAX : word - 1;
 }
 
 static const char *printed(struct exposition *exposition, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -86,7 +88,7 @@ static void describe_bank(struct exposition *exposition, struct input *input, ui
 static const char *name_of_element(struct exposition *exposition, const struct input *input, unsigned size)
 {
     const struct input *base = input->source ? input->source->base : NULL;
-    if (!base || !input->has_address || !number_is_known(base->number))
+    if (!base || base->is_nameless || !input->has_address || !number_is_known(base->number))
         return NULL;
     const char *given = given_element_name(exposition->program, base->array, input->address);
     int64_t offset = (int64_t)(input->address - (uint64_t)base->number.value);
@@ -104,7 +106,7 @@ static void describe_load(struct exposition *exposition, struct input *input, co
     input->kind = word->load.space == SPACE_CONSTANT && !word->load.bank ? INPUT_UNKNOWN : INPUT_LOADED;
     input->space = word->load.space;
     input->size = MIN(input->size, word->load.size);
-    input->has_address = term_is_known(address);
+    input->has_address = term_is_known(address) && address->loop_depth <= exposition->steady_depth;
     input->address = address->known.value + 4ULL * word->load.word;
     if (input->space == SPACE_CONSTANT && input->has_address) {
         input->has_address = false;
@@ -137,10 +139,11 @@ static void describe_other(struct input *input, const struct atom *atom, const s
 static void make_up_name(struct exposition *exposition, struct input *input)
 {
     const char *stem = input->name                    ? input->name
-                       : input->kind == INPUT_LOADED  ? "loaded"
+                       : input->kind == INPUT_LOADED  ? "value"
                        : input->kind == INPUT_COUNTER ? "counter"
                                                       : "unknown";
     unsigned number = ++exposition->unnamed[input->kind];
+    input->is_nameless = true;
     input->name = number > 1 ? printed(exposition, "%s%u", stem, number) : stem;
 }
 
@@ -186,6 +189,8 @@ static const struct input *input_of(struct exposition *exposition, const struct 
         describe_load(exposition, input, word);
     else
         describe_other(input, atom, word);
+    if (input->kind == INPUT_ARGUMENT)
+        input->place = NULL;
     if (input->name && !input->meaning)
         return input;
     const struct variable *variable =
@@ -215,6 +220,9 @@ static const struct factor *export_atom(struct exposition *exposition, struct at
     bool extends = kind == FACTOR_SIGNED || kind == FACTOR_UNSIGNED;
     struct atom *inner = extends ? only_atom(atom->factor.left) : NULL;
     struct number number = number_of(atom->known, atom->factor.bits, true, atom->is_from_memory);
+    if (atom->term ? atom->term->loop_depth > exposition->steady_depth
+                   : exposition->steady_depth != UINT32_MAX)
+        number = (struct number){0, EVIDENCE_NONE};
     // Every word is shown with its sign, so only a negative one that loses it needs saying so.
     if (inner && (kind == FACTOR_SIGNED || (number_is_known(number) && number.value <= INT32_MAX)))
         return atom->exported = export_atom(exposition, inner);

@@ -8,6 +8,7 @@
 
 // For one lane, once that is solved.
 struct exposition {
+    unsigned steady_depth; // what changes in deeper loops is not given
     struct program *program;
     struct lane lane;
     struct scene *scene; // where variables are looked for, besides where a value arises

@@ -37,7 +37,8 @@ static void add_product(struct builder *builder, const struct product *product, 
         place->coefficient = 0;
         builder->count++;
     }
-    place->coefficient = sign_extend((uint64_t)place->coefficient + (uint64_t)product->coefficient * factor, builder->bits);
+    place->coefficient =
+        sign_extend((uint64_t)place->coefficient + (uint64_t)product->coefficient * factor, builder->bits);
     if (place->coefficient == 0) {
         memmove(place, place + 1, (size_t)(end - place - 1) * sizeof *place);
         builder->count--;
@@ -47,8 +48,9 @@ static void add_product(struct builder *builder, const struct product *product, 
 static const struct formula *finish(struct ring *ring, const struct builder *builder)
 {
     ring->products_made += builder->count + 1;
-    struct formula *formula =
-        builder->overflowed || ring->products_made > MOST_PRODUCTS_MADE ? NULL : ARENA_NEW(&ring->arena, struct formula, 1);
+    struct formula *formula = builder->overflowed || ring->products_made > MOST_PRODUCTS_MADE
+                                  ? NULL
+                                  : ARENA_NEW(&ring->arena, struct formula, 1);
     struct product *products = formula ? ARENA_NEW(&ring->arena, struct product, builder->count + 1) : NULL;
     if (!products)
         return NULL;
@@ -75,7 +77,8 @@ bool polynomials_equal(const struct formula *a, const struct formula *b)
     if (a == b || !a || !b || a->count != b->count || a->bits != b->bits)
         return a == b;
     for (size_t i = 0; i < a->count; i++)
-        if (a->products[i].coefficient != b->products[i].coefficient || compare_products(&a->products[i], &b->products[i]))
+        if (a->products[i].coefficient != b->products[i].coefficient ||
+            compare_products(&a->products[i], &b->products[i]))
             return false;
     return true;
 }
@@ -119,7 +122,8 @@ const struct formula *polynomial_atom(struct ring *ring, const struct atom *mode
     return single(ring, factor->bits, &(struct product){1, 1, {&atom->factor}});
 }
 
-const struct formula *polynomial_add(struct ring *ring, const struct formula *a, uint64_t factor, const struct formula *b)
+const struct formula *polynomial_add(struct ring *ring, const struct formula *a, uint64_t factor,
+                                     const struct formula *b)
 {
     if (!a || !b || b->count == 0)
         return b ? a : NULL;
@@ -138,7 +142,8 @@ static bool multiply_products(const struct product *a, const struct product *b, 
         return false;
     for (unsigned i = 0, j = 0; i < a->factor_count || j < b->factor_count;)
         product->factors[product->factor_count++] =
-            j == b->factor_count || (i < a->factor_count && atom_of(a->factors[i])->serial < atom_of(b->factors[j])->serial)
+            j == b->factor_count ||
+                    (i < a->factor_count && atom_of(a->factors[i])->serial < atom_of(b->factors[j])->serial)
                 ? a->factors[i++]
                 : b->factors[j++];
     return true;
@@ -160,7 +165,8 @@ const struct formula *polynomial_multiply(struct ring *ring, const struct formul
     return finish(ring, &builder);
 }
 
-const struct formula *polynomial_of_product(struct ring *ring, unsigned bits, const struct product *product, unsigned skipped)
+const struct formula *polynomial_of_product(struct ring *ring, unsigned bits, const struct product *product,
+                                            unsigned skipped)
 {
     struct product rest = {1};
     for (unsigned i = 0; i < product->factor_count; i++)

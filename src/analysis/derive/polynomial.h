@@ -38,10 +38,13 @@ const struct formula *polynomial_constant(struct ring *ring, unsigned bits, uint
 // The one atom that equals the model.
 const struct formula *polynomial_atom(struct ring *ring, const struct atom *model);
 // a + factor * b
-const struct formula *polynomial_add(struct ring *ring, const struct formula *a, uint64_t factor, const struct formula *b);
-const struct formula *polynomial_multiply(struct ring *ring, const struct formula *a, const struct formula *b);
+const struct formula *polynomial_add(struct ring *ring, const struct formula *a, uint64_t factor,
+                                     const struct formula *b);
+const struct formula *polynomial_multiply(struct ring *ring, const struct formula *a,
+                                          const struct formula *b);
 // Just that product, without its coefficient and its factor number `skipped`, if it has one.
-const struct formula *polynomial_of_product(struct ring *ring, unsigned bits, const struct product *product, unsigned skipped);
+const struct formula *polynomial_of_product(struct ring *ring, unsigned bits, const struct product *product,
+                                            unsigned skipped);
 // The low word of one with 64 bits.
 const struct formula *polynomial_low(struct ring *ring, const struct formula *wide);
 // The products that both have.

@@ -8,6 +8,7 @@ struct reason {
 };
 
 struct inquest {
+    struct solver *solver;
     struct scene *scene;
     struct reason reasons[MOST_REASONS];
     unsigned count, visits;
@@ -43,6 +44,17 @@ static struct term *with_arm(struct terms *terms, struct term *term, const struc
                                    : term_unary(terms, term->kind, inner);
 }
 
+// Compilers join several tests by putting their truths, or signs, into one word.
+static struct term *is_zero(const struct inquest *inquest, struct term *word)
+{
+    struct terms *terms = &inquest->scene->slicer->terms;
+    struct term *test = word->kind == TERM_SHIFT_RIGHT && term_is(word->operands[1], word->width - 1)
+                            ? term_not(terms, term_with(terms, TERM_LESS_SIGNED, word->operands[0], 0))
+                            : term_with(terms, TERM_EQUAL, word, 0);
+    solver_settle(inquest->solver);
+    return test;
+}
+
 static void take_apart(struct inquest *inquest, struct term *term, bool outcome)
 {
     struct terms *terms = &inquest->scene->slicer->terms;
@@ -51,14 +63,20 @@ static void take_apart(struct inquest *inquest, struct term *term, bool outcome)
     struct term *choice = term->kind == TERM_SELECT  ? term
                           : term->kind == TERM_EQUAL ? choice_below(term)
                                                      : NULL;
+    struct term *tested =
+        term->kind == TERM_EQUAL && term_is(term->operands[1], 0) ? term->operands[0] : NULL;
     if (term_is_negation(term)) {
         take_apart(inquest, term->operands[0], !outcome);
     } else if (term->kind == TERM_AND || term->kind == TERM_OR) {
         take_apart(inquest, term->operands[0], outcome);
         take_apart(inquest, term->operands[1], outcome);
+    } else if (tested && tested->kind == TERM_OR) {
+        take_apart(inquest, is_zero(inquest, tested->operands[0]), outcome);
+        take_apart(inquest, is_zero(inquest, tested->operands[1]), outcome);
     } else if (choice) {
         for (unsigned arm = 1; arm <= 2; arm++) {
             struct term *value = with_arm(terms, term, choice, arm);
+            solver_settle(inquest->solver);
             if (is_ruled_out(choice->operands[0], arm == 1) || is_ruled_out(value, outcome))
                 continue;
             if (value->kind == TERM_CONSTANT)
@@ -80,14 +98,17 @@ static bool find_branches(struct inquest *inquest, uint32_t node, unsigned hops)
     const struct flow_node *to = &inquest->scene->flow.nodes[node];
     bool is_whole = node && hops;
     for (uint32_t i = 0; is_whole && i < to->source_count && to->sources[i] < node; i++) {
-        struct term *condition = slice_edge(inquest->scene, to->sources[i], node);
+        struct term *condition = slice_edge(inquest->scene, to->sources[i], node),
+                    *way = slice_way(inquest->scene, node, i);
         unsigned before = inquest->count;
+        solver_settle(inquest->solver);
         if (++inquest->visits > MOST_VISITS)
             return false;
+        if (is_ruled_out(way, true))
+            continue;
         if (term_is(condition, 1)) {
             is_whole = find_branches(inquest, to->sources[i], hops - 1);
-        } else if (!is_ruled_out(condition, true) &&
-                   !is_ruled_out(slice_arrival(inquest->scene, to->sources[i]), true)) {
+        } else {
             take_apart(inquest, condition, true);
             is_whole = inquest->count > before;
         }
@@ -111,9 +132,10 @@ static unsigned merit(const struct reason *reason)
            (!reason->outcome && reads_data(reason->comparison->operands[0], &left_visits));
 }
 
-struct term *reason_for(struct scene *scene, uint32_t node, struct term *guard, bool *is_sure)
+struct term *reason_for(struct solver *solver, struct scene *scene, uint32_t node, struct term *guard,
+                        bool *is_sure)
 {
-    struct inquest inquest = {scene};
+    struct inquest inquest = {solver, scene};
     bool is_whole = true;
     if (term_is(guard, 1))
         is_whole = find_branches(&inquest, node, MOST_HOPS);

@@ -1,10 +1,12 @@
 #include "analysis/derive/slice.h"
 
-enum memo_kind { MEMO_RESULT, MEMO_JOIN, MEMO_CHOICE };
+enum memo_kind { MEMO_RESULT, MEMO_JOIN, MEMO_CHOICE, MEMO_BRANCH };
 enum { MOST_CONDITIONS = 6, MOST_WAYS = 64, MOST_JUDGED = 256, FIRST_ARGUMENT = 4, ARGUMENT_REGISTERS = 12 };
 
+enum { SPARE_TERMS = 400 }; // for formulas
+
 // Tells apart the leaves that arise at one instruction for one slot.
-enum leaf { LEAF_RESULT, LEAF_BEFORE, LEAF_CHOICE };
+enum leaf { LEAF_RESULT, LEAF_BEFORE, LEAF_CHOICE, LEAF_BRANCH };
 
 struct scene *scene_open(struct slicer *slicer, const struct place *place, struct graph *graph,
                          const struct flow_plan *plan)
@@ -58,7 +60,7 @@ static struct memo *memo_for(const struct scene *scene, enum memo_kind kind, uin
 static struct term leaf_model(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number,
                               uint32_t slot)
 {
-    bool is_bit = leaf == LEAF_CHOICE || (slot >= SLOTS_PREDICATES && slot < SLOT_COUNT);
+    bool is_bit = leaf >= LEAF_CHOICE || (slot >= SLOTS_PREDICATES && slot < SLOT_COUNT);
     return (struct term){kind, is_bit ? 1 : 32, .detail = leaf, .birth = {scene, number, slot},
                          .loop_depth = scene_loop_depth(scene, number)};
 }
@@ -76,6 +78,7 @@ static struct term *give_up(struct scene *scene, struct position position, uint3
                                    MIN(position.number, scene->flow.graph->instruction_count - 1), slot);
     model.detail =
         (uint64_t)(position.node + 1) << 8 | (position.number == scene->flow.nodes[position.node].end);
+    model.loop_depth = scene_loop_depth(scene, scene->flow.nodes[position.node].first);
     model.is_from_stack = true;
     scene->slicer->gave_up = true;
     return term_intern(&scene->slicer->terms, &model);
@@ -288,6 +291,48 @@ static struct term *lift_writer(struct scene *scene, struct position position, u
 
 // Joins
 
+// Whether the last instruction of a node sends the lane away.
+static struct term *is_taken(struct scene *scene, uint32_t node)
+{
+    struct reading reading;
+    reading_begin(&reading, scene, (struct position){node, scene->flow.nodes[node].end - 1});
+    if (reading.instruction.operation != OPERATION_BRANCH || !reading.instruction.source_count)
+        return reading.guard;
+    return term_binary(
+        &scene->slicer->terms, TERM_AND, reading.guard,
+        as_launched(scene->slicer, lift_operand(&reading.lifting, reading.instruction.sources)));
+}
+
+// Behind a branch there are more branches, and most have nothing to do with the value that is wanted.
+static struct term *branch_of(struct scene *scene, uint32_t node)
+{
+    struct slicer *slicer = scene->slicer;
+    struct memo *memo = memo_for(scene, MEMO_BRANCH, node, 0);
+    if (!memo || !slicer->depth)
+        return is_taken(scene, node);
+    if (memo->term)
+        return memo->term;
+    if (slicer->terms.count < slicer->branches_until)
+        return memo->term = is_taken(scene, node);
+    memo->term = unknown(scene, LEAF_BRANCH, scene->flow.nodes[node].end - 1, 0);
+    if (memo->term != &slicer->terms.nothing)
+        ARRAY_ADD(&slicer->postponed, ((struct postponed){memo->term, scene, node}));
+    return memo->term;
+}
+
+void slice_catch_up(struct slicer *slicer)
+{
+    for (size_t i = 0; i < slicer->postponed.count && slicer->terms.count < MOST_TERMS - 2 * SPARE_TERMS;
+         i++) {
+        struct postponed branch = slicer->postponed.items[i];
+        slice_allow(slicer, 16);
+        struct term *condition = branch.name->first_user ? is_taken(branch.scene, branch.node) : NULL;
+        if (condition && condition != &slicer->terms.nothing)
+            term_make_same(branch.name, condition);
+    }
+    slicer->postponed.count = 0;
+}
+
 struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to)
 {
     const struct flow_node *source = &scene->flow.nodes[from];
@@ -296,14 +341,12 @@ struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to)
     uint32_t target = scene->flow.nodes[to].block;
     if (source->first == source->end || block->case_count || block->successors[0] == block->successors[1])
         return term_constant(terms, 1, 1);
-    struct reading reading;
-    reading_begin(&reading, scene, (struct position){from, source->end - 1});
-    bool is_exact = reading.instruction.operation == OPERATION_BRANCH;
-    struct term *leaves = reading.guard;
-    if (is_exact && reading.instruction.source_count)
-        leaves = term_binary(
-            terms, TERM_AND, leaves,
-            as_launched(scene->slicer, lift_operand(&reading.lifting, reading.instruction.sources)));
+    struct instruction last;
+    graph_decode(scene->flow.graph, source->end - 1, &last);
+    bool is_exact = last.operation == OPERATION_BRANCH;
+    struct term *leaves = always_holds(last.guard) && !(is_exact && last.source_count)
+                              ? term_constant(terms, 1, 1)
+                              : branch_of(scene, from);
     return target != block->successors[0] ? leaves
            : is_exact                     ? term_not(terms, leaves)
                                           : term_constant(terms, 1, 1);
@@ -366,6 +409,8 @@ static void judge_region(struct scene *scene, uint32_t join)
     struct flow_node *nodes = scene->flow.nodes;
     unsigned left = MOST_JUDGED;
     for (uint32_t i = nodes[join].dominator + 1; i < join && left && scene->slicer->launch; i++) {
+        if (scene->slicer->terms.count >= scene->slicer->branches_until)
+            return;
         if (nodes[i].is_judged)
             continue;
         nodes[i].is_judged = true;
@@ -402,7 +447,8 @@ static struct term *join_value(struct scene *scene, uint32_t node, uint32_t slot
 {
     const struct flow_node *join = &scene->flow.nodes[node];
     uint32_t entries = 0;
-    bool is_regular = join->source_count <= MOST_WAYS;
+    bool is_regular =
+        join->source_count <= MOST_WAYS && scene->slicer->terms.count < scene->slicer->joins_until;
     for (uint32_t i = 0; is_regular && i < join->source_count; i++) {
         entries += join->sources[i] < node;
         is_regular = join->sources[i] < node || flow_dominates(&scene->flow, node, join->sources[i]);
@@ -456,8 +502,11 @@ static struct term *written_in_node(struct scene *scene, struct position positio
         slicer->steps -= MIN(slicer->steps, 4);
         // Most stores are to other words, and are not worth remembering.
         struct memo *memo = is_stack ? NULL : memo_for(scene, MEMO_RESULT, end, slot);
-        if (!is_stack && !memo)
+        if (is_stack ? slicer->terms.count >= slicer->joins_until : !memo)
             return give_up(scene, position, slot);
+        // It still has one name, wherever it is met.
+        if (memo && !memo->term && slicer->terms.count >= slicer->results_until)
+            memo->term = give_up(scene, (struct position){position.node, end + 1}, slot);
         struct term *value = memo && memo->term ? memo->term : lift_writer(scene, writer, slot);
         if (memo && !memo->term)
             memo->term = value;
@@ -494,11 +543,20 @@ static struct term *search(struct scene *scene, struct position position, uint32
     }
 }
 
+void slice_allow(struct slicer *slicer, unsigned parts)
+{
+    size_t used = slicer->terms.count,
+           share = (MOST_TERMS - MIN(used + SPARE_TERMS, (size_t)MOST_TERMS)) / parts;
+    slicer->branches_until = used + share / 3;
+    slicer->joins_until = used + share * 2 / 3;
+    slicer->results_until = used + share;
+}
+
 struct term *slice_value(struct scene *scene, struct position position, uint32_t slot)
 {
     struct slicer *slicer = scene->slicer;
     struct term *value = NULL;
-    if (slicer->depth++ < DEEPEST_SLICE && slicer->terms.count < MOST_TERMS - 2 * DEEPEST_SLICE)
+    if (slicer->depth++ < DEEPEST_SLICE)
         value = search(scene, position, slot);
     slicer->depth--;
     return value ? value : give_up(scene, position, slot);

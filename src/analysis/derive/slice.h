@@ -10,9 +10,9 @@
 #include "eval/program.h"
 
 enum {
-    MOST_STEPS = 150000, // instructions decoded and blocks passed, for one derivation
+    MOST_STEPS = 60000, // instructions decoded and blocks passed, for one derivation
     DEEPEST_SLICE = 400,
-    MEMO_SIZE = 1 << 14,
+    MEMO_SIZE = 1 << 13,
 };
 
 // Slots from here on are words of the stack. Their offsets count from the first stack pointer, less this
@@ -42,9 +42,20 @@ struct memo {
     struct term *term;
 };
 
+// A branch whose condition has a name, and is sliced only if there is room in the end.
+struct postponed {
+    struct term *name;
+    struct scene *scene;
+    uint32_t node;
+};
+
 struct slicer {
     struct terms terms;
     size_t steps; // left
+    // From these counts of terms on, branches are postponed; joins and the stack are not followed; nothing
+    // is.
+    size_t branches_until, joins_until, results_until;
+    ARRAY(struct postponed) postponed; // the owner frees the items
     unsigned depth, scene_count;
     bool gave_up;
     struct solver *launch;       // while it knows only what holds for the whole grid; then NULL
@@ -72,6 +83,11 @@ struct position scene_position(const struct scene *scene, uint32_t number);
 unsigned scene_loop_depth(const struct scene *scene, uint32_t number);
 void reading_begin(struct reading *reading, struct scene *scene, struct position position);
 
+// What is asked for next may take this part of the room that is left, so that one value with a long history
+// cannot crowd out the others.
+void slice_allow(struct slicer *slicer, unsigned parts);
+// Slices the postponed branches, as far as there is room.
+void slice_catch_up(struct slicer *slicer);
 // Never NULL: past a limit, it is unknown.
 struct term *slice_value(struct scene *scene, struct position position, uint32_t slot);
 // What is true of any lane that went from one node to the next.

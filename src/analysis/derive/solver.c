@@ -24,7 +24,7 @@ static void learn(struct solver *solver, struct term *term, uint64_t value, uint
         mask & ~term->known.mask && !solver->has_conflict ? ARRAY_PUSH(&solver->changes) : NULL;
     if (!change)
         return;
-    *change = (struct change){term, term->known};
+    *change = (struct change){term, term->known, term->is_from_memory};
     term->known = (struct bits){term->known.value | (value & mask), term->known.mask | mask};
     term->is_from_memory = solver->is_reading_memory;
     schedule(solver, term);
@@ -238,6 +238,7 @@ void solver_undo(struct solver *solver, size_t mark)
     while (solver->changes.count > mark) {
         const struct change *change = &solver->changes.items[--solver->changes.count];
         change->term->known = change->before;
+        change->term->is_from_memory = change->was_from_memory;
     }
 }
 
@@ -257,13 +258,27 @@ static bool run(struct solver *solver, size_t mark)
     return agrees;
 }
 
+void solver_keep(struct solver *solver)
+{
+    // Terms may have changed since they were looked at.
+    solver->settled = 0;
+    solver_settle(solver);
+    solver->kept_changes = solver->changes.count;
+    solver->kept_terms = solver->settled;
+    for (size_t i = 0; i < solver->kept_terms; i++) {
+        struct term *term = solver->terms->all[i];
+        if ((term->kind == TERM_SPECIAL || term->kind == TERM_LOADED || term->kind == TERM_INVERSE) &&
+            !term_is_known(term))
+            ARRAY_ADD(&solver->kept_leaves, term);
+    }
+}
+
 void solver_reset(struct solver *solver)
 {
-    for (size_t i = 0; i < solver->terms->count; i++) {
-        solver->terms->all[i]->known = (struct bits){0};
-        solver->terms->all[i]->is_from_memory = false;
-    }
-    solver->settled = solver->changes.count = 0;
+    solver_undo(solver, solver->kept_changes);
+    solver->settled = solver->kept_terms;
+    for (size_t i = 0; i < solver->kept_leaves.count; i++)
+        schedule(solver, solver->kept_leaves.items[i]);
 }
 
 void solver_settle(struct solver *solver)
@@ -297,8 +312,8 @@ static uint64_t estimate_inverse(uint32_t divisor)
 void solver_guess(struct solver *solver, bool from_memory)
 {
     solver->is_reading_memory = from_memory;
-    for (size_t i = 0; i < solver->terms->count; i++) {
-        struct term *term = solver->terms->all[i], *operand = term->operands[0];
+    for (size_t i = 0; i < solver->kept_leaves.count; i++) {
+        struct term *term = solver->kept_leaves.items[i], *operand = term->operands[0];
         uint64_t value;
         if (term_is_known(term) || !operand || !term_is_known(operand))
             continue;

@@ -8,6 +8,7 @@
 struct change {
     struct term *term;
     struct bits before;
+    bool was_from_memory;
 };
 
 struct solver {
@@ -17,11 +18,15 @@ struct solver {
     void *context;
     size_t settled; // how many of the terms have been looked at
     struct term *pending;
-    ARRAY(struct change) changes; // since the reset; the owner frees the items
+    ARRAY(struct change) changes; // the owner frees the items
+    size_t kept_changes, kept_terms;
+    ARRAY(struct term *) kept_leaves; // that may be read or guessed yet; the owner frees the items
     bool has_conflict, is_reading_memory;
 };
 
-// Forgets all.
+// What is known now holds for every lane.
+void solver_keep(struct solver *solver);
+// Forgets all but what was kept.
 void solver_reset(struct solver *solver);
 // Works out the terms that were made since the last call.
 void solver_settle(struct solver *solver);

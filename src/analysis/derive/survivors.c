@@ -101,7 +101,8 @@ static bool read_load(const struct survivors *survivors, const struct term *leaf
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
 {
     const struct survivors *survivors = context;
-    if (leaf->kind == TERM_SPECIAL && survivors->is_any_lane)
+    if (survivors->is_any_lane && leaf->kind != TERM_BANK &&
+        (leaf->kind == TERM_SPECIAL || leaf->load.space != SPACE_CONSTANT))
         return false;
     if (leaf->kind == TERM_SPECIAL)
         *value = special_value(&survivors->lane, leaf->detail);

@@ -2,7 +2,8 @@
 
 void terms_init(struct terms *terms)
 {
-    terms->nothing = (struct term){TERM_UNKNOWN, 64, .loop_depth = UINT32_MAX, .index = MOST_TERMS, .is_from_stack = true};
+    terms->nothing =
+        (struct term){TERM_UNKNOWN, 64, .loop_depth = UINT32_MAX, .index = MOST_TERMS, .is_from_stack = true};
 }
 
 static unsigned operand_index(const struct term *user, const struct term *term)
@@ -38,7 +39,8 @@ static bool are_equal(const struct term *a, const struct term *b)
 
 struct term *term_intern(struct terms *terms, const struct term *model)
 {
-    uint64_t hash = model->detail + model->kind + ((uint64_t)model->birth.number << 16) + model->birth.slot * 64ULL;
+    uint64_t hash =
+        model->detail + model->kind + ((uint64_t)model->birth.number << 16) + model->birth.slot * 64ULL;
     for (unsigned i = 0; i < MOST_OPERANDS; i++) {
         if (model->operands[i] == &terms->nothing)
             return &terms->nothing;

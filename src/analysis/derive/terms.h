@@ -74,7 +74,7 @@ struct term {
     struct term *first, *next; // of a carried one: on entering its loop, and for the round after. May be NULL
     unsigned loop_depth;       // it changes in that many of the loops around the instruction of interest
     bool is_from_stack;        // it may be an address in the stack
-    uint32_t index; // in the list of all
+    uint32_t index;            // in the list of all
     struct term *same_hash;
     struct term *first_user, *next_user[MOST_OPERANDS];
 
@@ -84,7 +84,7 @@ struct term {
     bool is_pending, is_from_memory, is_related;
 };
 
-enum { MOST_TERMS = 6000, TERM_BUCKETS = 2048 };
+enum { MOST_TERMS = 4000, TERM_BUCKETS = 2048 };
 
 struct terms {
     struct arena arena;

@@ -68,7 +68,9 @@ static void learn_from_term(struct solving *solving, struct atom *atom)
     const struct term *term = atom->term, *low = term->operands[0], *high = term->operands[1];
     // A pair may be newer than the solver's last look.
     if (term->kind == TERM_PAIR)
-        learn(solving, atom, (struct bits){high->known.value << 32 | low->known.value, high->known.mask << 32 | low->known.mask},
+        learn(solving, atom,
+              (struct bits){high->known.value << 32 | low->known.value,
+                            high->known.mask << 32 | low->known.mask},
               low->is_from_memory || high->is_from_memory);
     else
         learn(solving, atom, term->known, term->is_from_memory);
@@ -78,7 +80,9 @@ static void extend(struct solving *solving, struct atom *atom)
 {
     bool is_signed = atom->factor.kind == FACTOR_SIGNED;
     if (!is_signed || atom->known.mask >> 31 & 1)
-        learn(solving, atom, (struct bits){is_signed && atom->known.value >> 31 & 1 ? UINT64_MAX : 0, ~width_mask(32)}, false);
+        learn(solving, atom,
+              (struct bits){is_signed && atom->known.value >> 31 & 1 ? UINT64_MAX : 0, ~width_mask(32)},
+              false);
 }
 
 static void evaluate(struct solving *solving, const struct formula *sum);
@@ -94,8 +98,12 @@ static void evaluate_atom(struct solving *solving, struct atom *atom)
             evaluate(solving, sides[i]);
     if (atom->term && atom->role == ATOM_PLAIN)
         learn_from_term(solving, atom);
-    struct bits left = factor->left ? values_sum(factor->left) : atom->whole ? values_sum(atom->whole) : (struct bits){0},
-                right = factor->right ? values_sum(factor->right) : atom->step ? values_sum(atom->step) : (struct bits){1, UINT64_MAX};
+    struct bits left = factor->left  ? values_sum(factor->left)
+                       : atom->whole ? values_sum(atom->whole)
+                                     : (struct bits){0},
+                right = factor->right ? values_sum(factor->right)
+                        : atom->step  ? values_sum(atom->step)
+                                      : (struct bits){1, UINT64_MAX};
     int64_t result;
     if (extends) {
         learn(solving, atom, left, solving->is_from_memory);
@@ -146,7 +154,8 @@ bool values_solve(struct ring *ring, const struct formula *sum, struct bits *tot
         solve(&solving, sum, *total);
         for (unsigned i = ring->atom_count; i-- > 0;) {
             const struct atom *atom = ring->atoms[i];
-            if (atom->is_visited && (atom->factor.kind == FACTOR_SIGNED || atom->factor.kind == FACTOR_UNSIGNED))
+            if (atom->is_visited &&
+                (atom->factor.kind == FACTOR_SIGNED || atom->factor.kind == FACTOR_UNSIGNED))
                 solve(&solving, atom->factor.left, atom->known);
         }
     }

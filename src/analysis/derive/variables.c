@@ -5,11 +5,13 @@
 
 enum { SOON = 12, MOST_VARIABLES = 64 };
 
-static const struct variable *variable_at(struct program *program, const struct lane *lane, struct scene *scene,
-                                          struct position position, const struct term *word)
+static const struct variable *variable_at(struct program *program, const struct lane *lane,
+                                          struct scene *scene, struct position position,
+                                          const struct term *word)
 {
-    const struct place *place = program_place_in(program, scene->place->binary,
-                                                 scene->flow.graph->code.address + (uint64_t)position.number * INSTRUCTION_SIZE);
+    const struct place *place =
+        program_place_in(program, scene->place->binary,
+                         scene->flow.graph->code.address + (uint64_t)position.number * INSTRUCTION_SIZE);
     struct machine machine = {program->core, lane};
     unsigned tried = 0;
     // An inlined function's parameter says less than what its caller called the value.
@@ -19,8 +21,10 @@ static const struct variable *variable_at(struct program *program, const struct 
             size_t count = scope_variables(binary_scopes(place->binary), scope, &variables);
             for (size_t i = 0; i < count && tried++ < MOST_VARIABLES; i++) {
                 struct value value = value_of_variable(&machine, place, scope, &variables[i]);
-                unsigned slot = value.kind == VALUE_IN_REGISTERS ? storage_slot(value.storage[0]) : SLOT_COUNT;
-                if (slot < SLOTS_PREDICATES && variables[i].name && !value.is_uncertain && slice_value(scene, position, slot) == word)
+                unsigned slot =
+                    value.kind == VALUE_IN_REGISTERS ? storage_slot(value.storage[0]) : SLOT_COUNT;
+                if (slot < SLOTS_PREDICATES && variables[i].name && !value.is_uncertain &&
+                    slice_value(scene, position, slot) == word)
                     return &variables[i];
             }
         }
@@ -35,7 +39,9 @@ const struct variable *variable_holding(struct program *program, const struct la
     const struct variable *variable = NULL;
     struct scene *home = word->birth.scene;
     struct position start = home ? scene_position(home, word->birth.number) : (struct position){NOWHERE};
-    for (uint32_t i = 0; start.node != NOWHERE && !variable && i < SOON && start.number + i < home->flow.nodes[start.node].end; i++)
+    for (uint32_t i = 0; start.node != NOWHERE && !variable && i < SOON &&
+                         start.number + i < home->flow.nodes[start.node].end;
+         i++)
         variable = variable_at(program, lane, home, (struct position){start.node, start.number + i}, word);
     return variable ? variable : variable_at(program, lane, scene, position, word);
 }

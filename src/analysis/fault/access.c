@@ -299,6 +299,9 @@ static const struct origin *trace_focus(const struct inquiry *inquiry, const str
     if (!access->lane_count || !(recovery->agreeing >> focus->lane.row.id & 1) ||
         !derivation_solve(recovery->derivation, &focus->lane))
         return NULL;
+    // Without an address, no confidence says that the warp may have gone round again.
+    if (!is_known)
+        derivation_hide_unsteady(recovery->derivation);
     struct bad_address address = {derivation_formula(recovery->derivation, recovery->address, false),
                                   &access->operand, is_known ? &focus->address : NULL,
                                   is_known && is_far_from_most(access, focus)};

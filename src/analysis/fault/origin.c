@@ -240,9 +240,40 @@ static void find_validity(const struct trial *trial, struct origin *origin)
     }
 }
 
-const struct origin *origin_of(struct program *program, const struct bad_address *address)
+// A generic address of shared or local memory has the window for its high word.
+static const struct formula *with_window(struct arena *arena, const struct bad_address *address)
 {
     const struct formula *formula = address->formula;
+    const struct judged_address *judged = address->judged;
+    if (!judged || judged->resolved.space == SPACE_GLOBAL || formula->base)
+        return formula;
+    for (size_t i = 0; i < formula->count; i++) {
+        const struct product *high = &formula->products[i];
+        const struct input *word = high->factor_count == 1 ? high->factors[0]->input : NULL;
+        if (high->coefficient != INT64_C(1) << 32 || !word || word->kind != INPUT_UNKNOWN ||
+            !number_is_known(word->number) || (uint64_t)word->number.value != judged->value >> 32)
+            continue;
+        struct window {
+            struct input input;
+            struct factor factor;
+            struct formula formula;
+        } *window = ARENA_NEW(arena, struct window, 1);
+        struct product *products = arena_copy(arena, formula->products, formula->count, sizeof *products);
+        if (!window || !products)
+            break;
+        struct number start = {(int64_t)(judged->value >> 32 << 32), EVIDENCE_STATE};
+        window->input = (struct input){INPUT_UNKNOWN, "window", 8, start, true, .meaning = "the window"};
+        window->factor = (struct factor){FACTOR_INPUT, &window->input, .bits = 64, .number = start};
+        products[i] = (struct product){1, 1, {&window->factor}};
+        window->formula = (struct formula){64, products, formula->count, formula->number};
+        return &window->formula;
+    }
+    return formula;
+}
+
+const struct origin *origin_of(struct program *program, const struct bad_address *address)
+{
+    const struct formula *formula = with_window(&program->arena, address);
     const struct input *base = formula->base;
     struct origin *origin = ARENA_NEW(&program->arena, struct origin, 1);
     if (!origin)

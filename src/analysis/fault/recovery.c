@@ -1,5 +1,36 @@
 #include "analysis/fault/recovery.h"
 
+enum { CONDITIONS = 3 };
+
+static void add_lane(struct recovery *recovery, const struct lane *lane, struct term *always,
+                     struct term *const conditions[CONDITIONS])
+{
+    struct derivation *derivation = recovery->derivation;
+    uint32_t bit = UINT32_C(1) << lane->row.id;
+    bool runs = derivation_solve(derivation, lane);
+    if (!runs)
+        return;
+    if (!recovery->agreeing)
+        recovery->may_run_anew = !derivation_is_steady(derivation, always);
+    recovery->agreeing |= bit;
+    for (size_t i = 0; i < CONDITIONS; i++) {
+        struct number holds = derivation_number(derivation, conditions[i], false);
+        bool is_sure = holds.evidence == EVIDENCE_STATE &&
+                       (conditions[i] == always || derivation_is_steady(derivation, conditions[i]));
+        recovery->lanes_uncertain |= !is_sure;
+        // A lane that has the exception ran it in some round.
+        runs &= holds.evidence != EVIDENCE_STATE || holds.value || (!is_sure && lane->row.exception);
+    }
+    struct number number = derivation_number(derivation, recovery->address, false);
+    recovery->running |= runs ? bit : 0;
+    if (!runs || !number_is_known(number))
+        return;
+    recovery->known |= bit;
+    recovery->addresses[lane->row.id] = (uint64_t)number.value;
+    recovery->is_from_memory |= number.evidence == EVIDENCE_MEMORY;
+    recovery->is_steady = recovery->is_steady && derivation_is_steady(derivation, recovery->address);
+}
+
 void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, enum assumption assumption)
 {
     struct derivation *derivation =
@@ -7,35 +38,24 @@ void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, e
     *recovery = (struct recovery){derivation, .is_steady = true};
     if (!derivation)
         return;
-    struct term *address = recovery->address = derivation_address(derivation, plan->operand),
-                *always =
+    recovery->address = derivation_address(derivation, plan->operand);
+    struct term *always =
                     derivation_condition(derivation, (struct condition){SLOTS_PREDICATES + TRUE_PREDICATE}),
                 *conditions[] = {derivation_condition(derivation, plan->instruction->guard),
                                  derivation_condition(derivation, plan->operand->condition),
                                  derivation_passage(derivation)};
-    for (const struct lane *lane = plan->lanes; lane < plan->lanes + plan->lane_count; lane++) {
-        uint32_t bit = UINT32_C(1) << lane->row.id;
-        bool runs = derivation_solve(derivation, lane);
-        if (!runs)
+    // Those with the exception go first. Once one of them has lost its address, the others' are of no use.
+    bool is_lost = false;
+    for (unsigned i = 0; i < 2 * plan->lane_count; i++) {
+        const struct lane *lane = &plan->lanes[i % plan->lane_count];
+        if ((lane->row.exception != 0) != (i < plan->lane_count))
             continue;
-        if (!recovery->agreeing)
-            recovery->may_run_anew = !derivation_is_steady(derivation, always);
-        recovery->agreeing |= bit;
-        for (size_t i = 0; i < COUNT_OF(conditions); i++) {
-            struct number holds = derivation_number(derivation, conditions[i], false);
-            bool is_sure = holds.evidence == EVIDENCE_STATE &&
-                           (conditions[i] == always || derivation_is_steady(derivation, conditions[i]));
-            recovery->lanes_uncertain |= !is_sure;
-            // A lane that has the exception ran it in some round.
-            runs &= holds.evidence != EVIDENCE_STATE || holds.value || (!is_sure && lane->row.exception);
+        if (is_lost) {
+            recovery->running |= UINT32_C(1) << lane->row.id;
+            recovery->lanes_uncertain = true;
+            continue;
         }
-        struct number number = derivation_number(derivation, address, false);
-        recovery->running |= runs ? bit : 0;
-        if (!runs || !number_is_known(number))
-            continue;
-        recovery->known |= bit;
-        recovery->addresses[lane->row.id] = (uint64_t)number.value;
-        recovery->is_from_memory |= number.evidence == EVIDENCE_MEMORY;
-        recovery->is_steady = recovery->is_steady && derivation_is_steady(derivation, address);
+        add_lane(recovery, lane, always, conditions);
+        is_lost = lane->row.exception && recovery->running & ~recovery->known;
     }
 }
