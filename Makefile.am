@@ -123,7 +123,7 @@ fuzz: cudbg-core fuzzer
 	$(python_run) -m fuzz $(FUZZ)
 
 clean-local:
-	rm -rf stand-in cubins corpus fuzzing bench packages packages-work
+	rm -rf stand-in compilers cubins corpus fuzzing bench packages packages-work
 
 dist_doc_DATA = README NEWS
 nobase_dist_doc_DATA = samples/README.md samples/pipelines/ci-step.sh samples/pipelines/triage.sbatch
@@ -133,5 +133,5 @@ dist_vscode_SCRIPTS = samples/editors/vscode/adapter
 EXTRA_DIST = $(recorder_files) $(web_files) src/cli/completion.bash src/cli/manual.1.in src/cli/manual.sh \
 	include/cudbg-core.map .ci format docs packaging pyproject.toml python samples setup \
 	tests/conftest.py tests/aarch64 tests/pytest.ini tests/bench tests/browser \
-	tests/command tests/corpus tests/driver tests/editor tests/fixtures tests/fuzz tests/install tests/kernels tests/peers \
+	tests/command tests/compilers tests/corpus tests/driver tests/editor tests/fixtures tests/fuzz tests/install tests/kernels tests/peers \
 	tests/pythons tests/races tests/slurm tests/staging tests/support

@@ -3,11 +3,9 @@
 // More than any GPU can address.
 #define LARGEST_SPAN (INT64_C(1) << 48)
 
-static int64_t field_at(const struct array_layout *layout, const uint8_t *descriptor, uint32_t first,
-                        unsigned number)
+static int64_t field_at(const uint8_t *first, unsigned width, unsigned number)
 {
-    return sign_extend(load_unsigned(descriptor + first + (size_t)number * layout->width, layout->width),
-                       8 * layout->width);
+    return sign_extend(load_unsigned(first + (size_t)number * width, width), 8 * width);
 }
 
 // Saturates, so that a product which is too large stays so.
@@ -28,18 +26,19 @@ static unsigned dimension_at(const struct array *array, enum array_order order, 
 static bool read_strides(const uint8_t *descriptor, struct array *array)
 {
     const struct array_layout *layout = array->layout;
+    const uint8_t *strides = descriptor + layout->strides_at;
     int64_t size = (int64_t)array->element_size, next = size;
     for (unsigned step = 0; step < array->rank; step++) {
         unsigned i = dimension_at(array, layout->order, step);
         if (layout->strides == STRIDE_OF_ROWS && step && i == (layout->order == ORDER_C ? 0 : 1)) {
-            int64_t padded = times(field_at(layout, descriptor, layout->strides_at, 0), size);
+            int64_t padded = times(field_at(strides, stride_width(layout), 0), size);
             if (padded < next)
                 return false;
             next = padded;
         }
         array->strides[i] = layout->strides >= STRIDE_OF_ROWS
                                 ? next
-                                : times(field_at(layout, descriptor, layout->strides_at, i),
+                                : times(field_at(strides, stride_width(layout), i),
                                         layout->strides == STRIDES_IN_BYTES ? 1 : size);
         next = times(next, array->shape[i]);
     }
@@ -82,8 +81,9 @@ bool array_read(const struct array_layout *layout, const uint8_t *descriptor, st
         (layout->element_size && array->element_size != layout->element_size))
         return false;
     for (unsigned i = 0; i < array->rank; i++)
-        array->shape[i] = layout->fixed_extents[i] ? layout->fixed_extents[i]
-                                                   : field_at(layout, descriptor, layout->shape_at, i);
+        array->shape[i] = layout->fixed_extents[i]
+                              ? layout->fixed_extents[i]
+                              : field_at(descriptor + layout->shape_at, layout->width, i);
     if (!read_strides(descriptor, array))
         return false;
     if (!array->element_size && !layout->element_size_at)

@@ -23,7 +23,8 @@ struct array_layout {
     const struct type *element; // NULL when unknown
     uint64_t element_size;      // 0 when only the descriptor, or the kernel's use of it, can tell
     unsigned rank;              // with `rank_at`, the highest
-    unsigned width;             // of each extent and stride
+    unsigned width;             // of each extent, and of each stride unless those are wide
+    bool has_wide_strides;      // of 64 bits
     uint32_t data_at, shape_at, strides_at;
     uint32_t count_at, element_size_at, rank_at; // 0 for a field that it lacks
     uint32_t fixed_extents[MOST_RANK];           // the last dimensions may be in the type, and not stored
@@ -40,6 +41,11 @@ struct array {
     unsigned rank;
     int64_t shape[MOST_RANK], strides[MOST_RANK]; // the strides are in bytes
 };
+
+static inline unsigned stride_width(const struct array_layout *layout)
+{
+    return layout->has_wide_strides ? sizeof(int64_t) : layout->width;
+}
 
 // False unless the descriptor's fields agree with each other and with the layout, which must outlive the
 // array.

@@ -71,6 +71,14 @@ bool file_is_compilers(const char *path)
     return false;
 }
 
+bool file_is_generated(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (matches_any(path, entries[i]->generated_files))
+            return true;
+    return false;
+}
+
 bool function_is_compilers(const char *qualified)
 {
     bool is_library = false, is_users = false;

@@ -17,6 +17,8 @@ void add_symbol_identity(struct text *text, const char *symbol, bool keeps_file_
 // Whether a header, or a function by its qualified name, belongs to a compiler or its libraries.
 bool file_is_compilers(const char *path);
 bool function_is_compilers(const char *qualified);
+// Whether a compiler wrote that file of the host's code.
+bool file_is_generated(const char *path);
 
 // False unless the type is some compiler's array.
 bool array_layout_of(const struct type *type, struct array_layout *layout);

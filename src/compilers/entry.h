@@ -49,8 +49,10 @@ struct compiler_entry {
     bool (*made)(const char *symbol, const char *file);
     // Plain C kernels that no entry recognises may be its own too, so `regroup` sees those as well.
     bool leaves_no_mark;
+    bool names_tell_surroundings; // a kernel may be named after operations that others do
     struct switches switches;
     const char *const *library_files, *const *library_functions; // patterns; each list ends with NULL
+    const char *const *generated_files;                          // the host's code that it writes
     const char *const *user_functions; // that only look like another entry's library functions
 
     // Each of these three gives false, and changes nothing, for a name that is not this compiler's.

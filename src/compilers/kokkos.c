@@ -4,7 +4,7 @@
 #include "cubin/label.h"
 #include "cubin/terms.h"
 
-enum { WORD = 8, EXTENTS_AT = 2 * WORD, HIGHEST_RANK = 8, USUAL_FUNCTOR_SIZE = 512 };
+enum { WORD = 8, EXTENTS_AT = 2 * WORD, NARROW_FROM = 3, HIGHEST_RANK = 8, USUAL_FUNCTOR_SIZE = 512 };
 
 static bool made(const char *symbol, const char *file)
 {
@@ -46,17 +46,29 @@ static bool rename_launcher(struct arena *arena, struct names *names)
     return true;
 }
 
+// Three extents or more have 32 bits each.
+static unsigned extent_width(unsigned stored)
+{
+    return stored < NARROW_FROM ? WORD : sizeof(uint32_t);
+}
+
+static uint32_t strides_offset(unsigned stored)
+{
+    return EXTENTS_AT + roundup(stored * extent_width(stored), WORD);
+}
+
 // A tracker, the data, the extents that are not in the type, and then the strides.
 static struct array_layout view_of(unsigned rank, unsigned stored, enum stride_fields strides,
                                    enum array_order order)
 {
     unsigned stride_count = strides == STRIDES_IN_ELEMENTS ? rank : strides == STRIDE_OF_ROWS;
-    return (struct array_layout){.size = EXTENTS_AT + (stored + stride_count) * WORD,
+    return (struct array_layout){.size = strides_offset(stored) + stride_count * WORD,
                                  .rank = rank,
-                                 .width = WORD,
+                                 .width = extent_width(stored),
+                                 .has_wide_strides = true,
                                  .data_at = WORD,
                                  .shape_at = EXTENTS_AT,
-                                 .strides_at = EXTENTS_AT + stored * WORD,
+                                 .strides_at = strides_offset(stored),
                                  .strides = strides,
                                  .order = order};
 }
@@ -99,7 +111,7 @@ static bool layout_of_type(const struct type *type, struct array_layout *layout)
         (order && !starts_with(order, "LayoutLeft") && !starts_with(order, "LayoutRight") &&
          !starts_with(order, "LayoutStride")))
         return false;
-    bool has_more = type->size > EXTENTS_AT + (uint64_t)stored * WORD;
+    bool has_more = type->size > strides_offset(stored);
     *layout = order && starts_with(order, "LayoutStride")
                   ? view_of(rank, stored, STRIDES_IN_ELEMENTS, ORDER_ANY)
                   : view_of(rank, stored, has_more && stored && rank > 1 ? STRIDE_OF_ROWS : STRIDES_IMPLIED,
@@ -143,52 +155,65 @@ static void split_by_members(struct launch_outline *launch, struct written_argum
         ARRAY_ADD(&launch->arguments, driver);
 }
 
-// The words behind a pointer, and which of them the kernel multiplies by.
-struct words {
-    uint64_t values[2 * HIGHEST_RANK];
-    unsigned count, factors; // of the leading ones that may be sizes; a bit for each
+// A field that may be an extent or a stride.
+struct size {
+    uint64_t value; // 0 when it cannot be one
+    bool is_factor;
 };
 
-static struct words words_at(struct launch_outline *launch, uint32_t offset)
+static struct size size_at(struct launch_outline *launch, uint32_t offset, unsigned width)
 {
-    struct words words = {0};
-    for (; words.count < COUNT_OF(words.values) && offset + WORD <= launch->bytes.size; offset += WORD) {
-        const struct field *use = launch->use_of(launch, offset);
-        uint64_t value = words.values[words.count] = load_unsigned(launch->bytes.bytes + offset, WORD);
-        if (value == 0 || value >> 40 || (use && use->kind == FIELD_FLOAT))
-            break;
-        words.factors |= (unsigned)(use && use->is_factor) << words.count++;
-    }
-    return words;
+    if (!range_fits(offset, width, launch->bytes.size))
+        return (struct size){0};
+    const struct field *use = launch->use_of(launch, offset);
+    uint64_t value = load_unsigned(launch->bytes.bytes + offset, width);
+    bool is_size = !(value >> (width == WORD ? 40 : 31)) && !(use && use->kind == FIELD_FLOAT);
+    return (struct size){is_size ? value : 0, use && use->is_factor};
 }
 
-// Only the kernel's use of the words tells the rank: it multiplies by the strides, and never by the first
-// extent. A square array fits both orders, and gets the one that is Kokkos's default on a GPU.
+// The kernel multiplies by the strides, and never by the first extent. A square array fits both orders, and
+// gets the one that is Kokkos's default on a GPU.
+static bool guess_of_rank(struct launch_outline *launch, uint32_t offset, unsigned rank,
+                          struct array_layout *layout)
+{
+    struct size extents[HIGHEST_RANK], stride = size_at(launch, offset + strides_offset(rank), WORD);
+    uint64_t row = 1;
+    bool is_strided = true;
+    for (unsigned i = 0; i < rank; i++) {
+        extents[i] = size_at(launch, offset + EXTENTS_AT + i * extent_width(rank), extent_width(rank));
+        struct size own = size_at(launch, offset + strides_offset(rank) + i * WORD, WORD);
+        if (!extents[i].value || extents[i].value > UINT32_MAX || extents[0].is_factor)
+            return false;
+        row *= i ? extents[i].value : 1;
+        is_strided &= !extents[i].is_factor && own.value && own.is_factor;
+    }
+    if (stride.is_factor && stride.value == extents[0].value && !extents[rank - 1].is_factor)
+        *layout = view_of(rank, rank, STRIDE_OF_ROWS, ORDER_FORTRAN);
+    else if (stride.is_factor && stride.value == row && !extents[1].is_factor)
+        *layout = view_of(rank, rank, STRIDE_OF_ROWS, ORDER_C);
+    else if (is_strided)
+        *layout = view_of(rank, rank, STRIDES_IN_ELEMENTS, ORDER_ANY);
+    else
+        return false;
+    return true;
+}
+
+// Only the kernel's use of the words behind the pointer tells the rank.
 static bool guess_view(struct launch_outline *launch, uint32_t offset, struct array_layout *layout)
 {
-    struct words words = words_at(launch, offset + EXTENTS_AT);
-    if (words.count == 0 || words.factors & 1)
-        return false;
-    uint64_t row = 1;
-    for (unsigned rank = 2; rank <= HIGHEST_RANK && rank < words.count; rank++) {
-        unsigned extents = (1U << rank) - 1;
-        uint64_t stride = words.values[rank];
-        row *= words.values[rank - 1];
-        if ((words.factors & (extents << rank | extents)) == extents << rank)
-            *layout = view_of(rank, rank, STRIDES_IN_ELEMENTS, ORDER_ANY);
-        else if (words.factors >> rank & 1 && stride == words.values[0] && !(words.factors >> (rank - 1) & 1))
-            *layout = view_of(rank, rank, STRIDE_OF_ROWS, ORDER_FORTRAN);
-        else if (words.factors >> rank & 1 && stride == row && !(words.factors & 2))
-            *layout = view_of(rank, rank, STRIDE_OF_ROWS, ORDER_C);
-        else
-            continue;
-        return true;
-    }
-    // The next word must be something else: a tracker that counts nothing, or a number that is only read.
-    const struct field *next = launch->use_of(launch, offset + EXTENTS_AT + WORD);
+    for (unsigned rank = 2; rank <= HIGHEST_RANK; rank++)
+        if (guess_of_rank(launch, offset, rank, layout))
+            return true;
+    uint32_t at = offset + EXTENTS_AT;
+    struct size extent = size_at(launch, at, WORD), second = size_at(launch, at + WORD, WORD),
+                third = size_at(launch, at + 2 * WORD, WORD);
+    const struct field *next = second.value ? launch->use_of(launch, at + WORD) : NULL;
     *layout = view_of(1, 1, STRIDES_IMPLIED, ORDER_FORTRAN);
-    return words.count == 1 || (words.count == 2 && !next && words.values[1] == 1 && words.values[2] >> 40) ||
-           (next && (next->size < WORD || !next->is_factor) && !(words.factors >> 2));
+    // The next word must be something else: a tracker, which may count nothing, or a number that is no
+    // stride.
+    return extent.value && extent.value <= UINT32_MAX && !extent.is_factor &&
+           (!second.value || (!next && second.value == 1 && !third.value) ||
+            (next && (next->size < WORD || !next->is_factor) && !(third.value && third.is_factor)));
 }
 
 static void add_piece(struct launch_outline *launch, uint32_t start, uint32_t end)

@@ -2,6 +2,9 @@
 #include "compilers/entry.h"
 #include "cubin/terms.h"
 
+// Inductor names a file by a hash of 51 characters, wherever its cache is.
+#define HASH_PART "?????????????????"
+
 // Nothing else makes a plain name of a Python function, but for CuTe's DSL, which says so.
 static bool made(const char *symbol, const char *file)
 {
@@ -41,8 +44,11 @@ static bool rename_kernel(struct arena *arena, struct names *names)
 
 const struct compiler_entry triton_entry = {
     .made = made,
+    .names_tell_surroundings = true,
     .switches = {.lines = "TRITON_DISABLE_LINE_INFO=0"},
     .library_files = (const char *const[]){"*/triton/language/*", "*/torch/_inductor/runtime/*", NULL},
+    .generated_files = (const char *const[]){"*/torchinductor_*/*", "*/torch_compile_cache/*", "*/.triton/*",
+                                             ("*/?\?/c" HASH_PART HASH_PART HASH_PART ".py"), NULL},
     .add_stable_word = add_stable_word,
     .rename = rename_kernel,
 };

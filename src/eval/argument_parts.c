@@ -6,7 +6,7 @@ static void add_field_name(struct text *text, const struct given_array *given, u
 {
     const struct array_layout *layout = given->array.layout;
     uint32_t extent = (offset - layout->shape_at) / layout->width,
-             stride = (offset - layout->strides_at) / layout->width;
+             stride = (offset - layout->strides_at) / stride_width(layout);
     text_add(text, given->name);
     if (offset - layout->data_at < sizeof given->array.data)
         return;

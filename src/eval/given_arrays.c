@@ -109,11 +109,17 @@ void find_given_arrays(struct launch_outline *launch, size_t number, given_array
         consider(&search, launch->descriptors.items[i]);
 }
 
+static struct type numbers_type(unsigned count, unsigned width)
+{
+    return (struct type){TYPE_ARRAY, .size = (uint64_t)count * width, .count = count,
+                         .target = type_plain(width == sizeof(int32_t) ? "int" : "long")};
+}
+
 const struct type *descriptor_type(struct arena *arena, const struct array *array)
 {
     const struct array_layout *layout = array->layout;
     struct parts {
-        struct type whole, pointer, numbers;
+        struct type whole, pointer, shape, strides;
         struct member members[3];
     } *parts = ARENA_NEW(arena, struct parts, 1);
     if (!parts)
@@ -122,12 +128,11 @@ const struct type *descriptor_type(struct arena *arena, const struct array *arra
     add_array_type(&name, array);
     parts->pointer = (struct type){TYPE_POINTER, .size = sizeof array->data,
                                    .target = layout->element ? layout->element : type_plain("void")};
-    parts->numbers =
-        (struct type){TYPE_ARRAY, .size = (uint64_t)array->rank * layout->width, .count = array->rank,
-                      .target = type_plain(layout->width == sizeof(int32_t) ? "int" : "long")};
+    parts->shape = numbers_type(array->rank, layout->width);
+    parts->strides = numbers_type(array->rank, stride_width(layout));
     parts->members[0] = (struct member){"data", &parts->pointer, layout->data_at};
-    parts->members[1] = (struct member){"shape", &parts->numbers, layout->shape_at};
-    parts->members[2] = (struct member){"strides", &parts->numbers, layout->strides_at};
+    parts->members[1] = (struct member){"shape", &parts->shape, layout->shape_at};
+    parts->members[2] = (struct member){"strides", &parts->strides, layout->strides_at};
     parts->whole = (struct type){TYPE_STRUCT,
                                  .name = text_finish(&name, arena),
                                  .size = layout->size,

@@ -3,7 +3,7 @@
 #include "sass/uses.h"
 
 // How a word got into a register. A later one includes the earlier ones.
-enum route_in { AS_COPY, AS_TERM, AS_PART, AS_FACTOR };
+enum route_in { AS_COPY, AS_TERM, AS_PART };
 
 enum { MOST_WORDS = 1 << 14, MOST_TRACES = 14, REGISTER_SLOTS = SLOTS_PREDICATES };
 
@@ -113,7 +113,7 @@ static enum route_in route_through_product(const struct operand *sources, unsign
     const struct operand *other = &sources[!source];
     if (is_number(other, 1))
         return is_number(&sources[2], 0) ? AS_COPY : AS_TERM;
-    return other->kind == OPERAND_IMMEDIATE ? AS_PART : AS_FACTOR;
+    return AS_PART;
 }
 
 static enum route_in route_through(const struct instruction *instruction, unsigned source)
@@ -178,7 +178,7 @@ static void note_address(const struct survey *survey, const struct memory_operan
     for (unsigned i = 0; i < low.count; i++) {
         unsigned number = low.items[i].word;
         struct evidence *word = &survey->words[number];
-        word->is_factor |= low.items[i].route == AS_FACTOR;
+        word->is_factor |= low.items[i].route > AS_TERM;
         int upper = number % 2 ? -1 : route_of(&high, number + 1);
         // Only the upper half of a number can change the upper half of an address, and not the lower.
         if (upper < 0 || route_of(&low, number + 1) >= 0)

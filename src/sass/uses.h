@@ -16,7 +16,7 @@ struct field {
     enum field_kind kind;
     unsigned element_size; // of a pointer: how much is accessed at a time through it, or 0
     unsigned reach;        // and the largest immediate offset, plus the size, of those accesses
-    bool is_factor;        // an integer that is multiplied on its way to an address
+    bool is_factor;        // an integer that is multiplied or shifted on its way to an address
 };
 
 // By offset. The caller frees the items.

@@ -153,6 +153,17 @@ def test_indices(tmp_path):
         assert problem in run("print", core, expression, status=1).stderr
 
 
+def test_the_index_that_is_out_of_bounds():
+    """A light core of `gather` in tests/compilers, from Numba without lines. All ids but two are -9000000."""
+    core = FIXTURES / "numba-gather.core"
+    finding, = first_fault(core)["findings"]
+    assert [finding[key] for key in ("kind", "argument", "dimension", "index", "extent", "inferred")] == [
+        "out_of_bounds", 1, 0, "-9000000", 50, False]
+    report = " ".join(text("inspect", core).split())
+    assert "= &arg1[-9000000, 3], but arg1 is float32[50, 16] -9000000 was loaded from arg2[2] at +0x120" in report
+    assert "allocation bounds" not in report
+
+
 def test_mem_and_the_page_take_the_elements(tmp_path):
     core = given(tmp_path, "numba", Array("float32", (3, 5), steps=(1, -2)))
     statistics = answer("mem", core, "arg1", "--stats")

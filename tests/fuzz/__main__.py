@@ -12,7 +12,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from support import archives, fatbin, snippets
+from support import archives, arrays, fatbin, foreign, snippets
 from support.command import BUILD, FIXTURES, ROOT, STAGED, run
 from support.raw import RawCore, sections_of
 
@@ -63,6 +63,15 @@ def seeds(target):
     if target == "labels":
         return [b"ns::run<4, Binary<float, Mul<c10::Half> >, f<(Mode)1, &(g(int))>(int)::{lambda(char*)#2}, C<-8l>>",
                 b"mmu-fault | triton_poi_fused_add_3, lib::A_1_NS::gemm_128x64_k4[abi:v1] | read"]
+    if target == "launches":
+        table = arrays.Array("float32", (3, 4), "F", data=1 << 46)
+        launches = {foreign.numba_name("a.f", "8UniTupleIxLi1EE" + foreign.numba_array("f", 2, "F")):
+                    foreign.split(bytes(8) + arrays.as_numba(table)),
+                    "f_0a1b2c3d_cuda_kernel_forward": [bytes(24), arrays.as_warp(table)], "f": [arrays.as_cupy(table)],
+                    "__omp_offloading_1_2__Z1fv_l3": [],
+                    "_Z33cuda_parallel_launch_local_memoryI11ParallelForI1F1PI1TEEEvT_":
+                    [arrays.words(7, 1 << 46, 7, 15, 0x101)]}
+        return [name.encode() + bytes([0, *map(len, parts), 0]) + b"".join(parts) for name, parts in launches.items()]
     if target == "editor":
         frame = {"frameId": 1 << 20, "threadId": 1, "memoryReference": "local 0xfffc00 of thread 1", "count": 8}
         asked = [("initialize", {"pathFormat": "uri"}), ("launch", {"core": "a", "sourceDirs": ["b"]}),

@@ -27,6 +27,7 @@ struct span sample(const char *name);
 
 typedef void fuzz_target(struct span input, const char *detail);
 fuzz_target fuzz_container, fuzz_notes, fuzz_packed, fuzz_symbols, fuzz_section, fuzz_locations, fuzz_sass,
-    fuzz_expressions, fuzz_fatbin, fuzz_file_ids, fuzz_labels, fuzz_records, fuzz_editor, fuzz_wrappings;
+    fuzz_expressions, fuzz_fatbin, fuzz_file_ids, fuzz_labels, fuzz_launches, fuzz_records, fuzz_editor,
+    fuzz_wrappings;
 
 #endif

@@ -29,6 +29,7 @@ static const struct {
     {"expressions", fuzz_expressions},
     {"sass", fuzz_sass},
     {"labels", fuzz_labels},
+    {"launches", fuzz_launches},
     {"records", fuzz_records},
     {"editor", fuzz_editor},
 };

@@ -67,4 +67,5 @@ def as_cupy(a):
 def as_kokkos(a):
     strides = [stride // a.size for stride in a.strides]
     stored = strides if a.steps else [] if len(strides) == 1 else [strides[a.order == "F"]]
-    return words(TRACKER, a.data, *a.shape, *stored)
+    extents = words(*a.shape) if len(a.shape) < 3 else struct.pack(f"<{len(a.shape)}I", *a.shape)
+    return words(TRACKER, a.data) + extents + bytes(-len(extents) % 8) + words(*stored)

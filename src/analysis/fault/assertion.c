@@ -8,6 +8,7 @@
 
 // Where the calling convention puts the arguments of __assertfail.
 enum { REGISTER_TEXT = 4, REGISTER_FILE = 6, REGISTER_LINE = 8, REGISTER_FUNCTION = 10 };
+enum { LONGEST_MESSAGE = 1024 };
 
 const struct place *assertion_site(struct program *program, const struct stack *stack)
 {
@@ -144,6 +145,38 @@ static const struct requirement *find_requirement(const struct call *call)
     return requirement;
 }
 
+static const char *string_in_memory(const struct call *call, uint64_t address)
+{
+    char bytes[LONGEST_MESSAGE];
+    size_t length = 0;
+    for (; length < sizeof bytes; length++) {
+        if (memory_read(call->program->core, call->lane, (struct address){SPACE_GENERIC, address + length}, 1,
+                        &bytes[length]) != KNOWN)
+            return NULL;
+        if (!bytes[length])
+            break;
+    }
+    return length ? arena_string(&call->program->arena, bytes, length) : NULL;
+}
+
+// A library's abort is given its message by a caller, who may have put it together on the stack.
+static const char *passed_text(const struct call *call)
+{
+    uint64_t address = 0;
+    const struct place *place = program_place_in(call->program, call->site->binary, call->address);
+    struct derivation *derivation = derivation_begin(call->program, call->lane, place, ASSUME_NOTHING);
+    if (derivation) {
+        struct term *term = derivation_operand(
+            derivation, &(struct operand){OPERAND_REGISTER, SLOTS_REGISTERS + REGISTER_TEXT, 2});
+        derivation_solve(derivation, call->lane);
+        struct number number = derivation_number(derivation, term, false);
+        address = number_is_known(number) ? (uint64_t)number.value : 0;
+    }
+    derivation_end(derivation);
+    const char *string = address ? string_at(call->site->binary->image, address) : NULL;
+    return string || !address ? string : string_in_memory(call, address);
+}
+
 struct assertion assertion_recover(struct program *program, const struct lane *lane, const struct place *site)
 {
     struct code code = place_code(site);
@@ -160,6 +193,8 @@ struct assertion assertion_recover(struct program *program, const struct lane *l
         .file = string_argument(&call, REGISTER_FILE),
         .function = string_argument(&call, REGISTER_FUNCTION),
     };
+    if (!assertion.text && lane)
+        assertion.text = passed_text(&call);
     struct constant line = constant_before(call.graph, call.address, SLOTS_REGISTERS + REGISTER_LINE);
     // Without either, this may be some other call. A library's abort passes only a message.
     if (!assertion.file && !assertion.text)

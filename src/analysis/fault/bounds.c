@@ -120,7 +120,7 @@ static void find_strides(struct indexing *indexing, field_set mentioned)
     int64_t unit = (int64_t)array->element_size;
     add_stride(indexing, (struct stride){&indexing->within, 0, 1});
     for (unsigned i = 0; layout->strides < STRIDE_OF_ROWS && i < array->rank; i++) {
-        field_set field = field_at(layout, layout->strides_at + i * layout->width);
+        field_set field = field_at(layout, layout->strides_at + i * stride_width(layout));
         add_stride(indexing, (struct stride){&indexing->dimensions[i], field,
                                              layout->strides == STRIDES_IN_BYTES ? 1 : unit});
         stored |= field;

@@ -1,5 +1,6 @@
 #include "analysis/hang/collective.h"
 
+#include "compilers/compilers.h"
 #include <ctype.h>
 
 enum { LONGEST_NCCL_NAME = 200 };
@@ -41,11 +42,11 @@ static bool is_nccl(const char *name)
     return is_nccl_function(name) || (starts_with(name, "nccl") && strstr(name, "Kernel"));
 }
 
-// Inductor names a kernel after the operations around it, and cross_device_reduce is vLLM's.
+// cross_device_reduce is vLLM's.
 bool launches_collective(const char *name)
 {
     return is_nccl(name) ||
-           (!starts_with(name, "triton_") &&
+           (!compiler_of(name, NULL)->names_tell_surroundings &&
             (mentions(name, "allreduce") || mentions(name, "allgather") || mentions(name, "reducescatter") ||
              mentions(name, "crossdevicereduce") || is_pairwise(name)));
 }

@@ -1,21 +1,20 @@
 #include "analysis/host/python_frames.h"
 
 #include "base/pattern.h"
+#include "compilers/compilers.h"
 
-// Inductor names a file by a hash of 51 characters, wherever its cache is.
-#define HASH_PART "?????????????????"
 // The standard library, installed packages, and what those generate.
-static const char *const installed[] = {"*/site-packages/*",
-                                        "*/dist-packages/*",
-                                        "*/lib/python3.[0-9]*/*",
-                                        "*/lib64/python3.[0-9]*/*",
-                                        "*/python3*.zip/*",
-                                        "*/torchinductor_*/*",
-                                        "*/torch_compile_cache/*",
-                                        "*/.triton/*",
-                                        "<frozen *",
-                                        ("*/?\?/c" HASH_PART HASH_PART HASH_PART ".py"),
-                                        NULL};
+static bool is_installed(const char *path)
+{
+    static const char *const installed[] = {"*/site-packages/*",
+                                            "*/dist-packages/*",
+                                            "*/lib/python3.[0-9]*/*",
+                                            "*/lib64/python3.[0-9]*/*",
+                                            "*/python3*.zip/*",
+                                            "<frozen *",
+                                            NULL};
+    return matches_any(path, installed) || file_is_generated(path);
+}
 
 // A program that has the interpreter linked in has code of its own too.
 static bool is_interpreter(const struct host_frame *frame)
@@ -33,14 +32,14 @@ bool is_pythons_native_code(const struct host_frame *frame)
 {
     static const char *const helpers[] = {"libffi*", "libtorch*", NULL};
     return is_interpreter(frame) ||
-           (frame->module && (matches_any(frame->module, installed) || matches_any(frame->module, helpers)));
+           (frame->module && (is_installed(frame->module) || matches_any(frame->module, helpers)));
 }
 
 // The command that comes with a package is PREFIX/bin/NAME, and calls into PREFIX/lib.
 static bool is_packages_command(const char *file, const struct host_frame *callee)
 {
     size_t prefix = (size_t)(basename(file) - file);
-    if (prefix < strlen("/bin/") || !callee->file || !matches_any(callee->file, installed))
+    if (prefix < strlen("/bin/") || !callee->file || !is_installed(callee->file))
         return false;
     prefix -= strlen("/bin/");
     return starts_with(file + prefix, "/bin/") && strncmp(callee->file, file, prefix) == 0 &&
@@ -54,7 +53,7 @@ static void find_owners(struct host_frame *frames, size_t count)
     for (size_t i = count; i-- > 0;) {
         const char *file = frames[i].file ? frames[i].file : "<unknown>";
         bool is_inherited = file[0] == '<' && !matches_any(file, typed) && i + 1 < count;
-        frames[i].is_library = matches_any(file, installed) || (is_inherited && frames[i + 1].is_library) ||
+        frames[i].is_library = is_installed(file) || (is_inherited && frames[i + 1].is_library) ||
                                (i && is_packages_command(file, &frames[i - 1]));
     }
 }
