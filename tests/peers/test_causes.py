@@ -30,6 +30,41 @@ def test_findings(name):
 
 
 @independent
+@pytest.mark.parametrize("stop", ["", "-late"])
+@pytest.mark.parametrize("name", ["loaded-index", "minus-one", "overflow", "host-pointer"])
+def test_origins(name, stop):
+    core, expected = reference(f"{name}{stop}.core")
+    fault = first_fault(core)
+    origin, lane = fault["access"]["origin"], fault["focus"]["lane"]
+    suspects = [{"address": one["address"], "value": int(one["value"], 0)}
+                for one in origin["inputs"] if one["suspect"]]
+    assert expected == {
+        "address": next(one["address"] for one in fault["access"]["lanes"] if one["lane"] == lane),
+        "base": {key: origin["base"][key] for key in expected["base"]},
+        "suspect": suspects.pop() if suspects else None, "overflow": bool(origin["overflow"])}
+    assert not suspects
+
+
+@independent
+def test_the_numbers_of_an_assert():
+    core, expected = reference("assert-values.core")
+    report = answer("inspect", core)
+    comparison = report["faults"][0]["assertion"]["comparison"]
+    assert expected == {"verdict": report["verdict"],
+                        "compared": [int(comparison[side]["value"]) for side in ("left", "right")]}
+
+
+@pytest.mark.parametrize("arch", [80, 90, 100, 120])
+def test_the_size_of_the_grid_as_an_input(tmp_path, arch):
+    source = tmp_path / "sizes.cu"
+    source.write_text("__global__ void sizes(int *out) { out[gridDim.x * 1000 + gridDim.y * 10 + gridDim.z] = 1; }")
+    launch = Launch(toolkit.compile_cubin(source, arch), 3, 1, struct.pack("<Q", OUT), {OUT: bytes(4)}).run()
+    origin = first_fault(RawCore(launch.core(False)).save(tmp_path / "core"))["access"]["origin"]
+    assert {one["name"]: one["value"] for one in origin["inputs"]} == {
+        "gridDim.x": "3", "gridDim.y": "1", "gridDim.z": "1"}
+
+
+@independent
 def test_trap_as_35():
     core, expected = reference("trap-as-35.core")
     assert answer("inspect", core)["verdict"] == expected["verdict"]

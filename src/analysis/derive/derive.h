@@ -1,6 +1,6 @@
 // Where the values at one instruction came from, and what they were when a lane last ran it. The code is
 // sliced backwards to arguments, indices and loads, and forwards to where the lane stands. What the core
-// holds there is then carried through both slices. docs/report.md has the limits.
+// holds there is then carried through both slices. docs/causes.md has the limits.
 //
 // Begin, name the values of interest, solve for a lane, and then ask for their numbers and formulas.
 #ifndef ANALYSIS_DERIVE_DERIVE_H

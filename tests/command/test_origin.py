@@ -1,0 +1,158 @@
+"""What a bad address, or the numbers of a failed assert, were made of."""
+import struct
+
+import pytest
+
+from support import snippets as s
+from support.command import STAGED, first_fault, text
+from support.snippets import Snippet
+
+GET_TABLE = 0xA00_00008400_FF047B82  # LDC.64 R4, c[0x0][0x210]
+GET_INDICES = 0xA00_00008600_FF027B82  # LDC.64 R2, c[0x0][0x218]
+LOAD_INDEX = 0xC1E1900_00000004_02067981  # LDG.E R6, desc[UR4][R2.64]
+LOAD_TABLE = 0xC1E1B00_00000004_02047981  # LDG.E.64 R4, desc[UR4][R2.64]
+ADD_INDEX = 0x78E0204_00000004_06047825  # IMAD.WIDE R4, R6, 0x4, R4
+ADD_UNSIGNED_INDEX = 0x78E0004_00000004_06047825  # IMAD.WIDE.U32 R4, R6, 0x4, R4
+SCALE_INDEX = 0x78E02FF_00010000_06067824  # IMAD R6, R6, 0x10000, RZ
+STEP = 0x7FFE0FF_00000040_04047810  # IADD3 R4, R4, 0x40, RZ
+STEP_INDEX = 0x7FFE0FF_00000001_06067810  # IADD3 R6, R6, 0x1, RZ
+LEAVE_LOOP = 0x3C00000_00000000_00040944  # @P0 CALL.REL.NOINC over the next instruction
+TABLE, INDICES = s.ARGUMENTS
+START = GET_TABLE, GET_INDICES, LOAD_INDEX
+
+
+def looking_up(*code, after=(), address, index=0, sample="misaligned-bare"):
+    """The code, then a load from R4:R5 that faults, then `after`. In the end R4:R5 and R6 hold these."""
+    snippet = Snippet(*code, s.LOAD, *after, s.NOP, sample=sample)
+    for lane in snippet.add_fault(lambda _: address, error=len(code), stop=len(code) + 1 + len(after)).lanes:
+        lane.registers[2:4] = struct.unpack("<2I", struct.pack("<Q", INDICES))
+        lane.registers[6] = index % 2**32
+    return snippet
+
+
+def access_of(snippet, folder):
+    return first_fault(snippet.save(folder))["access"]
+
+
+def suspects(origin):
+    return [(one["name"], one["value"], one["looks_like"]) for one in origin["inputs"] if one["suspect"]]
+
+
+def assert_text_has(core, told):
+    shown = "".join(text("inspect", "--full", core).split())
+    assert all("".join(line.split()) in shown for line in [told["text"], *told["notes"]])
+
+
+@pytest.mark.parametrize("build, formula, index", [
+    ("debug", "table.cells + 4 * (id * table.width + threadIdx.x)", "id"),
+    ("bare", "arg1 + 4 * (arg2[1] * (arg1+12) + threadIdx.x)", "arg2[1]")])
+def test_the_formula_of_a_sample(build, formula, index):
+    core = STAGED / f"bad_address-{build}.core"
+    origin = first_fault(core)["access"]["origin"]
+    assert (origin["text"], suspects(origin)) == (formula, [(index, "123456789", None)])
+    assert [origin["base"][name] for name in ("kind", "argument", "offset")] == ["argument", 1, 0]
+    assert_text_has(core, origin)
+
+
+def test_a_generic_address_of_shared_memory():
+    origin = first_fault(STAGED / "shared_overflow-debug.core")["access"]["origin"]
+    assert (origin["text"], suspects(origin)) == ("window + key * 4 + 1024", [("key", "100000", None)])
+    assert (origin["valid"]["first"], origin["valid"]["last"]) == ("0", "31")
+
+
+@pytest.mark.parametrize("build, left, right", [("debug", "slot", "limit"), ("bare", "arg1[5]", "arg2")])
+def test_a_failed_assert_has_both_numbers(build, left, right):
+    core = STAGED / f"assert-{build}.core"
+    comparison = first_fault(core)["assertion"]["comparison"]
+    assert [(comparison[side]["name"], comparison[side]["value"]) for side in ("left", "right")] == [
+        (left, "4242"), (right, "32")]
+    assert comparison["text"] == "failed: 4242 < 32"
+    assert_text_has(core, comparison)
+
+
+@pytest.mark.parametrize("add, index, taken, look", [
+    (ADD_INDEX, -1, -1, "sentinel"),
+    (ADD_INDEX, 0x7F7F7F7F, 0x7F7F7F7F, "sentinel"),
+    (ADD_INDEX, -77, -77, "negative"),
+    (ADD_INDEX, 0x3FC00000, 0x3FC00000, "float"),
+    (ADD_UNSIGNED_INDEX, -77, 2**32 - 77, "unsigned_negative")])
+def test_what_an_index_looks_like(tmp_path, add, index, taken, look):
+    origin = access_of(looking_up(*START, add, address=TABLE + 4 * taken, index=index), tmp_path)["origin"]
+    assert suspects(origin) == [("arg1[0]", str(index), look)]
+
+
+@pytest.mark.parametrize("pointer, look", [(0x558123456000, "host_pointer"), (0, "null"), (0x40, "small_number")])
+def test_what_a_base_looks_like(tmp_path, pointer, look):
+    base = access_of(looking_up(GET_INDICES, LOAD_TABLE, address=pointer), tmp_path)["origin"]["base"]
+    assert [base[name] for name in ("kind", "address", "value", "looks_like")] == [
+        "loaded", hex(INDICES), hex(pointer), look]
+
+
+def test_an_ordinary_index_is_no_suspect(tmp_path):
+    assert suspects(access_of(looking_up(*START, ADD_INDEX, address=TABLE + 400, index=100), tmp_path)["origin"]) == []
+
+
+def test_a_product_that_overflowed(tmp_path):
+    keep = 0xF00_00000006_00077202  # MOV R7, R6
+    wrapped = 40000 * 65536 - 2**32
+    snippet = looking_up(*START, keep, SCALE_INDEX, ADD_INDEX, address=TABLE + 4 * wrapped, index=wrapped)
+    for lane in snippet.block.warps[0].lanes:
+        lane.registers[7] = 40000
+    overflow = access_of(snippet, tmp_path)["origin"]["overflow"]
+    assert (overflow["exact"], overflow["wrapped"]) == (str(40000 * 65536), str(wrapped))
+
+
+def test_an_index_is_solved_for_when_its_register_is_gone(tmp_path):
+    snippet = looking_up(*START, ADD_INDEX, after=[s.move_to(6)], address=TABLE + 4 * 123456789, index=1)
+    assert suspects(access_of(snippet, tmp_path)["origin"]) == [("arg1[0]", "123456789", None)]
+
+
+@pytest.mark.parametrize("after, address, index", [
+    ([STEP], TABLE + 400 + 0x40, 100), ([STEP, s.move_to(6)], TABLE + 400 + 0x40, 1),
+    ([s.move_to(4), s.move_to(5), STEP_INDEX], 1 << 32 | 1, 101)])
+def test_an_overwritten_address_is_recovered(tmp_path, after, address, index):
+    access = access_of(looking_up(*START, ADD_INDEX, after=after, address=address, index=index), tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("recovered", hex(TABLE + 400))
+
+
+def test_a_formula_that_the_registers_contradict_is_dropped(tmp_path):
+    access = access_of(looking_up(*START, ADD_INDEX, address=TABLE + 400, index=7), tmp_path)
+    assert (access["confidence"], access["origin"]) == ("certain", None)
+
+
+def all_overwritten():
+    return looking_up(*START, ADD_INDEX, after=[*map(s.move_to, (4, 5, 6))], address=1 << 32 | 1, index=1)
+
+
+def test_a_lost_address_still_has_its_formula(tmp_path):
+    access = access_of(all_overwritten(), tmp_path)
+    index, = access["origin"]["inputs"]
+    assert (access["confidence"], access["origin"]["text"]) == ("stale", "arg0 + 4 * arg1[0]")
+    assert (index["value"], index["address"]) == (None, hex(INDICES))
+
+
+def test_memory_gives_the_index_and_its_range_also_after_shrink(tmp_path):
+    snippet = all_overwritten()
+    snippet.core.flags, snippet.core.memory = 0, {TABLE: 1024, INDICES: struct.pack("<i", 5000).ljust(1 << 16)}
+    core = snippet.save(tmp_path)
+    access = first_fault(core)["access"]
+    index, = access["origin"]["inputs"]
+    assert (access["confidence"], index["value"], index["from_memory"]) == ("likely", "5000", True)
+    assert [access["origin"]["valid"][name] for name in ("input", "first", "last")] == ["arg1[0]", "0", "255"]
+    text("shrink", core, "-o", tmp_path / "small")
+    assert first_fault(tmp_path / "small")["access"] == access
+
+
+def test_a_history_too_long_to_follow_leaves_the_base(tmp_path):
+    swap_bytes = 0xFF_00000123_06067816  # PRMT R6, R6, 0x123, RZ
+    snippet = looking_up(*START, *[swap_bytes] * 160, ADD_INDEX, after=[STEP], address=TABLE + 400 + 0x40, index=100,
+                         sample="assert-debug")
+    access = access_of(snippet, tmp_path)
+    assert (access["lanes"][0]["address"], access["origin"]["base"]["value"]) == (hex(TABLE + 400), hex(TABLE))
+
+
+def test_a_guarded_call_over_the_branch_back_only_leaves_the_loop(tmp_path):
+    snippet = looking_up(*START, s.NOP, LEAVE_LOOP, s.branch(-3), ADD_INDEX, address=TABLE + 400, index=100)
+    for lane in snippet.block.warps[0].lanes:
+        lane.predicates = 1
+    assert access_of(snippet, tmp_path)["origin"]["text"] == "arg0 + 4 * arg1[0]"
