@@ -22,23 +22,24 @@ static failure *take_options(const struct cudbgcore_options *given, struct cudbg
     return NULL;
 }
 
-failure *cudbgcore_open_with(const char *path, const struct cudbgcore_options *given, struct cudbgcore **out)
+failure *cudbgcore_open_with(const char *path, const struct cudbgcore_options *options,
+                             struct cudbgcore **out)
 {
     bool ran_out = false;
     PUBLIC_CALL(&ran_out);
     *out = NULL;
-    struct cudbgcore_options options = {0};
-    failure *error = given ? take_options(given, &options) : NULL;
+    struct cudbgcore_options taken = {0};
+    failure *error = options ? take_options(options, &taken) : NULL;
     if (error)
         return error;
     struct cudbgcore *handle = heap_alloc(1, sizeof *handle);
     if (!handle)
         return fail_memory();
-    struct session_plan plan = {.entry = options.entry,
-                                .symbols = options.symbols,
-                                .host_core = options.host_core,
-                                .source_folders = copy_folders(&handle->kept, &options),
-                                .source_folder_count = options.source_dir_count};
+    struct session_plan plan = {.entry = taken.entry,
+                                .symbols = taken.symbols,
+                                .host_core = taken.host_core,
+                                .source_folders = copy_folders(&handle->kept, &taken),
+                                .source_folder_count = taken.source_dir_count};
     error = heap_ran_out() ? NULL : session_open(&handle->session, path, &plan);
     error = handle->session.store ? handle_result(handle, error) : unless_out_of_memory(error);
     if (error)

@@ -13,7 +13,7 @@ static bool made(const char *symbol, const char *file)
 // The data, the count, and then the extents and the strides.
 static bool layout_of_size(uint64_t size, struct array_layout *layout)
 {
-    unsigned rank = (unsigned)MIN(size / (2 * WORD), MOST_RANK + 1) - 1;
+    unsigned rank = (unsigned)MIN(size / WORD / 2, MOST_RANK + 1) - 1;
     *layout = (struct array_layout){.size = 2 * WORD * (rank + 1),
                                     .rank = rank,
                                     .width = WORD,

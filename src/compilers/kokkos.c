@@ -26,7 +26,7 @@ static bool rename_launcher(struct arena *arena, struct names *names)
                     ? template_texts(arena, launcher[0], &parts)
                     : 0;
     const char *pattern = count > 0 ? qualified_name(arena, launcher[0]) : "";
-    if (!strstr(pattern, "Parallel"))
+    if (count <= 0 || !strstr(pattern, "Parallel"))
         return false;
     const char *functor = parts[0];
     if (ends_with(qualified_name(arena, functor), "CombinedFunctorReducer") &&

@@ -244,7 +244,7 @@ failure *answer_stack_trace(struct adapter *adapter, json *arguments, json *body
             set_frame(adapter, record, &stack.earlier.items[i]);
         } else if (i < stack.first_live) {
             set_label(record);
-        } else {
+        } else if (i - stack.first_live < stack.live.count) {
             set_frame(adapter, record, &stack.live.items[i - stack.first_live]);
         }
         json_append(list, record);

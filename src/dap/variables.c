@@ -81,7 +81,9 @@ static failure *set_evaluated(const struct looking *looking, json *record, const
 {
     struct expression expression;
     struct value value;
-    failure *error = text ? expression_compile(text, &looking->viewpoint, &expression) : fail_memory();
+    if (!text)
+        return fail_memory();
+    failure *error = expression_compile(text, &looking->viewpoint, &expression);
     if (error || (error = expression_evaluate(&expression, looking->lane, &value)))
         return error;
     struct text content = {0}, type = {0};

@@ -38,7 +38,7 @@ static size_t put_character(struct screen *screen, const char *bytes, size_t len
         screen->column += strlen("\\000");
         return 1;
     }
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < MIN(size, length); i++)
         put_byte(screen, bytes[i]);
     screen->column++;
     return size;

@@ -29,7 +29,8 @@ def test_assertions(tmp_path, arch, nvcc, flags):
     found = set()
     for call in (i for i in code if i.name.startswith("CALL")):
         warp = model.warp_at(0x7F0500001200, exception=12, calls=[entry + call.offset + 16], syscall_depth=1)
-        found.add(tuple(first_fault(core_of(tmp_path, image, entry, [warp]))["assertion"].values()))
+        said = first_fault(core_of(tmp_path, image, entry, [warp]))["assertion"]
+        found.add((said["text"], said["file"], said["line"], said["function"]))
     function = "void scatter(int *, const int *, int)"
     assert found == {("slot >= 0", "assert.cu", 8, function),
                      ('slot < limit && "slot is past the end"', "assert.cu", 9, function)}

@@ -321,7 +321,7 @@ void awaited_read(struct program *program, const struct stance *stance, const st
     if (!instruction_at(&code, stance->place->pc, &instruction) ||
         !thread_read_lane(program->core, cohort->first, &reader.lane))
         return;
-    if (stance->activity == ACTIVITY_POLLING) {
+    if (stance->loop && stance->activity == ACTIVITY_POLLING) {
         wait->loads = stance->loop->loads;
         if (!read_poll(&reader, stance->loop, wait) &&
             (stance->loop->tests.items->is_pooled || !wait->address.is_known))
