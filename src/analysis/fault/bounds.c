@@ -311,6 +311,7 @@ static void undo_wrapping(struct indexing *indexing)
             dimension->index += (uint64_t)array->shape[i];
             dimension->has_own_extent = true;
             outer->index--;
+            outer->constant--;
         }
         if ((int64_t)dimension->index < 0 && dimension->has_own_extent)
             dimension->index -= (uint64_t)array->shape[i];
