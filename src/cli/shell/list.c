@@ -29,12 +29,12 @@ failure *verb_list(struct shell *shell, const char *rest)
 {
     struct request *request = shell->request;
     struct lane lane;
-    struct frames frames;
+    struct frames frames = {0};
     struct site here = {0}, from = shell->next_listed;
     failure *error = request->focus.warp ? request_pick(request, &lane, &frames) : NULL;
     if (error)
         return error;
-    if (request->focus.warp)
+    if (frames.count)
         here = *frames.items[request->focus_frame].site;
     if (!from.file) {
         from = here;
@@ -51,10 +51,10 @@ failure *verb_list(struct shell *shell, const char *rest)
         return error;
     }
     if (!from.file)
-        return fail(CUDBGCORE_NOT_FOUND, "this code has no source lines; build it with %s, or give --symbols",
-                    (request->focus.warp ? place_compiler(frames.items[frames.count - 1].place)
-                                         : compiler_of("", NULL))
-                        ->switches.lines);
+        return fail(
+            CUDBGCORE_NOT_FOUND, "this code has no source lines; build it with %s, or give --symbols",
+            (frames.count ? place_compiler(frames.items[frames.count - 1].place) : compiler_of("", NULL))
+                ->switches.lines);
     if ((error = sources_require(&request->session.sources, from.file)))
         return error;
     if (!sources_line(&request->session.sources, &from).text)
