@@ -70,7 +70,7 @@ struct warp {
     struct extent uniform_registers, uniform_predicates, convergence_barriers;
     struct extent lane_table;
     uint32_t lane_stride;
-    const struct lane_sections *lane_sections; // WARP_LANES of them, by row; may be NULL
+    const struct warp_sections *lane_sections; // may be NULL
 };
 
 struct memory_range {

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+enum { HEADERS_AHEAD = 8 }; // those of two lanes
+
 static int compare_lane_ids(const void *a, const void *b)
 {
     return COMPARE(((const struct lane *)a)->row.id, ((const struct lane *)b)->row.id);
@@ -31,7 +33,6 @@ static bool shows_life(const struct warp_row *warp, const struct lane_row *lane)
 
 unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane lanes[WARP_LANES])
 {
-    static const struct lane_sections no_sections;
     uint64_t stride = warp->lane_stride, rows = stride ? MIN(warp->lane_table.size / stride, WARP_LANES) : 0;
     const uint8_t *bytes = store_view(core->store, warp->lane_table.offset, rows * stride);
     uint32_t unseen = warp->row.valid_lanes, denied = 0;
@@ -51,10 +52,13 @@ unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane
         }
         unseen &= ~(1U << lane->row.id);
         lane->warp = warp;
-        lane->sections = warp->lane_sections ? &warp->lane_sections[row] : &no_sections;
+        lane->sections = sections_of_row(warp->lane_sections, (uint32_t)row);
         // Call stacks lie far apart, between other lanes' registers: start fetching them all now.
-        if (lane->row.call_depth)
-            store_prefetch(core->store, lane->sections->calls_offset);
+        if (lane->row.call_depth) {
+            const struct lane_sections *at = &lane->sections;
+            store_prefetch(core->store, at->calls_offset);
+            store_prefetch(core->store, at->calls_offset + (uint64_t)at->call_count * at->call_stride - 1);
+        }
         in_order &= count == 0 || lanes[count - 1].row.id < lane->row.id;
         count++;
     }
@@ -69,7 +73,7 @@ unsigned warp_read_lanes(struct core *core, const struct warp *warp, struct lane
 
 size_t lane_stack_room(const struct lane *lane)
 {
-    return 1 + MIN(lane->row.call_depth, lane->sections->call_count);
+    return 1 + MIN(lane->row.call_depth, lane->sections.call_count);
 }
 
 size_t lane_read_stack(struct core *core, const struct lane *lane, uint64_t *pcs)
@@ -77,7 +81,7 @@ size_t lane_read_stack(struct core *core, const struct lane *lane, uint64_t *pcs
     pcs[0] = lane->row.pc;
     if (lane->row.call_depth == 0)
         return 1;
-    const struct lane_sections *sections = lane->sections;
+    const struct lane_sections *sections = &lane->sections;
     size_t depth = lane_stack_room(lane) - 1, stride = sections->call_stride;
     const uint8_t *rows = store_view(core->store, sections->calls_offset, sections->call_count * stride);
     for (size_t level = 0; level < depth; level++)
@@ -104,6 +108,7 @@ static struct extent lane_section(struct core *core, enum section_kind kind, uin
     *address = 0;
     if (index == 0 || !container_section(core->store, &core->container, index, &header))
         return (struct extent){.presence = index ? DAMAGED : ABSENT};
+    store_prefetch(core->store, core->container.header.e_shoff + (index + HEADERS_AHEAD) * sizeof header);
     *address = header.sh_addr;
     return section_extent(
         core, &(struct section){.kind = kind, .offset = header.sh_offset, .size = header.sh_size});
@@ -114,9 +119,9 @@ static struct extent bank_extent(struct core *core, const struct lane *lane, enu
     uint64_t unused;
     switch (kind) {
     case BANK_REGISTERS:
-        return lane_section(core, SECTION_REGISTERS, lane->sections->registers, &unused);
+        return lane_section(core, SECTION_REGISTERS, lane->sections.registers, &unused);
     case BANK_PREDICATES:
-        return lane_section(core, SECTION_PREDICATES, lane->sections->predicates, &unused);
+        return lane_section(core, SECTION_PREDICATES, lane->sections.predicates, &unused);
     case BANK_UNIFORM_REGISTERS:
         return lane->warp->uniform_registers;
     case BANK_UNIFORM_PREDICATES:
@@ -146,13 +151,14 @@ enum availability lane_read_word(struct core *core, const struct lane *lane, enu
     struct extent extent = bank_extent(core, lane, kind);
     if (index >= extent.size / sizeof *word)
         return missing_because(&extent);
+    prefetch_next_lane(core, lane->warp, extent.offset + index * sizeof *word);
     return store_read(core->store, extent.offset + index * sizeof *word, sizeof *word, word) ? KNOWN
                                                                                              : UNREADABLE;
 }
 
 struct extent lane_local_memory(struct core *core, const struct lane *lane, uint64_t *address)
 {
-    return lane_section(core, SECTION_LOCAL, lane->sections ? lane->sections->local : 0, address);
+    return lane_section(core, SECTION_LOCAL, lane->sections.local, address);
 }
 
 int compare_lanes(const struct lane *a, const struct lane *b)

@@ -3,11 +3,12 @@
 #define CORE_LANE_H
 
 #include "core/core.h"
+#include "core/lane_sections.h"
 
 struct lane {
     struct lane_row row;
     const struct warp *warp;
-    const struct lane_sections *sections; // never NULL in a lane that was read
+    struct lane_sections sections;
 };
 
 // Why there are, or are not, bytes. Later ones are worse.

@@ -2,6 +2,7 @@
 // growing by the time its children point into it.
 #include "core/core.h"
 
+#include "base/map.h"
 #include "core/notes.h"
 #include "core/salvage.h"
 #include "core/sections.h"
@@ -284,7 +285,8 @@ static void load_warp_sections(struct loader *loader, struct warp *warp, struct 
         return;
     warp->lane_table = (struct extent){lanes.offset, lanes.rows * lanes.stride, PRESENT};
     warp->lane_stride = lanes.stride;
-    warp->lane_sections = map_get(&loader->index.lanes, &lanes.section, sizeof lanes.section);
+    warp->lane_sections =
+        lane_filings_find(loader->index.lanes, loader->index.stretches, lanes.section, &loader->core->arena);
 }
 
 static void load_warps(struct loader *loader, size_t parent)

@@ -1,6 +1,7 @@
 #include "core/memory.h"
 
 #include "core/notes.h"
+#include "core/sections.h"
 
 const char *space_name(enum space space)
 {
@@ -177,6 +178,7 @@ enum availability memory_read(struct core *core, const struct lane *lane, struct
     case SPACE_LOCAL: {
         uint64_t start;
         struct extent local = lane_local_memory(core, lane, &start);
+        prefetch_next_lane(core, lane->warp, local.offset + address.offset - start);
         return read_extent(core, &local, address.offset - start, size, buffer);
     }
     case SPACE_CONSTANT:

@@ -1,6 +1,6 @@
 #include "core/sections.h"
 
-enum { HEADERS_PER_VIEW = 2048, HEADERS_AHEAD = 64 };
+enum { HEADERS_PER_VIEW = 2048, HEADERS_AHEAD = 64, HEADERS_PER_THREAD = 8192 };
 
 const char *section_kind_name(enum section_kind kind)
 {
@@ -50,24 +50,21 @@ struct extent section_extent(struct core *core, const struct section *section)
     return (struct extent){.presence = DAMAGED};
 }
 
+// What one stretch of the table holds.
 struct scan {
     struct core *core;
-    struct section_index *index;
     uint64_t file_size, listed_bytes;
     uint64_t end, lost_bytes; // of the sections that are not all in the file
-    uint32_t lane_table;
-    struct lane_sections *lanes; // those of lane_table
+    size_t counts[SECTION_KIND_END], unknown_count;
+    ARRAY(struct section) sections;
+    ARRAY(struct extent) notes;
+    struct lane_filing filing;
 };
 
-static bool switch_lane_table(struct scan *scan, uint32_t link)
-{
-    scan->lane_table = link;
-    scan->lanes = map_get(&scan->index->lanes, &link, sizeof link);
-    if (scan->lanes)
-        return true;
-    scan->lanes = ARENA_NEW(&scan->core->arena, struct lane_sections, WARP_LANES);
-    return scan->lanes && map_put(&scan->index->lanes, &link, sizeof link, scan->lanes);
-}
+struct scanning {
+    struct scan scans[MOST_PARTS];
+    size_t count;
+};
 
 static void file_call_stack(struct lane_sections *lane, const Elf64_Shdr *header)
 {
@@ -98,12 +95,13 @@ static bool file_lane_section(struct scan *scan, uint32_t number, enum section_k
         damage_note(scan->core->damage, "some %s sections belong to no lane", section_kind_name(kind));
         return true;
     }
-    if ((!scan->lanes || header->sh_link != scan->lane_table) && !switch_lane_table(scan, header->sh_link))
+    struct lane_filing *filing = &scan->filing;
+    if ((!filing->lanes || header->sh_link != filing->table) && !lane_filing_turn_to(filing, header->sh_link))
         return false;
     bool in_file = header->sh_size == 0 || range_fits(header->sh_offset, header->sh_size, scan->file_size);
     if (!in_file)
         note_past_end(scan->core, kind);
-    struct lane_sections *lane = &scan->lanes[header->sh_info];
+    struct lane_sections *lane = &filing->lanes[header->sh_info];
     if (kind == SECTION_REGISTERS)
         lane->registers = number;
     else if (kind == SECTION_PREDICATES)
@@ -124,12 +122,12 @@ static bool file_section(struct scan *scan, uint32_t number, const Elf64_Shdr *h
     } else if (header->sh_type == SHT_NOTE) {
         if (!is_apart(scan, "note", header))
             return true;
-        struct extent *note = ARRAY_PUSH(&scan->core->notes);
+        struct extent *note = ARRAY_PUSH(&scan->notes);
         if (note)
             *note = (struct extent){header->sh_offset, header->sh_size, PRESENT};
         return note != NULL;
     } else if (kind == 0 || kind >= SECTION_KIND_END) {
-        scan->core->unknown_sections += header->sh_type != SHT_NULL;
+        scan->unknown_count += header->sh_type != SHT_NULL;
         if (memcmp(header, &(Elf64_Shdr){0}, sizeof *header) == 0) {
             damage_note(
                 scan->core->damage,
@@ -138,7 +136,7 @@ static bool file_section(struct scan *scan, uint32_t number, const Elf64_Shdr *h
         }
         return true;
     }
-    scan->core->section_counts[kind] += header->sh_size != 0;
+    scan->counts[kind] += header->sh_size != 0;
     if (header->sh_size && !range_fits(header->sh_offset, header->sh_size, scan->file_size)) {
         // After a cut, the lost sections follow each other; a damaged header points anywhere.
         scan->lost_bytes += MIN(header->sh_size, LIMIT_UNPACKED_SIZE);
@@ -147,7 +145,7 @@ static bool file_section(struct scan *scan, uint32_t number, const Elf64_Shdr *h
     if (kind == SECTION_REGISTERS || kind == SECTION_PREDICATES || kind == SECTION_LOCAL ||
         kind == SECTION_CALL_STACK)
         return file_lane_section(scan, number, kind, header);
-    struct section *section = ARRAY_PUSH(&scan->index->sections);
+    struct section *section = ARRAY_PUSH(&scan->sections);
     if (section)
         *section = (struct section){
             .kind = kind,
@@ -175,23 +173,26 @@ static int compare_siblings(const void *left, const void *right)
 }
 
 // Deals the sections out by kind. Each kind is then in order already, unless the file is unusual.
-static bool sort_sections(struct section_index *index)
+static void sort_sections(const struct scanning *scanning, struct section_index *index)
 {
-    size_t count = index->sections.count, next[SECTION_KIND_END];
-    struct section *sorted = heap_alloc(count + 1, sizeof *sorted);
+    const struct scan *scans_end = scanning->scans + scanning->count;
+    size_t count = 0, next[SECTION_KIND_END];
+    for (const struct scan *scan = scanning->scans; scan < scans_end; scan++)
+        count += scan->sections.count;
+    struct section *sorted = index->sections.items = heap_alloc(count + 1, sizeof *sorted);
     if (!sorted)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        index->kind_start[index->sections.items[i].kind + 1]++;
+        return;
+    index->sections.count = index->sections.capacity = count;
+    for (const struct scan *scan = scanning->scans; scan < scans_end; scan++)
+        for (size_t i = 0; i < scan->sections.count; i++)
+            index->kind_start[scan->sections.items[i].kind + 1]++;
     for (size_t kind = 0; kind < SECTION_KIND_END; kind++) {
         index->kind_start[kind + 1] += index->kind_start[kind];
         index->expected[kind] = next[kind] = index->kind_start[kind];
     }
-    for (size_t i = 0; i < count; i++)
-        sorted[next[index->sections.items[i].kind]++] = index->sections.items[i];
-    free(index->sections.items);
-    index->sections.items = sorted;
-    index->sections.capacity = count;
+    for (const struct scan *scan = scanning->scans; scan < scans_end; scan++)
+        for (size_t i = 0; i < scan->sections.count; i++)
+            sorted[next[scan->sections.items[i].kind]++] = scan->sections.items[i];
     for (size_t kind = 0; kind < SECTION_KIND_END; kind++) {
         size_t first = index->kind_start[kind], end = index->kind_start[kind + 1], at = first + 1;
         while (at < end && compare_siblings(&sorted[at - 1], &sorted[at]) < 0)
@@ -199,7 +200,6 @@ static bool sort_sections(struct section_index *index)
         if (at < end)
             qsort(sorted + first, end - first, sizeof *sorted, compare_siblings);
     }
-    return true;
 }
 
 // The tables' strings are in the section named .strtab; that is the only name that matters.
@@ -222,29 +222,94 @@ static void find_strings(struct core *core, struct section_index *index)
     }
 }
 
+static bool scan_headers(struct scan *scan, uint64_t first, uint64_t count)
+{
+    struct core *core = scan->core;
+    uint64_t stride = core->container.header.e_shentsize;
+    const uint8_t *bytes =
+        store_view(core->store, core->container.header.e_shoff + first * stride, count * stride);
+    core->threads_lost |= !bytes;
+    for (uint64_t i = 0; bytes && i < count; i++) {
+        Elf64_Shdr header;
+        // The processor's own prefetching stops at each page's end.
+        __builtin_prefetch(bytes + MIN(i + HEADERS_AHEAD, count - 1) * stride);
+        memcpy(&header, bytes + i * stride, sizeof header);
+        if (!file_section(scan, (uint32_t)(first + i), &header))
+            return false;
+    }
+    return true;
+}
+
+// Stretches are whole views, so that what a damaged block costs does not depend on their number.
+static void scan_stretch(struct core *core, size_t part, void *context)
+{
+    struct scanning *scanning = context;
+    struct scan *scan = &scanning->scans[part];
+    uint64_t total = core->container.section_count, views = howmany(total, HEADERS_PER_VIEW);
+    uint64_t first = 1 + views * part / scanning->count * HEADERS_PER_VIEW,
+             end = MIN(total, 1 + views * (part + 1) / scanning->count * HEADERS_PER_VIEW);
+    scan->core = core;
+    scan->file_size = store_size(core->store);
+    if (!lane_filing_begin(&scan->filing, core->container.section_count))
+        return;
+    while (first < end && scan_headers(scan, first, MIN((uint64_t)HEADERS_PER_VIEW, end - first)))
+        first += HEADERS_PER_VIEW;
+}
+
+static void scanning_clear(struct scanning *scanning)
+{
+    for (struct scan *scan = scanning->scans; scan < scanning->scans + scanning->count; scan++) {
+        free(scan->sections.items);
+        free(scan->notes.items);
+        lane_filing_free(&scan->filing);
+        *scan = (struct scan){0};
+    }
+}
+
+static void scan_all(struct core *core, struct scanning *scanning)
+{
+    uint64_t listed_bytes = 0;
+    size_t warnings = core->damage->count;
+    scanning->count = parallel_parts(core->container.section_count, HEADERS_PER_THREAD);
+    core_in_parallel(core, scanning->count, scan_stretch, scanning);
+    for (size_t i = 0; i < scanning->count; i++)
+        listed_bytes += scanning->scans[i].listed_bytes;
+    if (scanning->count == 1 || listed_bytes <= store_size(core->store))
+        return;
+    // Which of the overlapping sections are skipped depends on all that came before them.
+    scanning_clear(scanning);
+    core->damage->count = warnings;
+    scanning->count = 1;
+    scan_stretch(core, 0, scanning);
+}
+
+static void gather(struct core *core, struct scanning *scanning, struct section_index *index)
+{
+    uint64_t file_size = store_size(core->store), end = 0, lost_bytes = 0;
+    for (struct scan *scan = scanning->scans; scan < scanning->scans + scanning->count; scan++) {
+        end = MAX(end, scan->end);
+        lost_bytes += scan->lost_bytes;
+        core->unknown_sections += scan->unknown_count;
+        for (size_t kind = 0; kind < SECTION_KIND_END; kind++)
+            core->section_counts[kind] += scan->counts[kind];
+        for (size_t i = 0; i < scan->notes.count; i++)
+            ARRAY_ADD(&core->notes, scan->notes.items[i]);
+        lane_filing_finish(&scan->filing, &core->arena);
+        index->lanes[index->stretches++] = scan->filing;
+        scan->filing = (struct lane_filing){0};
+    }
+    if (end > file_size && (end - file_size) / 2 <= lost_bytes && end < LIMIT_UNPACKED_SIZE)
+        damage_absorb(core->damage, container_check_end(core->store, end));
+    sort_sections(scanning, index);
+}
+
 failure *sections_scan(struct core *core, struct section_index *index)
 {
-    const struct container *container = &core->container;
-    uint64_t stride = container->header.e_shentsize;
-    struct scan scan = {.core = core, .index = index, .file_size = store_size(core->store)};
-    for (uint64_t first = 1; first < container->section_count; first += HEADERS_PER_VIEW) {
-        uint64_t count = MIN((uint64_t)HEADERS_PER_VIEW, container->section_count - first);
-        const uint8_t *bytes =
-            store_view(core->store, container->header.e_shoff + first * stride, count * stride);
-        core->threads_lost |= !bytes;
-        for (uint64_t i = 0; bytes && i < count; i++) {
-            Elf64_Shdr header;
-            // The processor's own prefetching stops at each page's end.
-            __builtin_prefetch(bytes + MIN(i + HEADERS_AHEAD, count - 1) * stride);
-            memcpy(&header, bytes + i * stride, sizeof header);
-            if (!file_section(&scan, (uint32_t)(first + i), &header))
-                return fail_memory();
-        }
-    }
-    if (scan.end > scan.file_size && (scan.end - scan.file_size) / 2 <= scan.lost_bytes &&
-        scan.end < LIMIT_UNPACKED_SIZE)
-        damage_absorb(core->damage, container_check_end(core->store, scan.end));
-    if (!sort_sections(index))
+    struct scanning scanning = {0};
+    scan_all(core, &scanning);
+    gather(core, &scanning, index);
+    scanning_clear(&scanning);
+    if (heap_ran_out())
         return fail_memory();
     find_strings(core, index);
     return NULL;
@@ -291,5 +356,6 @@ void sections_report_orphans(struct core *core, const struct section_index *inde
 void sections_free(struct section_index *index)
 {
     free(index->sections.items);
-    map_free(&index->lanes, NULL);
+    for (size_t i = 0; i < index->stretches; i++)
+        lane_filing_free(&index->lanes[i]);
 }

@@ -1,18 +1,11 @@
-// The one pass over the section table. Almost all sections belong to lanes, and those are filed by
-// their lane table as they go by. The rest are kept in a list, sorted so that parents find their children.
+// The one pass over the section table, a stretch for each thread. Almost all sections belong to lanes, and
+// those are filed by their lane table as they go by. The rest are kept in a list, sorted so that parents find
+// their children.
 #ifndef CORE_SECTIONS_H
 #define CORE_SECTIONS_H
 
-#include "base/map.h"
-#include "core/core.h"
-
-// A lane's sections. The call stack is read for every lane, so its place is kept; the others are rarely
-// read, and go by section index (0 for none).
-struct lane_sections {
-    uint64_t calls_offset;
-    uint16_t call_count, call_stride;
-    uint32_t registers, predicates, local;
-};
+#include "core/lane_filing.h"
+#include "core/parallel.h"
 
 struct section {
     uint32_t kind, link, info, index;
@@ -24,8 +17,9 @@ struct section {
 struct section_index {
     ARRAY(struct section) sections; // by kind, link, info and index
     size_t kind_start[SECTION_KIND_END + 1];
-    size_t expected[SECTION_KIND_END]; // children are mostly asked for in order
-    struct map lanes;                  // lane table's index -> struct lane_sections[WARP_LANES]
+    size_t expected[SECTION_KIND_END];    // children are mostly asked for in order
+    struct lane_filing lanes[MOST_PARTS]; // one for each stretch
+    size_t stretches;
     struct extent strings;
 };
 
@@ -41,5 +35,13 @@ void sections_free(struct section_index *index);
 const char *section_kind_name(enum section_kind kind);
 // Checks the bytes against the file's size. NULL gives an absent extent.
 struct extent section_extent(struct core *core, const struct section *section);
+
+// Whoever reads a lane's bytes at `offset` may well want the next lane's, which are too far on for the
+// processor to foresee.
+static inline void prefetch_next_lane(const struct core *core, const struct warp *warp, uint64_t offset)
+{
+    if (warp->lane_sections)
+        store_prefetch(core->store, offset + warp->lane_sections->calls_step);
+}
 
 #endif

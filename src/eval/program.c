@@ -4,9 +4,13 @@
 
 #include <stdio.h>
 
+// Images are read in place. Their pages are given back once this many, of this size in all, have been used.
+enum { IMAGES_AT_ONCE = 32, IMAGE_BYTES_AT_ONCE = 16 << 20 };
+
 struct module_code {
     struct binary *binary;
     bool opened, spanned;
+    uint64_t last_round;
     uint64_t low, high; // around all of its loaded code
 };
 
@@ -43,10 +47,26 @@ void program_free(struct program *program)
     arena_free(&program->arena);
 }
 
+static void note_use(struct program *program, const struct module *module)
+{
+    struct module_code *code = &program->modules[module - program->core->modules.items];
+    if (code->last_round == program->in_use.round + 1)
+        return;
+    if (program->in_use.images >= IMAGES_AT_ONCE && program->in_use.bytes >= IMAGE_BYTES_AT_ONCE) {
+        store_release(program->core->store);
+        program->in_use.round++;
+        program->in_use.images = program->in_use.bytes = 0;
+    }
+    code->last_round = program->in_use.round + 1;
+    program->in_use.images++;
+    program->in_use.bytes += module->relocated.size;
+}
+
 struct binary *program_binary(struct program *program, const struct module *module)
 {
     size_t number = (size_t)(module - program->core->modules.items);
     struct module_code *code = &program->modules[number];
+    note_use(program, module);
     if (!code->opened && module->relocated.size) {
         char label[32];
         snprintf(label, sizeof label, "module %zu", number);
@@ -160,6 +180,8 @@ static const struct place *cached_place(struct program *program, struct vantage 
     uint64_t key[] = {(uintptr_t)vantage.device,
                       (uintptr_t)vantage.module | (uintptr_t)binary | is_return_address, pc};
     struct place *place = map_get(&program->places, key, sizeof key);
+    if (place && place->binary && place->binary->module)
+        note_use(program, place->binary->module);
     if (place)
         return place;
     if (!(place = map_put_new(&program->places, key, sizeof key, sizeof *place)))

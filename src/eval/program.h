@@ -26,6 +26,9 @@ struct program {
     struct catalog *library;
     struct catalog *symbols; // a separate source of lines, or NULL
     struct module_code *modules;
+    struct {
+        uint64_t round, images, bytes;
+    } in_use; // since their pages were last given back
     struct name_table names;
     struct map places, host_traces;
 };

@@ -14,12 +14,12 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-// A worker's state. It ends with the process, so it frees little.
+// A worker's state, for one file.
 struct reading {
     const struct file_batch *batch;
     const char *path, *entry;
     struct session session;
-    bool is_in_core, is_one_core;
+    bool is_in_core, is_one_core, is_sound;
 };
 
 // The parent's.
@@ -50,7 +50,9 @@ static void send_record(const struct reading *reading, const struct diagnosis *d
         record_fill(&record, diagnosis, &arena);
     record_write(&record, to_parent);
     worker_check_memory();
-    fflush(to_parent);
+    // A lone core's record waits until all is freed: a crash in that must not give the core two records.
+    if (reading->entry)
+        fflush(to_parent);
     arena_free(&arena);
     failure_free(error);
 }
@@ -64,7 +66,13 @@ static void read_core(void *context)
     if (!error)
         error = session_diagnose(&reading->session, &diagnosis);
     failure *change = store_check(reading->session.store);
+    reading->is_sound = !reading->entry && !error && !change && reading->session.damage.count == 0;
     send_record(reading, &diagnosis, change ? change : error);
+    if (reading->is_sound) {
+        diagnosis_free(&diagnosis);
+        session_close(&reading->session);
+        reading->session.store = NULL;
+    }
 }
 
 // A line that begins with a bracket: the members of a leftover, but for its path.
@@ -136,7 +144,8 @@ static failure *read_entry(void *context, struct entry *entry, bool *is_done)
     if (error)
         send_record(reading, NULL, error);
     store_close(reading->session.store);
-    *reading = (struct reading){reading->batch, reading->path, .is_one_core = !entry->name};
+    *reading = (struct reading){reading->batch, reading->path, .is_one_core = !entry->name,
+                                .is_sound = reading->is_sound};
     return NULL;
 }
 
@@ -164,7 +173,8 @@ static void abandon_file(void *context, failure *error)
     _exit(fflush(to_parent) != 0);
 }
 
-static void read_file(void *context, size_t task, FILE *lines)
+// After anything but one sound core, the next file gets a new process.
+static bool read_file(void *context, size_t task, FILE *lines)
 {
     struct reading reading = {((struct tally *)context)->batch};
     reading.path = reading.batch->found->files.items[task].path;
@@ -175,6 +185,7 @@ static void read_file(void *context, size_t task, FILE *lines)
     failure *error = unwrap_each(reading.path, &how, read_entry, &reading);
     if (error && !reading.is_one_core)
         send_failure(&reading, error);
+    return reading.is_sound && !error;
 }
 
 static void keep(void *context, const struct core_record *found)

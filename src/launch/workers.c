@@ -4,19 +4,23 @@
 #include "base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { STATUS_NO_MEMORY = ENOMEM };
 
+// A worker's line when it has done its task, and waits for the number of the next.
+#define READY "+"
+
 struct worker {
     pid_t pid; // 0 while the place is free
+    enum { WORKING, WAITING, DISMISSED } state;
     size_t task;
     double deadline;
     struct text unfinished;
@@ -71,29 +75,49 @@ failure *run_isolated(void (*work)(void *context), void *context, double seconds
     return child < 0 ? fail_errno("cannot start a worker") : await(child, false, seconds);
 }
 
+_Noreturn static void serve(const struct workload *workload, size_t task, int parent)
+{
+    FILE *lines = heap_checked(fdopen(parent, "w"));
+    for (bool is_fit = lines != NULL; is_fit;) {
+        is_fit = workload->work(workload->context, task, lines);
+        worker_check_memory();
+        is_fit = is_fit && fputs(READY "\n", lines) >= 0 && fflush(lines) == 0 &&
+                 TEMP_FAILURE_RETRY(recv(parent, &task, sizeof task, MSG_WAITALL)) == sizeof task;
+    }
+    worker_check_memory();
+    _exit(fclose(lines) != 0);
+}
+
 static failure *start(const struct workload *workload, size_t task, struct worker *worker,
                       struct pollfd *watched)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail_errno("cannot start a worker");
     pid_t child = fork_child();
-    if (child == 0) {
-        FILE *lines = heap_checked(fdopen(ends[1], "w"));
-        if (lines)
-            workload->work(workload->context, task, lines);
-        worker_check_memory();
-        _exit(fclose(lines) != 0);
-    }
+    if (child == 0)
+        serve(workload, task, ends[1]);
     failure *error = child < 0 ? fail_errno("cannot start a worker") : NULL;
     close(ends[1]);
     if (error) {
         close(ends[0]);
         return error;
     }
-    *worker = (struct worker){child, task, seconds_now() + workload->patience};
+    *worker = (struct worker){child, WORKING, task, seconds_now() + workload->patience};
     *watched = (struct pollfd){ends[0], POLLIN};
     return NULL;
+}
+
+// False when there is no such task or the worker cannot take it, which then ends.
+static bool assign(const struct workload *workload, size_t task, struct worker *worker, int descriptor)
+{
+    bool is_sent = task < workload->count &&
+                   TEMP_FAILURE_RETRY(send(descriptor, &task, sizeof task, MSG_NOSIGNAL)) == sizeof task;
+    if (!is_sent)
+        shutdown(descriptor, SHUT_WR);
+    worker->state = is_sent ? WORKING : DISMISSED;
+    worker->task = task;
+    return is_sent;
 }
 
 // False at the end of its output.
@@ -104,7 +128,9 @@ static bool receive(const struct workload *workload, struct worker *worker, int 
     for (const char *at = bytes, *end = bytes + MAX(size, 0); at < end;) {
         const char *stop = memchr(at, '\n', (size_t)(end - at));
         text_append(&worker->unfinished, at, (size_t)((stop ? stop : end) - at));
-        if (stop && worker->unfinished.length && !heap_ran_out())
+        if (stop && same_text(text_string(&worker->unfinished), READY))
+            worker->state = WAITING;
+        else if (stop && worker->unfinished.length && !heap_ran_out())
             workload->take_line(workload->context, worker->task, worker->unfinished.bytes);
         if (stop)
             text_truncate(&worker->unfinished, 0);
@@ -119,7 +145,7 @@ static void retire(const struct workload *workload, struct worker *worker, struc
                    bool has_stalled)
 {
     failure *loss = await(worker->pid, has_stalled, workload->patience);
-    if (loss)
+    if (loss && worker->state == WORKING)
         workload->take_loss(workload->context, worker->task, loss->message);
     failure_free(loss);
     close(watched->fd);
@@ -154,8 +180,11 @@ failure *workers_run(const struct workload *workload)
             bool has_stalled = workers[i].pid && !watched[i].revents && now > workers[i].deadline;
             if (has_stalled ||
                 (workers[i].pid && watched[i].revents && !receive(workload, &workers[i], watched[i].fd))) {
+                ended += workers[i].state == WORKING;
                 retire(workload, &workers[i], &watched[i], has_stalled);
+            } else if (workers[i].pid && workers[i].state == WAITING) {
                 ended++;
+                started += assign(workload, started, &workers[i], watched[i].fd);
             }
         }
         if (ready < 0 && errno != EINTR && !error)

@@ -1,4 +1,5 @@
-// Tasks that each run in a forked process, so that a crash or a stall costs only that task.
+// Tasks that run in forked processes, so that a crash or a stall costs only the task at hand. A fork costs
+// more than a small task, so a worker goes on to the next for as long as it is fit.
 #ifndef LAUNCH_WORKERS_H
 #define LAUNCH_WORKERS_H
 
@@ -11,8 +12,9 @@ struct workload {
     size_t count, parallel;
     double patience; // seconds without a line, after which a worker is killed
     void *context;
-    // In the worker. An empty line only shows that it is alive.
-    void (*work)(void *context, size_t task, FILE *lines);
+    // In the worker. An empty line only shows that it is alive. True when the process is fit for another
+    // task: it has freed what it took, and met nothing that could have harmed it.
+    bool (*work)(void *context, size_t task, FILE *lines);
     // In the caller, as they come.
     void (*take_line)(void *context, size_t task, const char *line);
     void (*take_loss)(void *context, size_t task, const char *reason);

@@ -223,6 +223,8 @@ bool store_read(struct store *store, uint64_t offset, uint64_t size, void *buffe
 {
     if (!range_fits(offset, size, store->size))
         return false;
+    if (store->in_place && size && size < CHUNK_SIZE)
+        return memcpy(buffer, view_mapping(store, offset, size), size) != NULL;
     if (size >= store->block_size && !store->in_place && !store_is_packed(store))
         return read_file(store, offset, size, buffer);
     for (uint64_t done = 0, part; done < size; done += part) {
@@ -274,6 +276,12 @@ const uint8_t *store_pin(struct store *store, uint64_t offset, uint64_t size)
         return copy;
     free(copy);
     return NULL;
+}
+
+void store_release(struct store *store)
+{
+    if (store->file->mapping)
+        madvise((void *)store->file->mapping, store->file->size, MADV_DONTNEED);
 }
 
 void store_prefetch(const struct store *store, uint64_t offset)

@@ -33,6 +33,8 @@ const uint8_t *store_view(struct store *store, uint64_t offset, uint64_t size);
 bool store_read(struct store *store, uint64_t offset, uint64_t size, void *buffer);
 // Valid until the store is closed.
 const uint8_t *store_pin(struct store *store, uint64_t offset, uint64_t size);
+// Gives back the memory that holds what was read so far. What is pinned stays valid.
+void store_release(struct store *store);
 // A hint that the range is about to be read.
 void store_prefetch(const struct store *store, uint64_t offset);
 

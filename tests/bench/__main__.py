@@ -2,12 +2,15 @@
 import importlib
 import shutil
 import sys
+import time
 
 from support.command import BUILD
 
-for tool in ("nvcc", "cuda-gdb", "/usr/bin/time"):
+for tool in ("nvcc", "cuda-gdb", "lz4", "/usr/bin/time"):
     if not shutil.which(tool):
         sys.exit(f"The benchmark needs {tool}; see docs/testing.md.")
 (BUILD / "bench").mkdir(exist_ok=True)
-for part in sys.argv[1:] or ["reading", "recorder", "collector", "files", "watching", "triage", "page"]:
+start = time.perf_counter()
+for part in sys.argv[1:] or ["reading", "watching", "files", "triage", "scale", "page", "recorder", "collector"]:
     importlib.import_module(f"bench.{part}").main()
+print(f"\nThe benchmark took {time.perf_counter() - start:.0f} s.")

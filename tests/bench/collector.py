@@ -7,10 +7,11 @@ from pathlib import Path
 from support import engine
 
 from .cores import saved
+from .measuring import row, table
 
 
 def main():
-    print(f"{'memory':12}{'calls':>11}{'in all':>10}{'our share':>16}{'core':>9}")
+    table("The collector", "`--memory`", "API calls", "In all", "Our share", "Core")
     for memory in ("none", "referenced", "all"):
         runs = []
         for _ in range(3):
@@ -19,5 +20,4 @@ def main():
                 found = re.search(r"after (\d+) calls, (\S+) s in them, (\S+) s", result.log)
                 runs.append([*map(float, found.groups()), result.cores[0].stat().st_size])
         calls, inside, total, size = map(statistics.median, zip(*runs))
-        print(f"{memory:12}{calls:11,.0f}{total:8.2f} s{total - inside:8.2f} s ({1 - inside / total:3.0%})"
-              f"{size / 1e6:6.0f} MB", flush=True)
+        row(memory, f"{calls:,.0f}", f"{total:.1f} s", f"{total - inside:.1f} s", f"{size / 1e6:.0f} MB")

@@ -5,6 +5,8 @@ import subprocess
 from support import pythons, stand_in
 from support.command import BUILD, text
 
+from .measuring import row, table
+
 # Fifty functions, each in a file of its own with a path as long as a package's, and 20 lines before its call.
 DEEP = r"""
 import ctypes, sys
@@ -24,14 +26,14 @@ def added_by_recorder(*command):
         runs = [text("run", "-o", BUILD / "bench", *options, "--", *command).split() for _ in range(5)]
         return [statistics.median(map(float, column)) for column in zip(*runs)]
 
-    return "".join(f"{hooked - plain:9,.0f} ns" for hooked, plain in zip(medians(), medians("--no-record")))
+    return [f"{hooked - plain:,.0f} ns" for hooked, plain in zip(medians(), medians("--no-record"))]
 
 
 def main():
-    print(f"{'threads':>7}{'launch':>12}{'allocation':>12}{'free':>12}   (added by the recorder)")
+    table("The recorder", "Threads", "Launch", "Allocation", "Free")
     for threads in (1, 2, 8):
-        print(f"{threads:7}" + added_by_recorder(stand_in.program("hook_cost"), threads), flush=True)
+        row(threads, *added_by_recorder(stand_in.program("hook_cost"), threads))
+    table("The recorder, under Python", "Interpreter", "A launch 50 frames deep")
     library = stand_in.program("hook_cost", "-shared", "-fPIC")
     for python in pythons.INTERPRETERS:
-        version = subprocess.check_output([python, "-V"], text=True).strip()
-        print(f"{version:15}{added_by_recorder(python, '-c', DEEP, library)}   (a launch 50 frames deep)", flush=True)
+        row(subprocess.check_output([python, "-V"], text=True).strip(), *added_by_recorder(python, "-c", DEEP, library))

@@ -2,32 +2,30 @@
 import json
 import os
 import shutil
-import subprocess
-import time
 
 from support.command import BUILD, PROGRAM, STAGED, text
 from support.ranks import Rank
 
 from .cores import saved
-from .reading import measure, peer_command
+from .measuring import duration, measure, peer_command, row, table
 
 FOLDER = BUILD / "bench/triage"
 JOBS = str(len(os.sched_getaffinity(0)))
 
 
-def compare(title, sources):
+def compare(title, sources, with_peer=True):
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
     for rank, source in enumerate(sources):
         shutil.copyfile(source, FOLDER / f"rank{rank}.core")
     os.sync()
-    seconds, memory = measure([PROGRAM, "triage", FOLDER, "-j", JOBS], 5, f"of {len(sources):,} cores")
-    start = time.perf_counter()
-    subprocess.run(["xargs", "-P", JOBS, "-I", "CORE", *peer_command("CORE")], check=True, capture_output=True,
-                   input="\n".join(map(str, FOLDER.iterdir())).encode())
-    peer = time.perf_counter() - start
-    print(f"{title}, -j {JOBS}: cuda-gdb {peer:.1f} s, triage {seconds:.2f} s ({peer / seconds:.0f}x), {memory:.0f} MB",
-          flush=True)
+    ours = measure([PROGRAM, "triage", FOLDER, "-j", JOBS], 5, f"of {len(sources):,} cores")
+    if with_peer:
+        theirs = measure(["xargs", "-P", JOBS, "-I", "CORE", *peer_command("CORE")], 1, "done",
+                         input="\n".join(map(str, FOLDER.iterdir())).encode())
+        row(title, duration(theirs.seconds), ours.beside(theirs))
+    else:
+        row(title, "", ours)
 
 
 def hang_of(count):
@@ -50,15 +48,17 @@ def hang_of(count):
 
 def main():
     samples = sorted(STAGED.glob("*.core"))
+    table("triage", "Input", "cuda-gdb", "`triage`")
     compare("16 full cores", [saved("full")] * 16)
+    compare("10,000 small cores", [samples[i % len(samples)] for i in range(10000)], with_peer=False)
     compare("1,000 small cores", [samples[i % len(samples)] for i in range(1000)])
     records = list(map(json.loads, text("triage", FOLDER, "--jsonl").splitlines()))
     with (FOLDER / "all.jsonl").open("w") as file:
         for i in range(100000):
             print(json.dumps({**records[i % 1000], "member": dict(host=f"n{i // 8}", path=f"{i}.core", rank=i)}),
                   file=file)
-    seconds, memory = measure([PROGRAM, "triage", "--merge", FOLDER / "all.jsonl", "--json"], 3, '"cores":100000')
-    print(f"merging 100,000 records: {seconds:.1f} s, {memory:.0f} MB")
-    seconds, memory = measure([PROGRAM, "triage", hang_of(10000)], 3, "rank 77: waiting for an earlier step")
-    print(f"a hang of 10,000 ranks, from their records: {seconds:.2f} s, {memory:.0f} MB")
+    row("`--merge` of 100,000 records", "",
+        measure([PROGRAM, "triage", "--merge", FOLDER / "all.jsonl", "--json"], 3, '"cores":100000'))
+    row("a hang of 10,000 ranks, from their records", "",
+        measure([PROGRAM, "triage", hang_of(10000)], 3, "rank 77: waiting for an earlier step"))
     shutil.rmtree(FOLDER)

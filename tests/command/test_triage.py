@@ -200,16 +200,38 @@ def test_records_come_as_they_finish_and_a_crash_costs_one(tmp_path):
 STALL = "for (ualarm(alarm(0) ? 1 : 0, 0);;) pause()"
 
 
+def on_each_image(folder, statement):
+    """The settings under which the reader runs it, with the image's `size`."""
+    (folder / "hook.c").write_text(f"""#include <dlfcn.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>
+        void *elf_memory(char *bytes, size_t size) {{ {statement};
+            return ((void *(*)(char *, size_t))dlsym(RTLD_NEXT, "elf_memory"))(bytes, size); }}""")
+    library = stand_in.compile_host(folder / "hook.so", "-shared", "-fPIC", folder / "hook.c")
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
+def on_the_trap(folder, mishap):
+    return on_each_image(folder, f"if (size == {len(snippets.image_of(STAGED / 'trap-bare.core').data)}) {mishap}")
+
+
+def test_a_worker_goes_on_only_after_a_sound_core(tmp_path):
+    cores = sorted(job(tmp_path / "job", "fffff").iterdir())
+    cores[2].write_bytes(core_of("f")[:-1])
+    result = run("triage", *cores, "-j1", status=3, env=on_each_image(tmp_path, 'dprintf(2, "pid %d\\n", getpid())'))
+    pids = [line for line in result.stderr.splitlines() if line.startswith("pid ")]
+    assert pids[0] == pids[1] == pids[2] != pids[3] == pids[4]
+
+
+def test_a_crash_in_a_worker_that_has_read_others(tmp_path):
+    report = answer("triage", *sorted(job(tmp_path / "job", "fftfttf").iterdir()), "-j1", status=3,
+                    env=on_the_trap(tmp_path, "abort()"))
+    assert [lost["member"]["rank"] for lost in report["unreadable"]] == [2, 4, 5]
+    assert [bucket["count"] for bucket in report["buckets"]] == [4]
+
+
 @pytest.mark.parametrize("mishap, words", [("abort()", "crashed"), (STALL, "stalled")], ids=["crash", "stall"])
 def test_one_bad_core_in_an_archive(tmp_path, mishap, words):
-    size = len(snippets.image_of(STAGED / "trap-bare.core").data)
-    (tmp_path / "bad.c").write_text(f"""#include <dlfcn.h>\n#include <stdlib.h>\n#include <unistd.h>
-        void *elf_memory(char *bytes, size_t size) {{ if (size == {size}) {mishap};
-            return ((void *(*)(char *, size_t))dlsym(RTLD_NEXT, "elf_memory"))(bytes, size); }}""")
-    library = stand_in.compile_host(tmp_path / "bad.so", "-shared", "-fPIC", tmp_path / "bad.c")
     (tmp_path / "job.tar").write_bytes(tar_of({f"rank{i}.core": core_of(kind) for i, kind in enumerate("ftf")}))
-    report = answer("triage", tmp_path / "job.tar", "--timeout", LIMIT, status=3,
-                    env={"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    report = answer("triage", tmp_path / "job.tar", "--timeout", LIMIT, status=3, env=on_the_trap(tmp_path, mishap))
     [lost] = report["unreadable"]
     assert report["buckets"][0]["count"] == 2 and lost["member"]["rank"] == 1 and words in lost["reason"]
 

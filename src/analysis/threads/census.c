@@ -1,22 +1,15 @@
 #include "analysis/threads/census.h"
 
-#include "base/processors.h"
+#include "core/parallel.h"
 
-#include <pthread.h>
+enum { WARPS_PER_PASS = 1024 };
 
-// The time goes on page faults, since the call stacks are spread over the whole file, and threads share that
-// well.
-enum { MOST_PASSES = 4, WARPS_PER_PASS = 1024 };
-
-// The census of a stretch of warps. It has its own copy of all that reading changes.
+// The census of a stretch of warps.
 struct pass {
-    struct core core;
-    struct damage damage;
+    struct core *core;
     size_t first_warp, end_warp;
     struct census census;
     struct stack *latest;
-    pthread_t thread;
-    bool has_thread, succeeded, ran_out;
     uint64_t key[LIMIT_CALL_DEPTH + 2]; // the grid, then the PCs
 };
 
@@ -53,7 +46,7 @@ static struct stack *intern_stack(struct census *census, const struct grid *grid
 static struct stack *stack_of(struct pass *pass, const struct lane *lane)
 {
     const struct grid *grid = lane->warp->block->grid;
-    size_t depth = lane_read_stack(&pass->core, lane, pass->key + 1);
+    size_t depth = lane_read_stack(pass->core, lane, pass->key + 1);
     if (!pass->latest || pass->latest->grid != grid || !has_pcs(pass->latest, pass->key + 1, depth))
         pass->latest = intern_stack(&pass->census, grid, pass->key, depth);
     return pass->latest;
@@ -82,26 +75,21 @@ static bool add_lane(struct pass *pass, const struct lane *lane)
     return true;
 }
 
-static void *run_pass(void *context)
+static void run_pass(struct core *core, size_t part, void *passes)
 {
-    struct pass *pass = context;
-    pass->succeeded = pass->core.store != NULL;
+    struct pass *pass = (struct pass *)passes + part;
+    pass->core = core;
     // In the file's order, so that each part of it is read once.
-    for (size_t i = pass->first_warp; pass->succeeded && i < pass->end_warp; i++) {
+    for (size_t i = pass->first_warp; i < pass->end_warp; i++) {
         struct lane lanes[WARP_LANES];
-        for (unsigned j = 0, count = warp_read_lanes(&pass->core, &pass->core.warps.items[i], lanes);
-             pass->succeeded && j < count; j++)
-            pass->succeeded = add_lane(pass, &lanes[j]);
+        for (unsigned j = 0, count = warp_read_lanes(core, &core->warps.items[i], lanes); j < count; j++)
+            if (!add_lane(pass, &lanes[j]))
+                return;
     }
-    pass->ran_out = heap_ran_out();
-    return NULL;
 }
 
-static bool merge_pass(struct core *core, struct census *census, struct pass *pass)
+static bool merge_pass(struct census *census, struct pass *pass)
 {
-    core->threads_lost |= pass->core.threads_lost;
-    for (size_t i = 0; i < pass->damage.count; i++)
-        damage_note(core->damage, "%s", pass->damage.messages[i]);
     struct stack **stacks = pass->census.stacks.items;
     for (size_t i = 0; i < pass->census.stacks.count; i++) {
         memcpy(pass->key + 1, stacks[i]->pcs, stacks[i]->depth * sizeof *pass->key);
@@ -119,40 +107,26 @@ static bool merge_pass(struct core *core, struct census *census, struct pass *pa
         census->threads += cohort_size(cohort);
         keep_first(&stack->first, &cohort->first);
     }
-    heap_note(pass->ran_out);
-    return pass->succeeded;
-}
-
-static size_t pass_count(const struct core *core)
-{
-    size_t available = processor_count();
-    return MIN(MIN(available, MOST_PASSES), core->warps.count / WARPS_PER_PASS + 1);
+    return true;
 }
 
 failure *census_take(struct core *core, struct census *census)
 {
-    size_t count = pass_count(core);
-    struct pass *passes = heap_alloc(count, sizeof *passes);
+    size_t count = parallel_parts(core->warps.count, WARPS_PER_PASS);
+    // Not zeroed, since little of each key is ever touched.
+    struct pass *passes = heap_bytes(count * sizeof *passes);
     if (!passes)
         return fail_memory();
     for (size_t i = 0; i < count; i++) {
-        struct pass *pass = &passes[i];
-        pass->core = *core;
-        pass->core.store = store_share(core->store, &pass->damage);
-        pass->core.damage = &pass->damage;
-        pass->first_warp = core->warps.count * i / count;
-        pass->end_warp = core->warps.count * (i + 1) / count;
-        pass->has_thread = i > 0 && pthread_create(&pass->thread, NULL, run_pass, pass) == 0;
+        memset(&passes[i], 0, offsetof(struct pass, key));
+        passes[i].first_warp = core->warps.count * i / count;
+        passes[i].end_warp = core->warps.count * (i + 1) / count;
     }
-    bool ok = true;
+    core_in_parallel(core, count, run_pass, passes);
+    bool ok = !heap_ran_out();
     for (struct pass *pass = passes; pass < passes + count; pass++) {
-        if (pass->has_thread)
-            pthread_join(pass->thread, NULL);
-        else
-            run_pass(pass);
-        ok = ok && merge_pass(core, census, pass);
+        ok = ok && merge_pass(census, pass);
         census_free(&pass->census);
-        store_close(pass->core.store);
     }
     free(passes);
     return ok ? NULL : fail_memory();

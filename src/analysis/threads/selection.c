@@ -143,7 +143,8 @@ failure *selection_visit_lanes(struct core *core, const struct selection *select
             blocks.items[i] = &core->blocks.items[i];
     ARRAY_SORT(&blocks, compare_block_pointers);
     struct lane_walk walk = {core, selection, visit, context};
-    for (size_t i = 0; ok && i < blocks.count; i++)
+    size_t parts = MAX(selection->parts, 1), end = blocks.count * (selection->part + 1) / parts;
+    for (size_t i = blocks.count * selection->part / parts; ok && i < end; i++)
         ok = walk_block(&walk, blocks.items[i]);
     free(walk.lanes.items);
     free(blocks.items);

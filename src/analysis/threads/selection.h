@@ -11,6 +11,7 @@ struct selection {
     bool has_block, has_thread;
     uint32_t block[3], thread[3];
     struct probe *condition; // may be NULL; only the visits below heed it
+    size_t part, parts;      // likewise: one of so many equal stretches of the blocks, or all of them for 0
 };
 
 bool selection_is_narrowed(const struct selection *selection);

@@ -8,6 +8,7 @@ enum { FEWEST_FOLLOWERS = 4, MOST_VOTES = 4096, ROUNDING_STEPS = 16 };
 struct fitting {
     const struct sample **samples; // those with a finite number
     size_t count;
+    bool varies[AXES];
     struct pattern *pattern;
     long double votes[MOST_VOTES];
     size_t vote_count, offers;
@@ -22,7 +23,8 @@ long double pattern_predict(const struct pattern *pattern, const struct sample *
 {
     long double value = pattern->base;
     for (int axis = 0; axis < AXES; axis++)
-        value += pattern->slopes[axis] * coordinate(sample, axis);
+        if (pattern->slopes[axis] != 0)
+            value += pattern->slopes[axis] * coordinate(sample, axis);
     return value;
 }
 
@@ -85,7 +87,7 @@ static void fit(struct fitting *fitting, const struct float_format *format)
 {
     struct pattern *pattern = fitting->pattern;
     for (int axis = 0; axis < AXES; axis++) {
-        long double slope = find_slope(fitting, axis);
+        long double slope = fitting->varies[axis] ? find_slope(fitting, axis) : 0;
         pattern->slopes[axis] = format ? slope : roundl(slope);
     }
     long double *vote;
@@ -104,7 +106,8 @@ static void judge(struct watch *watch)
 {
     struct pattern *pattern = &watch->pattern;
     long double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < watch->samples.count; i++) {
+    // With more breakers than this, there is no pattern whatever follows.
+    for (size_t i = 0; i < watch->samples.count && pattern->breakers.count <= watch->samples.count / 4; i++) {
         const struct sample *sample = &watch->samples.items[i];
         long double expected = pattern_predict(pattern, sample);
         if (fabsl(sample->number - expected) <= pattern->tolerance) {
@@ -121,6 +124,13 @@ static void judge(struct watch *watch)
                         high - low > ROUNDING_STEPS * pattern->tolerance;
 }
 
+static void add_sample(struct fitting *fitting, const struct sample *sample)
+{
+    fitting->samples[fitting->count++] = sample;
+    for (int axis = 0; axis < AXES; axis++)
+        fitting->varies[axis] |= coordinate(sample, axis) != coordinate(fitting->samples[0], axis);
+}
+
 void pattern_find(struct watch *watch)
 {
     struct fitting *fitting =
@@ -129,7 +139,7 @@ void pattern_find(struct watch *watch)
         fitting->pattern = &watch->pattern;
         for (size_t i = 0; i < watch->samples.count; i++)
             if (isfinite(watch->samples.items[i].number))
-                fitting->samples[fitting->count++] = &watch->samples.items[i];
+                add_sample(fitting, &watch->samples.items[i]);
         fit(fitting, float_format_of(type_resolve(watch->type)));
         judge(watch);
         free(fitting->samples);

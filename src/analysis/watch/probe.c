@@ -5,6 +5,8 @@
 struct compiled {
     struct expression expression;
     const failure *error;
+    size_t key_size;
+    uint64_t key[]; // the grid, then the PCs
 };
 
 // Equal errors are kept once.
@@ -31,9 +33,13 @@ static const struct compiled *compile_for(struct probe *probe, const struct lane
     uint64_t *key = probe->key.items;
     key[0] = (uintptr_t)grid;
     size_t depth = lane_read_stack(program->core, lane, key + 1), size = (1 + depth) * sizeof *key;
+    if (probe->latest && probe->latest->key_size == size && memcmp(probe->latest->key, key, size) == 0)
+        return probe->latest;
     struct compiled *compiled = map_get(&probe->by_stack, key, size);
-    if (compiled || !(compiled = map_put_new(&probe->by_stack, key, size, sizeof *compiled)))
-        return compiled;
+    if (compiled || !(compiled = map_put_new(&probe->by_stack, key, size, sizeof *compiled + size)))
+        return probe->latest = compiled;
+    compiled->key_size = size;
+    memcpy(compiled->key, key, size);
     struct viewpoint viewpoint = {program, grid,
                                   frames_at_pcs(program, &probe->arena, grid_vantage(grid), key + 1, depth),
                                   .looks_outward = true};

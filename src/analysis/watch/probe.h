@@ -14,6 +14,7 @@ struct probe {
     struct map by_stack;
     ARRAY(failure *) errors;
     ARRAY(uint64_t) key;
+    const struct compiled *latest;
 };
 
 // The states of a value, and two more.

@@ -1,14 +1,18 @@
 #include "analysis/watch/watch.h"
 
+#include "core/parallel.h"
 #include "eval/scalars.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+enum { WARPS_PER_THREAD = 512 };
+
 struct watching {
     struct watch *watch;
     struct probe *probe;
     char format;
+    bool is_helping; // on another thread, which cannot compare with the values of earlier stretches
     struct text key; // the state as one byte, and then the text
     // Neighbours often agree, and then the same bits need no formatting.
     const struct expression *latest_expression;
@@ -123,6 +127,8 @@ static struct outcome *find_outcome(struct watching *watching, const struct lane
     text_add(key, state == EVALUATION_FAILED ? reading->problem : "");
     struct outcome *outcome = intern_outcome(watching, state);
     bool may_be_cut = outcome && state == KNOWN && strstr(key->bytes, "...");
+    if (may_be_cut && watching->is_helping)
+        return NULL;
     return may_be_cut ? find_whole(watching, lane, reading, outcome) : outcome;
 }
 
@@ -130,6 +136,8 @@ static void file_sample(struct watch *watch, struct sample *sample)
 {
     struct outcome *outcome = sample->outcome;
     size_t index = (size_t)(sample - watch->samples.items);
+    if (sample->is_number)
+        statistics_add(&watch->statistics, sample->number, index);
     if (outcome->threads++)
         watch->samples.items[outcome->last].next = index;
     else
@@ -160,14 +168,12 @@ static bool take_sample(void *context, const struct lane *lane)
     struct sample *sample = watching->latest_outcome ? ARRAY_PUSH(&watch->samples) : NULL;
     if (!sample)
         return false;
-    *sample =
-        (struct sample){type ? number_value(type, bits) : NAN, lane_thread(lane), watching->latest_outcome};
+    *sample = (struct sample){type ? number_value(type, bits) : NAN, lane_thread(lane),
+                              watching->latest_outcome, .is_number = type != NULL};
     if (sample->outcome->state == KNOWN) {
         sample->is_uncertain = reading.value.is_uncertain;
         watch->type = watch->type ? watch->type : reading.value.type;
     }
-    if (type)
-        statistics_add(&watch->statistics, sample->number, watch->samples.count - 1);
     file_sample(watch, sample);
     return true;
 }
@@ -178,17 +184,134 @@ static int compare_outcomes(const void *left, const void *right)
     return a->threads != b->threads ? COMPARE(b->threads, a->threads) : COMPARE(a->first, b->first);
 }
 
+static void watching_free(struct watching *watching)
+{
+    text_free(&watching->key);
+    text_free(&watching->listing);
+    text_free(&watching->model_listing);
+    map_free(&watching->by_place, NULL);
+}
+
+// The blocks are split into stretches. The first goes into the watch itself, and a helper tries each of the
+// others.
+struct stretch {
+    struct selection selection;
+    struct watch watch;
+    uint64_t undecided;
+    bool is_taken;
+};
+
+struct sharing {
+    struct watching *main;
+    struct stretch stretches[MOST_PARTS];
+};
+
+static bool take_stretch(struct watching *watching, const struct selection *selection)
+{
+    failure *error = selection_visit_lanes(watching->probe->program->core, selection, take_sample, watching);
+    failure_free(error);
+    return !error;
+}
+
+// A program is read as it is used, so each helper has one of its own.
+static void help(struct core *core, const struct watching *main, struct stretch *stretch)
+{
+    struct program program = {0};
+    struct selection selection = stretch->selection;
+    struct probe probe = {&program, main->probe->text},
+                 condition = {&program, selection.condition ? selection.condition->text : NULL};
+    struct watch watch = {0};
+    struct watching watching = {&watch, &probe, main->format, .is_helping = true};
+    selection.condition = selection.condition ? &condition : NULL;
+    failure *error = program_from_core(&program, core);
+    stretch->is_taken = !error && take_stretch(&watching, &selection);
+    stretch->watch = watch;
+    stretch->undecided = condition.undecided;
+    failure_free(error);
+    watching_free(&watching);
+    probe_free(&condition);
+    probe_free(&probe);
+    program_free(&program);
+}
+
+static void take_part(struct core *core, size_t part, void *context)
+{
+    struct sharing *sharing = context;
+    struct stretch *stretch = &sharing->stretches[part];
+    if (part)
+        help(core, sharing->main, stretch);
+    else
+        take_stretch(sharing->main, &stretch->selection);
+}
+
+// A helper's types have gone with its program.
+static const struct type *type_in(struct probe *probe, struct thread_id thread)
+{
+    struct lane lane;
+    return thread_read_lane(probe->program->core, thread, &lane) ? probe_read(probe, &lane).value.type : NULL;
+}
+
+static void adopt_samples(struct watching *watching, const struct watch *other)
+{
+    struct watch *watch = watching->watch;
+    size_t offset = watch->samples.count;
+    for (size_t i = 0; i < other->samples.count; i++) {
+        const struct sample *given = &other->samples.items[i];
+        struct sample *sample = ARRAY_PUSH(&watch->samples);
+        if (!sample)
+            return;
+        *sample = *given;
+        sample->next = 0;
+        if (given->outcome->first < i) {
+            sample->outcome = watch->samples.items[offset + given->outcome->first].outcome;
+        } else {
+            text_truncate(&watching->key, 0);
+            text_add(&watching->key, "?");
+            text_add(&watching->key, given->outcome->text ? given->outcome->text : "");
+            if (!(sample->outcome = intern_outcome(watching, given->outcome->state)))
+                return;
+        }
+        if (!watch->type && sample->outcome->state == KNOWN)
+            watch->type = type_in(watching->probe, sample->id);
+        file_sample(watch, sample);
+    }
+}
+
+static void take_all(struct watching *watching, const struct selection *selection)
+{
+    const struct program *program = watching->probe->program;
+    struct core *core = program->core;
+    // A host core and separate symbols cannot be shared between threads.
+    size_t parts = core->host_memory.read || program->symbols || selection_is_narrowed(selection)
+                       ? 1
+                       : parallel_parts(core->warps.count, WARPS_PER_THREAD);
+    struct sharing sharing = {watching};
+    for (size_t i = 0; i < parts; i++) {
+        sharing.stretches[i].selection = *selection;
+        sharing.stretches[i].selection.part = i;
+        sharing.stretches[i].selection.parts = parts;
+    }
+    core_in_parallel(core, parts, take_part, &sharing);
+    for (struct stretch *stretch = sharing.stretches + 1; stretch < sharing.stretches + parts; stretch++) {
+        if (!heap_ran_out() && stretch->is_taken)
+            adopt_samples(watching, &stretch->watch);
+        else if (!heap_ran_out())
+            take_stretch(watching, &stretch->selection);
+        if (stretch->is_taken && selection->condition)
+            selection->condition->undecided += stretch->undecided;
+        watch_free(&stretch->watch);
+    }
+}
+
 failure *watch_take(struct probe *probe, const struct selection *selection, char format, struct watch *watch)
 {
     watch->expression = probe->text;
     struct watching watching = {watch, probe, format};
     failure *error = probe_check(probe, false);
     if (!error)
-        error = selection_visit_lanes(probe->program->core, selection, take_sample, &watching);
-    text_free(&watching.key);
-    text_free(&watching.listing);
-    text_free(&watching.model_listing);
-    map_free(&watching.by_place, NULL);
+        take_all(&watching, selection);
+    watching_free(&watching);
+    error = unless_out_of_memory(error);
     if (error)
         return error;
     ARRAY_SORT(&watch->outcomes, compare_outcomes);

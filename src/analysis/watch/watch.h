@@ -19,7 +19,7 @@ struct sample {
     struct thread_id id;
     struct outcome *outcome;
     size_t next; // with the same outcome; 0 for none
-    bool is_uncertain;
+    bool is_number, is_uncertain;
     bool begins_range;
 };
 
