@@ -12,22 +12,35 @@ void image_damaged(const struct image *image, const char *part, const char *prob
     damage_note(image->damage, "%s: %s: %s", image->label, part, problem);
 }
 
-static failure *read_sections(struct image *image, struct span bytes)
+// An image while libelf has it open. That costs more memory than all that is kept of it.
+struct opening {
+    Elf *elf;
+    struct span bytes;
+};
+
+// Only strings that lie in the image outlive libelf's handle. No compiler compresses a table of them.
+static const char *read_name(const struct opening *opening, size_t table, size_t offset)
 {
+    const char *name = elf_strptr(opening->elf, table, offset);
+    return name && (uintptr_t)name - (uintptr_t)opening->bytes.bytes < opening->bytes.size ? name : "";
+}
+
+static failure *read_sections(struct image *image, const struct opening *opening)
+{
+    struct span bytes = opening->bytes;
     size_t names;
-    if (elf_getshdrnum(image->elf, &image->section_count) != 0 ||
-        elf_getshdrstrndx(image->elf, &names) != 0 || image->section_count == 0)
+    if (elf_getshdrnum(opening->elf, &image->section_count) != 0 ||
+        elf_getshdrstrndx(opening->elf, &names) != 0 || image->section_count == 0)
         return fail(CUDBGCORE_DAMAGED, "its section table is cut or unreadable");
     image->sections = ARENA_NEW(&image->arena, struct image_section, image->section_count);
     if (!image->sections)
         return fail_memory();
     for (size_t i = 0; i < image->section_count; i++) {
         GElf_Shdr header;
-        if (!gelf_getshdr(elf_getscn(image->elf, i), &header))
+        if (!gelf_getshdr(elf_getscn(opening->elf, i), &header))
             return fail(CUDBGCORE_DAMAGED, "section %zu: %s", i, elf_errmsg(-1));
-        const char *name = elf_strptr(image->elf, names, header.sh_name);
         struct image_section *section = &image->sections[i];
-        *section = (struct image_section){name ? name : "",
+        *section = (struct image_section){read_name(opening, names, header.sh_name),
                                           header.sh_type,
                                           header.sh_link,
                                           header.sh_info,
@@ -46,16 +59,16 @@ static failure *read_sections(struct image *image, struct span bytes)
 }
 
 // What libelf converts is aligned, which the image's own bytes need not be.
-static Elf_Data *typed_data(const struct image *image, const struct image_section *section)
+static Elf_Data *typed_data(const struct image *image, const struct opening *opening,
+                            const struct image_section *section)
 {
-    return section ? elf_getdata(elf_getscn(image->elf, (size_t)(section - image->sections)), NULL) : NULL;
+    return section ? elf_getdata(elf_getscn(opening->elf, (size_t)(section - image->sections)), NULL) : NULL;
 }
 
-static void read_symbol(struct image *image, const GElf_Sym *raw, size_t section, size_t names,
+static void read_symbol(struct image *image, const GElf_Sym *raw, size_t section, const char *name,
                         struct symbol *symbol)
 {
-    const char *name = elf_strptr(image->elf, names, raw->st_name);
-    *symbol = (struct symbol){.name = name ? name : "",
+    *symbol = (struct symbol){.name = name,
                               .size = raw->st_size,
                               .type = GELF_ST_TYPE(raw->st_info),
                               .is_kernel = (raw->st_other & STO_KERNEL) != 0};
@@ -67,10 +80,10 @@ static void read_symbol(struct image *image, const GElf_Sym *raw, size_t section
     symbol->address = base + symbol->offset;
 }
 
-static failure *read_symbols(struct image *image)
+static failure *read_symbols(struct image *image, const struct opening *opening)
 {
     const struct image_section *table = image_section(image, ".symtab"), *wide_indices = NULL;
-    Elf_Data *data = typed_data(image, table);
+    Elf_Data *data = typed_data(image, opening, table);
     if (!data) {
         image_damaged(image, ".symtab", "it is missing or unreadable");
         return NULL;
@@ -79,7 +92,7 @@ static failure *read_symbols(struct image *image)
         if (image->sections[i].type == SHT_SYMTAB_SHNDX &&
             image->sections[i].link == (size_t)(table - image->sections))
             wide_indices = &image->sections[i];
-    Elf_Data *wide_data = typed_data(image, wide_indices);
+    Elf_Data *wide_data = typed_data(image, opening, wide_indices);
     size_t count = MIN(table->data.size / sizeof(Elf64_Sym), INT32_MAX);
     image->symbols = ARENA_NEW(&image->arena, struct symbol, count);
     if (!image->symbols)
@@ -94,7 +107,8 @@ static failure *read_symbols(struct image *image)
         size_t section = raw.st_shndx < SHN_LORESERVE ? raw.st_shndx
                          : raw.st_shndx == SHN_XINDEX ? wide
                                                       : SHN_UNDEF;
-        read_symbol(image, &raw, section, table->link, &image->symbols[image->symbol_count]);
+        read_symbol(image, &raw, section, read_name(opening, table->link, raw.st_name),
+                    &image->symbols[image->symbol_count]);
     }
     return NULL;
 }
@@ -153,21 +167,22 @@ const struct symbol *image_object_at(const struct image *image, uint64_t address
     return NULL;
 }
 
-static failure *read_image(struct image *image, struct span bytes)
+static failure *read_image(struct image *image, struct opening *opening)
 {
+    struct span bytes = opening->bytes;
     if (!is_cubin(bytes))
         return fail(CUDBGCORE_DAMAGED, "it is not a cubin");
     GElf_Ehdr header;
     elf_version(EV_CURRENT);
-    image->elf = elf_memory((char *)bytes.bytes, bytes.size);
-    if (!image->elf || !gelf_getehdr(image->elf, &header))
+    opening->elf = elf_memory((char *)bytes.bytes, bytes.size);
+    if (!opening->elf || !gelf_getehdr(opening->elf, &header))
         return fail(CUDBGCORE_DAMAGED, "%s", elf_errmsg(-1));
     image->sm = (header.e_ident[EI_ABIVERSION] >= FIRST_ABI_WITH_SM_IN_BYTE_1 ? header.e_flags >> 8
                                                                               : header.e_flags) &
                 0xff;
-    failure *error = read_sections(image, bytes);
+    failure *error = read_sections(image, opening);
     if (!error)
-        error = read_symbols(image);
+        error = read_symbols(image, opening);
     return error || image_index_functions(image) ? error : fail_memory();
 }
 
@@ -179,7 +194,9 @@ failure *image_open(struct span bytes, const char *label, struct damage *damage,
     image->damage = damage;
     snprintf(image->label, sizeof image->label, "%s", label);
     heap_watch();
-    failure *error = fail_within(read_image(image, bytes), label);
+    struct opening opening = {.bytes = bytes};
+    failure *error = fail_within(read_image(image, &opening), label);
+    elf_end(opening.elf);
     heap_end_watch();
     error = unless_out_of_memory(error);
     if (error)
@@ -193,7 +210,6 @@ void image_close(struct image *image)
 {
     if (!image)
         return;
-    elf_end(image->elf);
     free(image->functions.items);
     arena_free(&image->arena);
     free(image);

@@ -7,7 +7,7 @@
 #include "base/cursor.h"
 #include "base/damage.h"
 
-#include <libelf.h>
+#include <elf.h>
 
 struct image_section {
     const char *name;
@@ -45,7 +45,6 @@ struct image {
     struct damage *damage;
     char label[64]; // names the image in warnings
     struct arena arena;
-    Elf *elf;
     unsigned sm; // 90 for sm_90
     bool addresses_made_up;
     struct image_section *sections;

@@ -18,9 +18,14 @@ failure *binary_open(struct span bytes, const char *label, bool place, struct da
     return error;
 }
 
-static void release_graph(void *graph)
+struct kept_graph {
+    struct graph *graph;
+    uint64_t askers;
+};
+
+static void release_graph(void *kept)
 {
-    graph_free(graph);
+    graph_free(((struct kept_graph *)kept)->graph);
 }
 
 void binary_close(struct binary *binary)
@@ -74,17 +79,27 @@ struct scopes *binary_scopes(struct binary *binary)
 struct graph *binary_graph(struct binary *binary, const struct symbol *function)
 {
     uintptr_t key = (uintptr_t)function->section;
-    struct graph *graph = map_get(&binary->graphs, &key, sizeof key);
-    if (graph)
-        return graph;
+    struct kept_graph *kept = map_get(&binary->graphs, &key, sizeof key);
+    if (!kept && !(kept = map_put_new(&binary->graphs, &key, sizeof key, sizeof *kept)))
+        return NULL;
+    kept->askers++;
+    if (kept->graph)
+        return kept->graph;
     struct code code = function_code(binary->image, function);
     branch_cases cases = image_branch_cases(binary->image, function->section);
-    graph = graph_build_with(&code, &cases);
+    kept->graph = graph_build_with(&code, &cases);
     free(cases.items);
-    if (graph && map_put(&binary->graphs, &key, sizeof key, graph))
-        return graph;
-    graph_free(graph);
-    return NULL;
+    return kept->graph;
+}
+
+void binary_forget_graph(struct binary *binary, const struct symbol *function)
+{
+    uintptr_t key = (uintptr_t)function->section;
+    struct kept_graph *kept = map_get(&binary->graphs, &key, sizeof key);
+    if (kept && kept->askers == 1) {
+        graph_free(kept->graph);
+        kept->graph = NULL;
+    }
 }
 
 const struct compiler_entry *binary_compiler(struct binary *binary)

@@ -45,6 +45,8 @@ struct register_map *binary_registers(struct binary *binary);
 struct scopes *binary_scopes(struct binary *binary);
 // Of the section that holds the function. NULL when memory runs out.
 struct graph *binary_graph(struct binary *binary, const struct symbol *function);
+// The caller has kept nothing of that graph. It is freed if no one else has asked for it.
+void binary_forget_graph(struct binary *binary, const struct symbol *function);
 // As the name of its first kernel tells.
 const struct compiler_entry *binary_compiler(struct binary *binary);
 // Empty without debug information.

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 // Images are read in place. Their pages are given back once this many, of this size in all, have been used.
-enum { IMAGES_AT_ONCE = 32, IMAGE_BYTES_AT_ONCE = 16 << 20 };
+enum { IMAGES_AT_ONCE = 32, IMAGE_BYTES_AT_ONCE = 8 << 20 };
 
 struct module_code {
     struct binary *binary;

@@ -59,6 +59,12 @@ const struct place *program_place(struct program *program, struct vantage vantag
 const struct place *program_place_in(struct program *program, struct binary *binary, uint64_t pc);
 const struct names *program_names(struct program *program, const char *symbol);
 
+// Whether so many images are in use that what is read of each should not be kept.
+static inline bool program_is_crowded(const struct program *program)
+{
+    return program->in_use.round > 0;
+}
+
 static inline struct vantage grid_vantage(const struct grid *grid)
 {
     return (struct vantage){grid->device, grid->module};

@@ -77,11 +77,11 @@ static void thin_frames(struct thinning *thinning, struct binary *binary)
 }
 
 // Each function has several sections, and each repeats its name: megabytes, in a template library.
-static void thin_section_names(struct thinning *thinning)
+static void thin_section_names(struct thinning *thinning, Elf *elf)
 {
     const struct image *image = thinning->image;
     size_t index, size = 1;
-    if (elf_getshdrstrndx(image->elf, &index) != 0 || index >= image->section_count)
+    if (elf_getshdrstrndx(elf, &index) != 0 || index >= image->section_count)
         return;
     for (size_t i = 1; i < image->section_count; i++) {
         size += fate_of(thinning, &image->sections[i]) == REMOVED ? 0 : strlen(image->sections[i].name) + 1;
@@ -165,14 +165,16 @@ uint64_t thin_image(struct binary *binary, struct span bytes, const struct choic
     }
     if (unused == 0)
         return earlier;
-    thinning.headers = heap_alloc(2 * image->section_count, sizeof *thinning.headers);
+    Elf *elf = heap_checked(elf_memory((char *)bytes.bytes, bytes.size));
+    thinning.headers = elf ? heap_alloc(2 * image->section_count, sizeof *thinning.headers) : NULL;
     for (size_t i = 0; thinning.headers && i < image->section_count; i++)
-        gelf_getshdr(elf_getscn(image->elf, i), &thinning.headers[i]);
+        gelf_getshdr(elf_getscn(elf, i), &thinning.headers[i]);
     thin_frames(&thinning, binary);
     if (thinning.headers) {
-        thin_section_names(&thinning);
+        thin_section_names(&thinning, elf);
         write_image(&thinning, bytes, thinning.headers + image->section_count, thin);
     }
+    elf_end(elf);
     text_free(&thinning.names);
     free(thinning.headers);
     text_free(&thinning.frames);

@@ -1,21 +1,16 @@
 """Each lane gets its own sections, however the table is ordered and however many threads read it."""
 import csv
-import os
 import random
 
 import pytest
 
 from support import model, snippets
-from support.command import answer, run, text
+from support.command import answer, one_processor, run, text
 from support.raw import RawCore, Section
 from support.snippets import Snippet
 
 WARPS = 80  # enough sections for a second thread
 OF_LANES = ("registers", "predicates", "local", "calls")
-
-
-def one_processor():
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
 def depth_of(number):

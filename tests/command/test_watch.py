@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from support import model
-from support.command import FIXTURES, STAGED, answer, run, text
+from support.command import FIXTURES, STAGED, answer, one_processor, run, text
 from support.snippets import Snippet
 
 CORE = STAGED / "bad_address-debug.core"
@@ -146,3 +146,20 @@ def test_csv():
     for expression, cell in (("name", r'"tab\t\033\000\000"'), ("pair", "{x = 7, y = -7}"),
                              ("(char)-3", r"'-3 '\375'")):
         assert next(csv.DictReader(io.StringIO(text("watch", planted, expression, "--csv"))))["value"] == cell
+
+
+def test_threads_change_no_answer(tmp_path):
+    """Enough warps for a second thread. Only the later blocks have local memory, and one array differs late."""
+    snippet = Snippet()
+    snippet.grid.grid_dim, snippet.device.sms, snippet.core.flags = (600, 1, 1), 10, 0
+    snippet.grid.blocks = [model.Block((b, 0, 0), [model.warp_at(
+        snippet.pc(0), count=2, registers=[b % 7] * 8,
+        local=struct.pack("<300i", *range(299), b == 599) if b > 400 else None)], b // 60) for b in range(600)]
+    core = snippet.save(tmp_path)
+    array = "*(@local int *)0xfff910@300"
+    for options, distinct in ((["$R4"], 7), (["blockIdx.x * 2 + threadIdx.x"], 1200), ([FLOAT], 2), ([array], 2),
+                              (["100 / (int)$R4"], 6), (["$R4", "--where", f"{FLOAT} == 0"], 7)):
+        alone, together = (run("watch", core, *options, "--all", preexec_fn=limit) for limit in (one_processor, None))
+        assert (alone.stdout, alone.stderr) == (together.stdout, together.stderr)
+        assert f" {distinct:,} distinct values" in together.stdout
+    assert answer("watch", core, FLOAT) == answer("watch", core, FLOAT, preexec_fn=one_processor)

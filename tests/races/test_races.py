@@ -9,7 +9,7 @@ from support.command import ROOT, answer, library_flags, run, sanitizers
 from support.snippets import Snippet
 
 TSAN = "-fsanitize=thread"
-WARPS = 2112  # enough for the census to start threads
+WARPS = 2112  # enough for the section table, the census and watch to get threads
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +47,12 @@ def test_packing_and_the_census(crowded, tmp_path):
     run("pack", crowded, "-o", tmp_path / "packed")
     for core in crowded, tmp_path / "packed":
         assert answer("inspect", core)["threads"] == WARPS + 32
+
+
+def test_watch(crowded, tmp_path):
+    run("pack", crowded, "-o", tmp_path / "packed")
+    for core in crowded, tmp_path / "packed":
+        assert answer("watch", core, "(char *)$R4", "--where", "blockIdx.x > 0")["threads"] == WARPS
 
 
 def test_the_census_of_a_damaged_core(crowded, tmp_path):

@@ -39,6 +39,11 @@ def run(*arguments, status=0, **how):
     return result
 
 
+def one_processor():
+    """As a preexec_fn, it keeps the command to one thread."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
 def text(*arguments, **how):
     return run(*arguments, **how).stdout
 

@@ -30,10 +30,10 @@ static const struct wait_loop *loop_at(struct stances *stances, struct graph *gr
     uint32_t number = graph ? graph_number(graph, pc) : NOWHERE;
     if (number == NOWHERE)
         return NULL;
-    uintptr_t key = (uintptr_t)graph_block(graph, number);
-    const struct wait_loop **known = map_get(&stances->by_block, &key, sizeof key);
+    uintptr_t key[] = {(uintptr_t)graph->code.bytes.bytes, graph_block(graph, number)->first};
+    const struct wait_loop **known = map_get(&stances->by_block, key, sizeof key);
     struct wait_loop loop;
-    if (!known && (known = map_put_new(&stances->by_block, &key, sizeof key, sizeof *known)) &&
+    if (!known && (known = map_put_new(&stances->by_block, key, sizeof key, sizeof *known)) &&
         wait_loop_at(graph, pc, &loop))
         *known = arena_copy(&stances->program->arena, &loop, 1, sizeof loop);
     return known ? *known : NULL;
@@ -72,6 +72,8 @@ static struct stance find_stance(struct stances *stances, const struct place *pl
     for (uint64_t back = 0; !waits && back <= INSTRUCTION_SIZE; back += INSTRUCTION_SIZE)
         waits = instruction_at(&code, place->pc - back, &instruction) && instruction.waits;
     if (!waits) {
+        if (graph && program_is_crowded(program))
+            binary_forget_graph(place->binary, place->function);
         if (instruction_at(&code, place->pc, &instruction) && instruction.operation == OPERATION_WARP_SYNC &&
             instruction.sources->kind == OPERAND_IMMEDIATE)
             stance.awaited_lanes = (uint32_t)instruction.sources->value;

@@ -12,8 +12,8 @@ struct watching {
     struct watch *watch;
     struct probe *probe;
     char format;
-    bool is_helping; // on another thread, which cannot compare with the values of earlier stretches
-    struct text key; // the state as one byte, and then the text
+    bool is_helping, has_given_up; // a helper cannot compare cut values with those of earlier stretches
+    struct text key;               // the state as one byte, and then the text
     // Neighbours often agree, and then the same bits need no formatting.
     const struct expression *latest_expression;
     unsigned __int128 latest_bits;
@@ -127,9 +127,8 @@ static struct outcome *find_outcome(struct watching *watching, const struct lane
     text_add(key, state == EVALUATION_FAILED ? reading->problem : "");
     struct outcome *outcome = intern_outcome(watching, state);
     bool may_be_cut = outcome && state == KNOWN && strstr(key->bytes, "...");
-    if (may_be_cut && watching->is_helping)
-        return NULL;
-    return may_be_cut ? find_whole(watching, lane, reading, outcome) : outcome;
+    watching->has_given_up = may_be_cut && watching->is_helping;
+    return may_be_cut && !watching->is_helping ? find_whole(watching, lane, reading, outcome) : outcome;
 }
 
 static void file_sample(struct watch *watch, struct sample *sample)
@@ -155,6 +154,8 @@ static bool take_sample(void *context, const struct lane *lane)
 {
     struct watching *watching = context;
     struct watch *watch = watching->watch;
+    if (watching->has_given_up)
+        return true;
     struct reading reading = probe_read(watching->probe, lane);
     unsigned __int128 bits = 0;
     const struct type *type = probe_number(watching->probe, lane, &reading, &bits);
@@ -210,7 +211,7 @@ static bool take_stretch(struct watching *watching, const struct selection *sele
 {
     failure *error = selection_visit_lanes(watching->probe->program->core, selection, take_sample, watching);
     failure_free(error);
-    return !error;
+    return !error && !watching->has_given_up;
 }
 
 // A program is read as it is used, so each helper has one of its own.
