@@ -3,10 +3,11 @@
 #include "core/parallel.h"
 #include "eval/scalars.h"
 
+#include <sys/mman.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { WARPS_PER_THREAD = 512 };
+enum { WARPS_PER_THREAD = 512, HUGE_PAGE = 2 << 20 };
 
 struct watching {
     struct watch *watch;
@@ -207,6 +208,22 @@ struct sharing {
     struct stretch stretches[MOST_PARTS];
 };
 
+// Growing the samples page by page would take a fifth of the time.
+static void make_room(struct watch *watch, const struct core *core, size_t parts)
+{
+    size_t lanes = 0;
+    for (size_t i = 0; i < core->warps.count; i++) {
+        const struct warp *warp = &core->warps.items[i];
+        lanes += warp->lane_stride ? MIN(warp->lane_table.size / warp->lane_stride, WARP_LANES) : 0;
+    }
+    size_t count = howmany(lanes, parts), size = count * sizeof *watch->samples.items;
+    if (size < HUGE_PAGE ||
+        !(watch->samples.items = heap_checked(aligned_alloc(HUGE_PAGE, roundup(size, HUGE_PAGE)))))
+        return;
+    watch->samples.capacity = count;
+    madvise(watch->samples.items, size, MADV_HUGEPAGE);
+}
+
 static bool take_stretch(struct watching *watching, const struct selection *selection)
 {
     failure *error = selection_visit_lanes(watching->probe->program->core, selection, take_sample, watching);
@@ -224,6 +241,7 @@ static void help(struct core *core, const struct watching *main, struct stretch 
     struct watch watch = {0};
     struct watching watching = {&watch, &probe, main->format, .is_helping = true};
     selection.condition = selection.condition ? &condition : NULL;
+    make_room(&watch, core, selection.parts);
     failure *error = program_from_core(&program, core);
     stretch->is_taken = !error && take_stretch(&watching, &selection);
     stretch->watch = watch;
@@ -292,6 +310,8 @@ static void take_all(struct watching *watching, const struct selection *selectio
         sharing.stretches[i].selection.part = i;
         sharing.stretches[i].selection.parts = parts;
     }
+    if (!selection_is_narrowed(selection))
+        make_room(watching->watch, core, 1);
     core_in_parallel(core, parts, take_part, &sharing);
     for (struct stretch *stretch = sharing.stretches + 1; stretch < sharing.stretches + parts; stretch++) {
         if (!heap_ran_out() && stretch->is_taken)
