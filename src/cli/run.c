@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "json/inspect.h"
 #include "launch/annotate.h"
 #include "launch/job.h"
 #include "view/inspect.h"
@@ -7,7 +8,6 @@
 
 #ifdef HAVE_COLLECTOR
 #include "collector_process/lifecycle.h"
-#include "json/inspect.h"
 #endif
 
 enum { SMALLEST_CORE = 256 << 10 };
