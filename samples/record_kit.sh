@@ -19,9 +19,9 @@ staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
 mkdir -p "$staging/command" "$kit"
 cp "$tool" "$recorder" "$staging/command"
-# The C library stays the machine's own, which its driver was built for. libdw is loaded only when it is needed, so ldd
-# has to be told of it.
-LD_PRELOAD=libdw.so.1 ldd "$tool" | while read -r name _ path _; do
+# The C library stays the machine's own, which its driver was built for. libdw and libunwind are loaded only when they
+# are needed, so ldd has to be told of them.
+LD_PRELOAD=libdw.so.1:libunwind.so.8 ldd "$tool" | while read -r name _ path _; do
     [[ $name =~ ^lib(c|m|dl|rt|pthread)\.so || $path != /* ]] || cp "$path" "$staging/command/$name"
 done
 # Unlike LD_LIBRARY_PATH, this does not reach the programs that we start.

@@ -131,7 +131,12 @@ def test_a_visit_that_is_cut_short_keeps_what_it_has(machine, tmp_path, how):
 
 
 def test_the_clock_ends_the_visit_and_says_what_is_left(machine, tmp_path):
-    summary, _ = visit(machine, tmp_path, "frameworks", "jobs", status=1, RECORD_SECONDS="8", MISHAP="exec sleep 999")
+    """However long the build took, the shell's clock has four seconds left when the first stage begins."""
+    (tmp_path / "clock").write_text("""unset BASH_ENV; set -T
+        trap '[ "${FUNCNAME-}" != stage_frameworks ] || SECONDS=$((SECONDS > 2996 ? SECONDS : 2996))' DEBUG""")
+    summary, _ = visit(machine, tmp_path, "frameworks", "jobs", status=1, RECORD_SECONDS="3000",
+                       BASH_ENV=tmp_path / "clock", MISHAP="exec sleep 999")
+    assert "torch_index: FAILED: out of time" in summary
     assert "run again with: frameworks jobs\n" in summary and "run-ranks" not in summary
 
 

@@ -152,7 +152,9 @@ def atomic(op):
     """Floats are added as integers. CAST, which only says whether it stored, always does."""
     [operand], size = memory_operands(op), size_of(op)
     at, words = op.operands.index(operand), max(size // 4, 1)
-    function = next(ATOMICS[modifier] for modifier in op.modifiers if modifier in ATOMICS)
+    function = next((ATOMICS[modifier] for modifier in op.modifiers if modifier in ATOMICS), None)
+    if not function:
+        raise Unknown(".".join([op.name, *op.modifiers]))
     extend = (lambda value: signed(value, 8 * size)) if op.has("S32", "S64") else int
     data = [registers_from(one, words) for one in op.operands[at + 1:]]
     op.writes(*reversed(op.operands[:at]), words=words)
