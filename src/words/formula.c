@@ -130,10 +130,10 @@ void add_formula(struct text *text, const struct formula *formula)
     const struct product *last = &formula->products[formula->count - 1];
     int64_t constant = last->factor_count ? 0 : last->coefficient;
     size = varying > 1 && size > LARGEST_ELEMENT && size % LARGEST_ELEMENT == 0 ? LARGEST_ELEMENT : size;
-    bool is_inside = varying && magnitude(constant) % size == 0,
+    bool is_inside = size && magnitude(constant) % size == 0,
          is_enclosed = size > 1 && varying + (constant && is_inside) > 1;
     text_add(text, formula->base->name);
-    if (varying) {
+    if (size) {
         text_printf(text, size > 1 ? " + %" PRIu64 " * %s" : " + ", size, is_enclosed ? "(" : "");
         add_products(text, formula, size, size > 1 && !is_enclosed ? SETTING_PRODUCT : SETTING_SUM);
         text_add(text, is_enclosed ? ")" : "");

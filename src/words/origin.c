@@ -97,7 +97,7 @@ static void end_line(struct notes *notes)
 static void note_inputs(struct notes *notes, const struct input_list *inputs, const struct input *skipped)
 {
     for (size_t i = 0; i < 2 * inputs->count; i++) {
-        const struct input *input = inputs->items[i % inputs->count];
+        const struct input *input = inputs->items[i < inputs->count ? i : i - inputs->count];
         if (input == skipped || input_has_history(input) != (i < inputs->count))
             continue;
         text_add(&notes->line, notes->line.length ? ", " : "");

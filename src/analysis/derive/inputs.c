@@ -179,13 +179,12 @@ static const struct input *input_of(struct exposition *exposition, const struct 
         input->place = program_place_in(exposition->program, word->birth.scene->place->binary,
                                         word->birth.scene->flow.graph->code.address +
                                             (uint64_t)word->birth.number * INSTRUCTION_SIZE);
-    if (atom->role != ATOM_PLAIN)
-        describe_other(input, atom, word);
-    else if (term->kind == TERM_SPECIAL)
+    bool is_plain = atom->role == ATOM_PLAIN;
+    if (is_plain && term->kind == TERM_SPECIAL)
         describe_special(exposition, input, term->detail);
-    else if (term->kind == TERM_BANK || term_is_pair_of(term, TERM_BANK))
+    else if (is_plain && (term->kind == TERM_BANK || term_is_pair_of(term, TERM_BANK)))
         describe_bank(exposition, input, word->detail);
-    else if (term->kind == TERM_LOADED || term_is_pair_of(term, TERM_LOADED))
+    else if (is_plain && (term->kind == TERM_LOADED || term_is_pair_of(term, TERM_LOADED)))
         describe_load(exposition, input, word);
     else
         describe_other(input, atom, word);

@@ -50,7 +50,7 @@ static struct memo *memo_for(const struct scene *scene, enum memo_kind kind, uin
             return memo;
         if (memo->key)
             continue;
-        if (slicer->memo_count++ >= MEMO_SIZE / 4 * 3)
+        if (slicer->memo_count++ >= (size_t)MEMO_SIZE / 4 * 3)
             return NULL;
         memo->key = key + 1;
         return memo;
@@ -82,6 +82,13 @@ static struct term *give_up(struct scene *scene, struct position position, uint3
     model.is_from_stack = true;
     scene->slicer->gave_up = true;
     return term_intern(&scene->slicer->terms, &model);
+}
+
+// The nearest steps are taken in any case, so that an index with a long history does not hide its base.
+static bool has_room(const struct slicer *slicer, size_t until)
+{
+    enum { NEAR = 4 };
+    return slicer->terms.count < (slicer->depth <= NEAR ? MOST_TERMS - SPARE_TERMS : until);
 }
 
 // A predicate that the launch decides becomes a constant, so that what it rules out is never sliced.
@@ -447,8 +454,7 @@ static struct term *join_value(struct scene *scene, uint32_t node, uint32_t slot
 {
     const struct flow_node *join = &scene->flow.nodes[node];
     uint32_t entries = 0;
-    bool is_regular =
-        join->source_count <= MOST_WAYS && scene->slicer->terms.count < scene->slicer->joins_until;
+    bool is_regular = join->source_count <= MOST_WAYS && has_room(scene->slicer, scene->slicer->joins_until);
     for (uint32_t i = 0; is_regular && i < join->source_count; i++) {
         entries += join->sources[i] < node;
         is_regular = join->sources[i] < node || flow_dominates(&scene->flow, node, join->sources[i]);
@@ -505,7 +511,7 @@ static struct term *written_in_node(struct scene *scene, struct position positio
         if (is_stack ? slicer->terms.count >= slicer->joins_until : !memo)
             return give_up(scene, position, slot);
         // It still has one name, wherever it is met.
-        if (memo && !memo->term && slicer->terms.count >= slicer->results_until)
+        if (memo && !memo->term && !has_room(slicer, slicer->results_until))
             memo->term = give_up(scene, (struct position){position.node, end + 1}, slot);
         struct term *value = memo && memo->term ? memo->term : lift_writer(scene, writer, slot);
         if (memo && !memo->term)

@@ -51,7 +51,7 @@ static unsigned low_zeros(struct bits bits)
 struct bits bits_divide(struct bits product, uint64_t factor)
 {
     unsigned known = low_bits_known(product), shift = factor ? (unsigned)__builtin_ctzll(factor) : 64;
-    if (known <= shift)
+    if (shift == 64 || known <= shift)
         return (struct bits){0};
     uint64_t odd = factor >> shift, inverse = odd, mask = width_mask(known - shift);
     // Each step doubles the number of right bits.

@@ -56,7 +56,7 @@ static uint64_t special_value(const struct lane *lane, uint64_t number)
 // Bank 4 holds the addresses of variables, which a loaded image has too if the driver patched it.
 static bool read_address_bank(const struct image *image, uint64_t address, uint64_t *value)
 {
-    struct cursor cursor = cursor_at(image_data(image, ".nv.constant4"), (uint32_t)address / 8 * 8);
+    struct cursor cursor = cursor_at(image_data(image, ".nv.constant4"), (uint32_t)address & ~7U);
     uint64_t pointer = cursor_u64(&cursor);
     *value = pointer >> address % 8 * 8;
     return address >> 32 == 4 && address % 4 == 0 && image_object_at(image, pointer);

@@ -82,7 +82,7 @@ static uint64_t reverse_bits(uint64_t word)
 
 static uint64_t compute(const struct term *term, uint64_t a, uint64_t b, uint64_t c)
 {
-    unsigned width = term->operands[0]->width;
+    unsigned width = term->operands[0] ? term->operands[0]->width : term->width;
     switch (term->kind) {
     case TERM_ADD:
         return a + b;
