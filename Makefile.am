@@ -97,7 +97,7 @@ packages-aarch64: cudbg-core.1
 
 # These need more tools; see docs/testing.md.
 .PHONY: check-aarch64 check-install check-browser check-editor check-slurm check-peers check-corpus check-release \
-	bench stage fuzz
+	bench stage picture fuzz
 check-peers: all
 	$(pytest) $(srcdir)/tests/peers $(PYTEST_FLAGS)
 check-corpus: all
@@ -108,6 +108,8 @@ check-slurm: all
 	$(python_run) -m pytest $(srcdir)/tests/slurm $(PYTEST_FLAGS)
 check-browser: all
 	$(python_run) -m pytest $(srcdir)/tests/browser $(PYTEST_FLAGS)
+picture: all
+	$(python_run) -m browser.picture
 check-editor: all
 	$(python_run) -m pytest $(srcdir)/tests/editor $(PYTEST_FLAGS)
 check-aarch64: all packages-aarch64

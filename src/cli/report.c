@@ -3,7 +3,9 @@
 #include "cli/gather.h"
 #include "launch/nvdisasm.h"
 #include "page/core.h"
+#include "page/members.h"
 #include "triage/json.h"
+#include "triage/record.h"
 #include "view/outcomes.h"
 #include "view/progress.h"
 #include "json/outcomes.h"
@@ -11,7 +13,7 @@
 #include <ctype.h>
 #include <sys/stat.h>
 
-enum { PAGE_BUDGET = 9 << 20, MOST_EXAMPLES = 12, LONGEST_SIDE = 1 << 20 };
+enum { PAGE_BUDGET = 9 << 20, LEAST_ROOM = 1 << 19, LONGEST_SIDE = 1 << 20 };
 
 // "640x480x3", "640x480" or "4096"
 static bool parse_shape(const char *text, uint64_t shape[3])
@@ -52,13 +54,9 @@ static failure *make_plan(struct request *request, struct page_plan *plan)
     const struct options *options = &request->options;
     struct buffer_request *buffers =
         ARENA_NEW(&request->scratch, struct buffer_request, options->buffers.count);
-    *plan = (struct page_plan){options->watches.items,
-                               options->watches.count,
-                               buffers,
-                               options->buffers.count,
-                               PAGE_BUDGET,
-                               false,
-                               nvdisasm_run};
+    *plan = (struct page_plan){
+        options->watches.items,     options->watches.count, buffers, options->buffers.count, PAGE_BUDGET,
+        .disassemble = nvdisasm_run};
     failure *error = buffers ? NULL : fail_memory();
     for (size_t i = 0; buffers && !error && i < options->buffers.count; i++)
         error = parse_buffer(options->buffers.items[i], &request->scratch, &buffers[i]);
@@ -74,9 +72,9 @@ static failure *check(struct request *request)
     return error ? error : make_plan(request, &plan);
 }
 
-static failure *add_example(struct request *request, struct html *html, size_t number,
-                            const struct core_record *record, const struct page_plan *plan,
-                            sentence_list *left_out)
+static failure *add_member(struct request *request, struct html *html, size_t number,
+                           const struct core_record *record, const struct page_plan *plan,
+                           sentence_list *left_out)
 {
     struct session *session = heap_alloc(1, sizeof *session);
     if (!session)
@@ -88,6 +86,8 @@ static failure *add_example(struct request *request, struct html *html, size_t n
     if (!error)
         error = page_add_core(html, session, number, basename(record->entry ? record->entry : record->path),
                               plan, left_out);
+    if (plan->is_brief) // its own view says it, and the command sums these up
+        left_out->count = first;
     for (size_t i = first; i < left_out->count; i++)
         left_out->items[i] = arena_printf(&request->scratch, "%s: %s", record->path, left_out->items[i]);
     session_close(session);
@@ -98,19 +98,30 @@ static failure *add_example(struct request *request, struct html *html, size_t n
 static failure *add_triage(struct request *request, struct html *html, const struct triage *triage,
                            struct page_plan plan, sentence_list *left_out)
 {
-    size_t count = MIN(triage->buckets.count, (size_t)MOST_EXAMPLES);
-    triage_json(html_begin_document(html, NULL), triage);
+    struct page_members members = page_choose_members(triage);
+    struct document *document = html_begin_document(html, NULL);
+    triage_json(document, triage);
+    document_begin_list(document, "members");
+    for (size_t i = 0; i < members.list.count; i++)
+        document_add_item(document, member_record(members.list.items[i]));
     html_end_document(html, 0, "triage");
-    plan.budget /= MAX(count, 1);
     plan.is_lenient = true;
-    for (size_t i = 0; i < count; i++) {
-        show_counted_progress("examples", i, count);
+    size_t count = 0;
+    for (; count < members.list.count && (!count || html->size + LEAST_ROOM < PAGE_BUDGET); count++) {
+        show_counted_progress("cores", count, members.list.count);
+        plan.is_brief = count >= members.leading;
+        plan.budget = page_member_budget(
+            &members, count, MAX(PAGE_BUDGET - MIN(html->size, (size_t)PAGE_BUDGET), (size_t)LEAST_ROOM));
         damage_absorb(&request->session.damage,
-                      add_example(request, html, i, triage->buckets.items[i].example, &plan, left_out));
+                      add_member(request, html, count, members.list.items[count], &plan, left_out));
     }
-    if (count < triage->buckets.count)
-        ARRAY_ADD(left_out, arena_printf(&request->scratch, "Only the %d largest buckets have their example.",
-                                         MOST_EXAMPLES));
+    if (count > members.leading)
+        ARRAY_ADD(left_out,
+                  "Cores other than suspects and examples have registers and variables for fewer threads.");
+    if (count < members.total)
+        ARRAY_ADD(left_out, arena_printf(&request->scratch, "The page has %zu of %s.", count,
+                                         counted(members.total, "core").text));
+    free(members.list.items);
     return NULL;
 }
 
@@ -173,7 +184,7 @@ const struct command report_command = {
     .operands = "PATH... -o FILE.html",
     .summary = "a page to click through, for one core or a folder",
     .details = "Write one self-contained page that opens offline. For several cores it has the triage, and "
-               "an\nexample of each bucket.",
+               "the\ncores themselves, suspects first.",
     .options = {TAKES(OUTPUT_FILE), TAKES(FORCE), TAKES(WATCH), TAKES(BUFFER), TAKES_MANY_CORES,
                 TAKES_OPENING},
     .input = READS_NOTHING,

@@ -61,8 +61,9 @@ static const char **disassemble(struct core_page *page, const struct place *plac
 {
     struct code code = place_code(place);
     code = (struct code){{code.bytes.bytes + place->function->offset, count * INSTRUCTION_SIZE}, 0, code.sm};
-    const char **texts =
-        page->plan->disassemble ? ARENA_NEW(&page->program->arena, const char *, count) : NULL;
+    const char **texts = page->plan->disassemble && !page->plan->is_brief
+                             ? ARENA_NEW(&page->program->arena, const char *, count)
+                             : NULL;
     failure *error = texts ? page->plan->disassemble(&code, &page->program->arena, texts) : NULL;
     texts = error ? NULL : texts;
     failure_free(error);
@@ -117,6 +118,8 @@ void page_add_code(struct core_page *page)
                  frame->place->function ? json_count(frame->place->pc - frame->place->function->address)
                                         : NULL);
         json_set(record, "inlined", json_flag(frame->site->inlined));
+        json_set(record, "has_scope", json_flag(frame->site->scope != NULL));
+        json_set(record, "left_out", json_flag(i >= MOST_EXCERPTS));
         json_set(record, "source", i < MOST_EXCERPTS ? add_source(page, &files, *frame->site) : NULL);
         json_set(record, "code", i < MOST_EXCERPTS ? add_instructions(page, &functions, frame->place) : NULL);
         document_add_item(document, record);

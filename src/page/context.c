@@ -24,17 +24,21 @@ bool page_has_room(struct core_page *page, size_t percent)
     return html_size(page->html) - page->start < page->plan->budget / 100 * percent;
 }
 
-json *page_frame_numbers(struct core_page *page, struct frames frames)
+size_t page_frame_number(struct core_page *page, const struct frame *frame)
 {
-    json *list = json_list();
-    for (size_t i = 0; i < frames.count; i++) {
-        uintptr_t key[] = {(uintptr_t)frames.items[i].place, (uintptr_t)frames.items[i].site};
-        size_t *number = map_get(&page->frame_numbers, key, sizeof key);
-        if (!number && (number = map_put_new(&page->frame_numbers, key, sizeof key, sizeof *number))) {
-            *number = page->frames.count;
-            ARRAY_ADD(&page->frames, ((struct frame){frames.items[i].place, frames.items[i].site}));
-        }
-        json_append(list, number ? json_count(*number) : NULL);
+    uintptr_t key[] = {(uintptr_t)frame->place, (uintptr_t)frame->site};
+    size_t *number = map_get(&page->frame_numbers, key, sizeof key);
+    if (!number && (number = map_put_new(&page->frame_numbers, key, sizeof key, sizeof *number))) {
+        *number = page->frames.count;
+        ARRAY_ADD(&page->frames, ((struct frame){frame->place, frame->site}));
     }
-    return list;
+    return number ? *number : 0;
+}
+
+struct output *page_begin_capture(struct core_page *page, struct capture *capture)
+{
+    struct output *output = capture_begin(capture, page->program, &page->session->sources);
+    if (output)
+        output->screen.colour = output->screen.is_tagged = true;
+    return output;
 }

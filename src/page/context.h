@@ -6,6 +6,7 @@
 #include "page/html.h"
 #include "page/plan.h"
 #include "session/session.h"
+#include "view/capture.h"
 
 struct core_page {
     struct html *html;
@@ -25,6 +26,8 @@ void page_leave_out(struct core_page *page, const char *format, ...) PRINTF_LIKE
 failure *page_forgive(struct core_page *page, const char *option, const char *value, failure *error);
 // Whether the core has used less than so many hundredths of its budget.
 bool page_has_room(struct core_page *page, size_t percent);
-json *page_frame_numbers(struct core_page *page, struct frames frames);
+size_t page_frame_number(struct core_page *page, const struct frame *frame);
+// As capture_begin, for text that web/report.js lays out.
+struct output *page_begin_capture(struct core_page *page, struct capture *capture);
 
 #endif

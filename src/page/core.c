@@ -2,15 +2,10 @@
 
 #include "page/parts.h"
 #include "session/answer.h"
-#include "view/inspect.h"
-#include "json/inspect.h"
 #include "json/listings.h"
 
-static void add_views(struct core_page *page)
+static void add_inventory(struct core_page *page)
 {
-    html_begin_document(page->html, page->program);
-    inspect_json(page->document, &page->diagnosis);
-    html_end_document(page->html, page->number, "inspect");
     html_begin_document(page->html, page->program);
     devices_json(page->document);
     kernels_json(page->document);
@@ -20,11 +15,8 @@ static void add_views(struct core_page *page)
 static void add_about(struct core_page *page, const char *name, size_t first_sentence)
 {
     struct document *document = page->document;
-    char *text = inspect_as_string(&page->diagnosis, &page->session->sources);
     html_begin_document(page->html, page->program);
     document_add(document, "name", json_text(name));
-    document_add(document, "text", json_text(text));
-    free(text);
     answer_add_warnings(page->session, document);
     document_begin_list(document, "left_out");
     for (size_t i = first_sentence; i < page->left_out->count; i++)
@@ -41,14 +33,17 @@ failure *page_add_core(struct html *html, struct session *session, size_t number
     failure *error = session_diagnose(session, &page.diagnosis);
     if (!error) {
         page_add_host(&page);
-        add_views(&page);
+        page_add_verdict(&page);
+        add_inventory(&page);
         error = page_add_buffers(&page);
     }
     if (!error) {
         page_add_layout(&page);
         page_add_code(&page);
-        error = page_add_details(&page);
+        error = page_add_grid_watches(&page);
     }
+    if (!error)
+        error = page_add_details(&page);
     if (!error)
         add_about(&page, name, first_sentence);
     diagnosis_free(&page.diagnosis);

@@ -32,8 +32,10 @@ static json *value_record(const char *value, enum availability state, bool is_un
     return record;
 }
 
-static void name_variables(struct detailing *detailing, const struct frame *frame, const char *number)
+static void name_variables(struct detailing *detailing, const struct frame *frame)
 {
+    char number[sizeof "18446744073709551615"];
+    snprintf(number, sizeof number, "%zu", page_frame_number(detailing->page, frame));
     if (!frame->variable_count || json_object_object_get(detailing->names, number))
         return;
     json *list = json_list();
@@ -56,17 +58,16 @@ static json *variables_record(struct detailing *detailing, const struct lane *la
     struct frames frames = frames_of_lane(program, &arena, lane);
     frames.count = MIN(frames.count, (size_t)DETAILED_FRAMES);
     frames_read_variables(program, lane, frames, 0, frames.count);
-    json *numbers = page_frame_numbers(detailing->page, frames), *list = json_list();
-    for (size_t i = 0; numbers && i < frames.count; i++) {
+    json *list = json_list();
+    for (size_t i = 0; i < frames.count; i++) {
         const struct frame *frame = &frames.items[i];
         json *values = json_list();
-        name_variables(detailing, frame, json_spelling(json_object_array_get_idx(numbers, i)));
+        name_variables(detailing, frame);
         for (size_t j = 0; j < frame->variable_count; j++)
             json_append(values, value_record(frame->variables[j].value, frame->variables[j].state,
                                              frame->variables[j].is_uncertain));
         json_append(list, values);
     }
-    json_object_put(numbers);
     arena_free(&arena);
     return list;
 }
@@ -162,7 +163,9 @@ static void choose_threads(struct detailing *detailing)
             add_block(detailing, cohorts[i].first.warp->block);
     for (size_t i = 0; i < diagnosis->groups.count; i++)
         add_block(detailing, diagnosis->groups.items[i]->first.warp->block);
-    for (size_t i = 0; diagnosis->census.threads <= SMALL_CORE && i < core->blocks.count; i++)
+    for (size_t i = 0; diagnosis->census.threads <= SMALL_CORE && !detailing->page->plan->is_brief &&
+                       i < core->blocks.count;
+         i++)
         add_block(detailing, &core->blocks.items[i]);
 }
 
@@ -196,15 +199,10 @@ failure *page_add_details(struct core_page *page)
                                   ARENA_NEW(arena, uint32_t, page->program->core->warps.count)};
     if (!detailing.probes || !detailing.lanes_done)
         return fail_memory();
-    failure *error = NULL;
-    for (size_t i = 0; !error && i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         detailing.probes[i] = (struct probe){page->program, page->plan->watches[i]};
-        error =
-            page_forgive(page, "--watch", page->plan->watches[i], probe_check(&detailing.probes[i], false));
-    }
-    if (!error)
-        write_details(&detailing);
+    write_details(&detailing);
     for (size_t i = 0; i < count; i++)
         probe_free(&detailing.probes[i]);
-    return error;
+    return NULL;
 }

@@ -8,9 +8,10 @@
 EMBED(page_body, WEB("body.html"));
 EMBED(page_styles, WEB("styles.css"));
 EMBED(page_script,
-      WEB("elements.js") WEB("core.js") WEB("verdict.js") WEB("explorer.js") WEB("map.js") WEB("selectors.js")
-          WEB("thread.js") WEB("watch.js") WEB("addresses.js") WEB("buffers.js") WEB("statistics.js")
-              WEB("calls.js") WEB("triage.js") WEB("main.js"));
+      WEB("elements.js") WEB("keyboard.js") WEB("route.js") WEB("scenes.js") WEB("core.js") WEB("report.js")
+          WEB("listings.js") WEB("verdict.js") WEB("explorer.js") WEB("map.js") WEB("selectors.js")
+              WEB("thread.js") WEB("watch.js") WEB("addresses.js") WEB("buffers.js") WEB("statistics.js")
+                  WEB("calls.js") WEB("triage.js") WEB("main.js"));
 
 static void add(struct html *html, const char *markup)
 {

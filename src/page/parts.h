@@ -5,9 +5,11 @@
 #include "page/context.h"
 
 failure *page_add_buffers(struct core_page *page);
+void page_add_verdict(struct core_page *page);
 void page_add_host(struct core_page *page);
 void page_add_layout(struct core_page *page);
 void page_add_code(struct core_page *page);
+failure *page_add_grid_watches(struct core_page *page);
 failure *page_add_details(struct core_page *page);
 
 #endif

@@ -19,6 +19,7 @@ struct page_plan {
     size_t buffer_count;
     size_t budget;   // in bytes, for this core
     bool is_lenient; // a watch or a buffer that fails is only left out
+    bool is_brief;   // one of many cores: it gets nothing that takes long and was not asked for
     // As nvdisasm_run; may be NULL.
     failure *(*disassemble)(const struct code *code, struct arena *arena, const char **texts);
 };

@@ -1,10 +1,42 @@
 // The address map, with the bad access drawn on it.
 
-/** The lane of an access that the findings are about. @param {Json} access @returns {Json | undefined} */
-function badLane(access, focusLane = -1) {
-  /** @type {Json[]} */
-  const lanes = access.lanes.filter((/** @type {Json} */ lane) => lane.address);
-  return lanes.find((lane) => lane.lane === focusLane) ?? lanes.find((lane) => lane.flaws.length) ?? lanes[0];
+/** The lane that the findings are about. @param {Json | undefined} fault @returns {Json | undefined} */
+function blamedLane(fault) {
+  return fault?.access?.lanes.find((/** @type {Json} */ lane) => lane.address && lane.lane === fault.access.lane);
+}
+
+/** Each lane's address, in the warp that the report shows. @param {Core} core @param {Json | undefined} fault @param {string} id */
+function lanesView(core, fault, id) {
+  if (!fault || !blamedLane(fault)) return null;
+  const { access, focus } = fault;
+  /** @param {Json} lane */
+  function cell(lane) {
+    const thread = core.find({ ...focus, lane: lane.lane });
+    const flaws = [
+      ...lane.flaws.map((/** @type {string} */ flaw) => flaw.replaceAll('_', ' ')),
+      ...(lane.odd ? ['out of line'] : []),
+    ];
+    return make(
+      'button',
+      {
+        class: `row mono ${lane.flaws.length || lane.lane === access.lane ? 'raised' : ''}`,
+        'aria-current': Boolean(thread && isSameThread(thread, core.focus)),
+        onclick: () => (router.route.tab === 'memory' ? core.visit(thread) : core.choose(thread)),
+      },
+      make('span', { class: 'faint lane' }, lane.lane),
+      ` ${lane.address}`,
+      lane.cluster_rank !== null && ` in rank ${lane.cluster_rank}`,
+      flaws.length > 0 && make('span', { class: 'alarm' }, ` ${flaws.join(', ')}`),
+    );
+  }
+  return card(
+    `Address of each lane, in SM ${focus.sm} warp ${focus.warp}`,
+    id,
+    roving(make('div', { class: 'lanes' }, access.lanes.map(cell))),
+    remark(
+      `From ${access.expression} (${access.confidence}: ${access.reason}).${access.lanes_uncertain ? ' Some of these lanes may have skipped the access.' : ''}`,
+    ),
+  );
 }
 
 /** Both are percentages of the track. @param {number} length @param {number | null} mark */
@@ -22,7 +54,7 @@ function eventLine(verb, event) {
   return (
     event &&
     disclosure(
-      `${verb} by ${event.runtime_function ?? event.function}${event.site ? ` in ${frameText(event.site)}` : ''}`,
+      `${verb} by ${event.runtime_function ?? event.function}${event.site ? ` in ${hostFrameText(event.site)}` : ''}`,
       () => hostStack(event.frames),
     )
   );
@@ -121,16 +153,14 @@ function globalRows(ranges, fault, lane) {
     });
 }
 
-/** @param {Core} core */
-function addressView(core) {
-  const host = core.read('host');
-  const [fault] = core.inspect.faults;
-  const lane = fault?.access && badLane(fault.access, fault.focus?.lane);
-  const isInWindow = lane && !['global', 'generic'].includes(lane.space);
+/** @param {Json} host @param {Json | undefined} fault */
+function addressCard(host, fault) {
+  const lane = blamedLane(fault);
+  const isInWindow = fault && lane && !['global', 'generic'].includes(lane.space);
   const headings = ['Address', 'Size', '', 'What'];
   const rows = globalRows(host.ranges, fault, isInWindow ? undefined : lane);
   const list = rows.length > 0 && table(headings, rows);
-  queueMicrotask(() => list && list.scrollTo(0, (rows.find((one) => one.className)?.offsetTop ?? 0) - 200));
+  queueMicrotask(() => list && bringIntoBox(list, list.querySelector('.raised')));
   return card(
     'Address map',
     'addresses',
@@ -144,4 +174,23 @@ function addressView(core) {
           : 'This core has no bounds of allocations; cudbg-core run records them.',
     ),
   );
+}
+
+/** For the fault of the thread in focus, or else the first. @param {Core} core */
+function addressView(core) {
+  const host = core.read('host');
+  const view = make('div');
+  function show() {
+    const number = Math.max(core.focus?.cohort.fault ?? 0, 0);
+    const fault = core.faults[number];
+    fill(
+      view,
+      core.faults.length > 1 && make('p', { class: 'card alarm' }, `${core.faultSign(number)} ${fault.summary}`),
+      addressCard(host, fault),
+      lanesView(core, fault, 'memory-lanes'),
+    );
+  }
+  if (core.focus) core.follow(view, show);
+  else show();
+  return view;
 }

@@ -74,12 +74,9 @@ function imageView(buffer, values) {
     isGray: false,
   };
   let picture = paintBuffer(buffer, values, look);
-  const view = { zoom: 1, turns: 0, x: 0, y: 0, dragged: 0, pixel: [-1, -1] };
-  const readout = make(
-    'p',
-    { class: 'mono readout', 'aria-live': 'polite' },
-    'Click a pixel, or use the arrow keys; drag, or hold Shift, to pan.',
-  );
+  const view = { zoom: 1, turns: 0, x: 0, y: 0, dragged: 0, pixel: -1 };
+  const readout = make('p', { class: 'mono readout', 'aria-live': 'polite' });
+  const chosen = () => [view.pixel % look.width, Math.floor(view.pixel / look.width)];
   const canvas = make('canvas', {
     class: 'viewport',
     tabindex: 0,
@@ -103,7 +100,15 @@ function imageView(buffer, values) {
     context.drawImage(picture, 0, 0);
     context.lineWidth = 2 / Math.hypot(placing.a, placing.b);
     context.strokeStyle = FAULT_COLOUR;
-    if (view.pixel[0] >= 0) context.strokeRect(view.pixel[0], view.pixel[1], 1, 1);
+    const [x, y] = chosen();
+    if (view.pixel >= 0) context.strokeRect(x, y, 1, 1);
+    const first = view.pixel * buffer.channels;
+    const parts = values.slice(first, first + buffer.channels).map((value) => elementText(buffer, value));
+    const words =
+      view.pixel < 0
+        ? 'Click a pixel, or use the arrow keys; drag, or hold Shift, to pan.'
+        : `x ${x}, y ${y}, element ${first}: ${parts.join(', ')}`;
+    if (readout.textContent !== words) fill(readout, words);
   }
 
   /** @param {Partial<Look>} change */
@@ -112,18 +117,10 @@ function imageView(buffer, values) {
     draw();
   }
 
-  /** @param {number} x @param {number} y */
-  function pick(x, y) {
-    const first = (y * look.width + x) * buffer.channels;
-    if (x < 0 || y < 0 || x >= look.width || first >= buffer.count) return;
-    fill(
-      readout,
-      `x ${x}, y ${y}, element ${first}: ${values
-        .slice(first, first + buffer.channels)
-        .map((value) => elementText(buffer, value))
-        .join(', ')}`,
-    );
-    draw({ pixel: [x, y] });
+  /** Outside the picture, the choice is `otherwise`. @param {number} x @param {number} y @param {number} otherwise */
+  function pick(x, y, otherwise) {
+    const pixel = y * look.width + x;
+    draw({ pixel: x < 0 || y < 0 || x >= look.width || pixel * buffer.channels >= buffer.count ? otherwise : pixel });
   }
 
   /** @param {number} factor */
@@ -144,7 +141,7 @@ function imageView(buffer, values) {
     const point = matrix()
       .inverse()
       .transformPoint({ x: event.offsetX * scale(), y: event.offsetY * scale() });
-    if (view.dragged < 4) pick(Math.floor(point.x), Math.floor(point.y));
+    if (view.dragged < 4) pick(Math.floor(point.x), Math.floor(point.y), -1);
   };
   canvas.addEventListener(
     'wheel',
@@ -160,8 +157,8 @@ function imageView(buffer, values) {
     event.preventDefault();
     const step = new DOMMatrix().rotate(-90 * view.turns).transformPoint({ x: arrow[0], y: arrow[1] });
     if (event.shiftKey) draw({ x: view.x - 40 * arrow[0], y: view.y - 40 * arrow[1] });
-    else if (view.pixel[0] < 0) pick(0, 0);
-    else pick(view.pixel[0] + Math.round(step.x), view.pixel[1] + Math.round(step.y));
+    else if (view.pixel < 0) pick(0, 0, -1);
+    else pick(chosen()[0] + Math.round(step.x), chosen()[1] + Math.round(step.y), view.pixel);
   };
   /** @param {string} label @param {() => void} onclick */
   const button = (label, onclick) => make('button', { onclick }, label);
@@ -177,8 +174,10 @@ function imageView(buffer, values) {
     type: 'number',
     min: 1,
     value: look.width,
-    onchange: () =>
-      repaint({ width: Math.min(Math.max(Math.floor(Number(columns.value)), Math.ceil(buffer.count / 16384)), 16384) }),
+    onchange() {
+      repaint({ width: Math.min(Math.max(Math.floor(Number(columns.value)), Math.ceil(buffer.count / 16384)), 16384) });
+      columns.value = String(look.width);
+    },
   });
   draw();
   return make(
@@ -206,9 +205,22 @@ function imageView(buffer, values) {
   );
 }
 
+/** By the array's own dimensions, if it has several. @param {Json} buffer @param {number} element */
+function indexText(buffer, element) {
+  /** @type {number[]} */
+  const shape = buffer.shape ?? [];
+  /** @param {number} axis */
+  const stride = (axis) => shape.slice(axis + 1).reduce((product, extent) => product * extent, 1);
+  return shape.length > 1
+    ? `[${shape.map((extent, axis) => Math.floor(element / stride(axis)) % extent).join(', ')}]`
+    : element;
+}
+
 /** @param {Json} buffer @param {ReturnType<typeof decodeBuffer>} values */
 function numbersView(buffer, values) {
-  const [columns, pageSize] = [8, 1024];
+  const rowLength = buffer.shape?.length > 1 ? buffer.shape.at(-1) : buffer.width * buffer.channels;
+  const columns = rowLength > 0 && rowLength <= 64 ? rowLength : 8;
+  const pageSize = columns * Math.floor(1024 / columns);
   const rows = make('div');
   const start = make('input', {
     type: 'number',
@@ -229,8 +241,12 @@ function numbersView(buffer, values) {
       table(
         ['Element', ...Array.from({ length: columns }, (_, i) => `+${i}`)],
         starts.map((at) =>
-          row([at, ...values.slice(at, at + columns).map((value) => code(elementText(buffer, value)))]),
+          row([
+            indexText(buffer, at),
+            ...values.slice(at, at + columns).map((value) => code(elementText(buffer, value))),
+          ]),
         ),
+        'numbers',
       ),
     );
   }
@@ -256,12 +272,16 @@ function bufferViews(core) {
       ),
     ];
   return buffers.map((buffer, i) => {
+    if (buffer.problem)
+      return card('Buffer', `buffer-${i}`, code(buffer.name), make('p', { class: 'alarm' }, buffer.problem));
     const values = decodeBuffer(buffer);
     /** @type {[string, () => Child][]} */
     const views = [
       ['Numbers', () => numbersView(buffer, values)],
       ['Image', () => imageView(buffer, values)],
     ];
+    const faces = tabs(buffer.width ? views.reverse() : views, (index) => faces.show(index));
+    faces.show(0);
     return card(
       'Buffer',
       `buffer-${i}`,
@@ -270,8 +290,9 @@ function bufferViews(core) {
         {},
         code(buffer.name),
         `: ${counted(buffer.count, 'element')} of ${buffer.type ?? 'one byte'} at ${buffer.space} ${buffer.address}`,
+        buffer.shape?.length > 1 && `, as ${buffer.shape.join(' × ')}`,
       ),
-      tabs(buffer.width ? views.reverse() : views).element,
+      faces.element,
     );
   });
 }

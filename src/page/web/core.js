@@ -2,9 +2,9 @@
 
 /**
  * @typedef {Record<string, any>} Json A record of docs/json.md.
- * @typedef {{device: number, sm: number, grid: number, index: number[], kernel: Json, warps: Warp[]}} Block
- * @typedef {{lanes: number, stack: number, active: boolean, exception: number, group: number}} Cohort
- *   The group is -1 for lanes at fault.
+ * @typedef {{number: number, device: number, sm: number, grid: number, index: number[], kernel: Json, warps: Warp[]}} Block
+ * @typedef {{lanes: number, stack: number, active: boolean, fault: number, group: number, mark: number}} Cohort
+ *   The last three are -1 where there is none.
  * @typedef {{number: number, block: Block, slot: number, threads: number | number[][], cohorts: Cohort[]}} Warp
  * @typedef {{warp: Warp, lane: number, cohort: Cohort, index: number[]}} Thread
  */
@@ -13,6 +13,9 @@
 function readDocument(core, name) {
   return JSON.parse(document.getElementById(`data-${core}-${name}`)?.textContent ?? 'null');
 }
+
+/** @param {number} number */
+const hasCore = (number) => document.getElementById(`data-${number}-about`) !== null;
 
 /** @param {Warp} warp @returns {Thread[]} */
 function threadsOf(warp) {
@@ -37,8 +40,17 @@ function threadsOf(warp) {
 const compareIndices = (a, b) => a[2] - b[2] || a[1] - b[1] || a[0] - b[0];
 /** @param {Block} block */
 const threadsOfBlock = (block) => block.warps.flatMap(threadsOf).sort((a, b) => compareIndices(a.index, b.index));
+/** The numbers of the faults in them. @param {Warp[]} warps */
+const faultsIn = (warps) =>
+  [...new Set(warps.flatMap((warp) => warp.cohorts.map((cohort) => cohort.fault)))]
+    .filter((fault) => fault >= 0)
+    .sort((a, b) => a - b);
 /** @param {Warp} warp */
-const hasFault = (warp) => warp.cohorts.some((cohort) => cohort.group < 0);
+const hasFault = (warp) => warp.cohorts.some((cohort) => cohort.fault >= 0);
+/** As in the route. @param {Thread} thread */
+const keyOf = ({ warp, lane }) => `${warp.block.device}.${warp.block.sm}.${warp.slot}.${lane}`;
+/** @param {Json} id a thread record */
+const threadText = (id) => `block ${xyz(id.block)} thread ${xyz(id.thread)}`;
 /** @param {number} lanes */
 const laneCount = (lanes) => lanes.toString(2).replaceAll('0', '').length;
 /** @param {Thread} a @param {Thread | null} b */
@@ -47,21 +59,29 @@ const isSameThread = (a, b) => a.warp === b?.warp && a.lane === b.lane;
 /** Kernel arguments, each with a name. @param {Json[] | null | undefined} list @returns {Json[]} */
 const namedArguments = (list) => (list ?? []).map((one, i) => ({ ...one, name: one.name ?? `$arg${i}` }));
 
+/** Leads to the thread's stack, from any view. @param {Core} core @param {Child | Child[]} label @param {Thread} thread */
+function threadLink(core, label, thread) {
+  return routeLink(label, { core: router.route.core, thread: keyOf(thread) }, () => core.visit(thread));
+}
+
 class Core {
   /** @param {number} number */
   constructor(number) {
     /** @param {string} name @returns {Json} */
     this.read = (name) => readDocument(number, name);
     const [layout, inventory, details] = ['layout', 'inventory', 'details'].map(this.read);
-    this.inspect = this.read('inspect');
+    this.verdict = this.read('verdict');
     this.about = this.read('about');
     this.code = this.read('code');
+    /** @type {Json[]} */
+    this.faults = this.verdict.faults;
+    /** @type {Json[]} */
+    this.groups = this.verdict.groups;
     /** @type {Json[]} */
     this.devices = inventory.devices;
     /** @type {Json[]} */
     this.kernels = inventory.kernels;
-    /** @type {number[][]} */
-    this.stacks = layout.stacks;
+    this.scenes = new Scenes(layout, this.code.frames, this.faults);
     /** @type {string[]} */
     this.watches = details.watches;
     /** @type {Record<number, Json[] | undefined>} */
@@ -69,85 +89,120 @@ class Core {
     this.details = groupBy(/** @type {Json[]} */ (details.threads), (thread) => thread.warp);
     const kernels = groupBy(this.kernels, (kernel) => `${kernel.device} ${kernel.grid}`);
     /** @type {Block[]} */
-    const blocks = layout.blocks.map((/** @type {number[]} */ [device, sm, grid, ...index]) => ({
-      device,
-      sm,
-      grid,
-      index,
-      kernel: kernels.get(`${device} ${grid}`)?.[0] ?? { block_dim: [], grid_dim: [] },
-      warps: [],
-    }));
+    const blocks = layout.blocks.map(
+      (/** @type {number[]} */ [device, sm, grid, ...index], /** @type {number} */ i) => ({
+        number: i,
+        device,
+        sm,
+        grid,
+        index,
+        kernel: kernels.get(`${device} ${grid}`)?.[0] ?? { block_dim: [], grid_dim: [] },
+        warps: [],
+      }),
+    );
     /** @type {Warp[]} */
     this.warps = layout.warps.map((/** @type {any[]} */ [id, block, slot, threads, rows]) => {
-      const cohorts = rows.map((/** @type {number[]} */ [lanes, stack, active, exception, group]) => ({
+      const cohorts = rows.map((/** @type {number[]} */ [lanes, stack, active, fault, group, mark]) => ({
         lanes,
         stack,
         active: active === 1,
-        exception,
+        fault: fault - 1,
         group: group - 1,
+        mark: mark - 1,
       }));
       const warp = { number: id, block: blocks[block], slot, threads, cohorts };
       blocks[block].warps.push(warp);
       return warp;
     });
     this.blocks = blocks.filter((block) => block.warps.length).sort((a, b) => compareIndices(a.index, b.index));
+    this.bySm = groupBy(this.warps, ({ block }) => `${block.device}.${block.sm}`);
     /** @type {(() => void)[]} */
     this.listeners = [];
+    this.first = this.find(this.faults.find((fault) => fault.focus)?.focus ?? this.groups[0]?.first);
+    this.focus = this.first;
     this.frame = 0;
-    this.focus = this.find(this.inspect.faults[0]?.focus ?? this.inspect.groups[0]?.first);
   }
 
-  /** @param {Json | null | undefined} id a thread record @returns {Thread | null} */
+  /** @param {string | undefined} key @returns {Thread | null} */
+  threadAt(key) {
+    const [device, sm, slot, lane] = key?.split('.').map(Number) ?? [];
+    const warp = this.bySm.get(`${device}.${sm}`)?.find((one) => one.slot === slot);
+    return (warp && threadsOf(warp).find((thread) => thread.lane === lane)) || null;
+  }
+
+  /** @param {Json | null | undefined} id a thread record */
   find(id) {
-    const warp =
-      id && this.warps.find((one) => one.slot === id.warp && one.block.sm === id.sm && one.block.device === id.device);
-    return (warp && threadsOf(warp).find((thread) => thread.lane === id.lane)) || null;
+    return id ? this.threadAt(`${id.device}.${id.sm}.${id.warp}.${id.lane}`) : null;
   }
 
-  /** @param {Thread | null | undefined} thread */
-  choose(thread, frame = 0) {
+  /** Only the route moves the focus. @param {Route} route */
+  aim(route) {
+    this.focus = this.threadAt(route.thread) ?? this.first;
+    if (!this.focus) return;
+    const scene = this.scenes.of(this.focus.cohort);
+    this.frame = route.frame && frameIn(scene, Number(route.frame)) ? Number(route.frame) : scene.opening;
+  }
+
+  /** Stays in the view, and in the frame that was chosen. @param {Thread | null | undefined} thread */
+  choose(thread, isStep = false) {
+    if (!thread || !this.focus) return;
+    const frame =
+      router.route.frame && likeFrame(this.scenes.of(this.focus.cohort), this.frame, this.scenes.of(thread.cohort));
+    router.go({ thread: keyOf(thread), frame: frame?.toString() }, isStep);
+  }
+
+  /** Opens it at the place that the report names. @param {Thread | null} thread */
+  visit(thread) {
     if (!thread) return;
-    [this.focus, this.frame] = [thread, frame];
-    for (const listener of this.listeners) listener();
+    router.go({ thread: keyOf(thread), tab: undefined, frame: undefined });
+    document.getElementById('views')?.scrollIntoView();
+    document.getElementById('source')?.scrollIntoView({ block: 'nearest' });
+    /** @type {HTMLElement | null} */ (document.querySelector('#stack [aria-current="true"]'))?.focus({
+      preventScroll: true,
+    });
   }
 
   /** @param {Warp} warp */
-  chooseWarp(warp) {
+  chooseWarp(warp, isStep = false) {
     const threads = threadsOf(warp);
-    this.choose(threads.find((one) => one.cohort.group < 0) ?? threads.find((one) => one.cohort.active) ?? threads[0]);
+    const blamed = this.find(this.faults[faultsIn([warp])[0]]?.focus);
+    const telling = threads.find((one) => one.cohort.fault >= 0) ?? threads.find((one) => one.cohort.active);
+    this.choose(blamed?.warp === warp ? blamed : (telling ?? threads[0]), isStep);
   }
 
-  /** Calls it now, and after each change. @param {(focus: Thread) => void} listener */
-  follow(listener) {
-    const call = () => {
-      if (this.focus) listener(this.focus);
-    };
-    this.listeners.push(call);
-    call();
+  /** It is called for each route, while the element shows. @param {HTMLElement} element @param {(focus: Thread) => void} listener */
+  follow(element, listener) {
+    this.listeners.push(() => {
+      if (this.focus && !element.closest('[hidden]')) listener(this.focus);
+    });
   }
 
-  /** @param {Cohort} cohort @returns {Json[]} */
-  framesOf(cohort) {
-    return this.stacks[cohort.stack].map((number) => this.code.frames[number]);
+  refresh() {
+    for (const listener of this.listeners) listener();
   }
 
   /** @param {Cohort} cohort */
   placeOf(cohort) {
-    const [frame] = this.framesOf(cohort);
+    const scene = this.scenes.of(cohort);
+    const frame = frameIn(scene, scene.opening);
     return `${frame.function} ${frame.position}`;
   }
 
   /** @param {Cohort} cohort @returns {string} */
   stateOf(cohort) {
-    if (cohort.group >= 0) return this.inspect.groups[cohort.group].activity.replaceAll('_', ' ');
-    return this.faultOf(cohort)?.exception?.name ?? 'at fault';
+    return cohort.fault < 0 ? this.groups[cohort.group].activity : this.faultName(cohort.fault);
   }
 
-  /** @param {Cohort} cohort @returns {Json | undefined} */
-  faultOf(cohort) {
-    return this.inspect.faults.find(
-      (/** @type {Json} */ fault) => cohort.group < 0 && (fault.exception?.code ?? 0) === cohort.exception,
-    );
+  /** @param {number} number @returns {string} */
+  faultName(number) {
+    const { kind, exception } = this.faults[number];
+    const name = kind === 'trap' ? 'Trap' : (exception?.name ?? 'Fault');
+    return this.faults.length > 1 ? `${name} (fault ${number + 1})` : name;
+  }
+
+  /** Several faults are told apart by their numbers. @param {number} number */
+  faultSign(number) {
+    return this.faults.length > 1 ? `✕${number + 1}` : '✕';
   }
 
   /** @param {Thread} thread */
@@ -158,7 +213,7 @@ class Core {
   /** Null when the page left them out. @param {Thread} thread @param {number} frame @returns {Json[] | null} */
   variablesOf(thread, frame) {
     const values = this.detailOf(thread)?.variables[frame];
-    const names = this.variableNames[this.stacks[thread.cohort.stack][frame]] ?? [];
+    const names = this.variableNames[this.scenes.of(thread.cohort).frames[frame].number] ?? [];
     return values ? names.map((variable, i) => ({ ...variable, value: values[i] })) : null;
   }
 }

@@ -15,6 +15,8 @@ function make(tag, properties = {}, ...children) {
     if (typeof value === 'function') element.addEventListener(name.slice(2), value);
     else if (value !== false || name.startsWith('aria-')) element.setAttribute(name, String(value));
   }
+  // Or else Back would restore a choice that the route does not have.
+  if (tag === 'select' || tag === 'input') element.setAttribute('autocomplete', 'off');
   return fill(element, ...children);
 }
 
@@ -39,10 +41,13 @@ function card(title, id, ...children) {
 /** Rows without a value are left out. @param {[string, Child | Child[]][]} rows */
 function facts(rows) {
   const known = rows.filter(([, value]) => (Array.isArray(value) ? value.length : value || value === 0));
-  return make(
-    'dl',
-    {},
-    known.flatMap(([name, value]) => [make('dt', {}, name), make('dd', {}, value)]),
+  return (
+    known.length > 0 &&
+    make(
+      'dl',
+      {},
+      known.flatMap(([name, value]) => [make('dt', {}, name), make('dd', {}, value)]),
+    )
   );
 }
 
@@ -55,18 +60,58 @@ function row(cells, style = '') {
   );
 }
 
-/** @param {string[]} headings @param {HTMLElement[]} rows */
-function table(headings, rows) {
+/** @param {Child} content */
+const wideRow = (content) => make('tr', {}, make('td', { colspan: 99 }, content));
+
+/**
+ * On a narrow screen each row of "records" becomes a list, under its headings. Other tables scroll.
+ * @param {string[]} headings
+ * @param {HTMLElement[]} rows
+ * @param {'records' | 'numbers'} kind
+ */
+function table(headings, rows, kind = 'records') {
   const head = make(
-    'thead',
+    'tr',
     {},
-    make(
-      'tr',
-      {},
-      headings.map((heading) => make('th', { scope: 'col' }, heading)),
-    ),
+    headings.map((heading) => make('th', { scope: 'col' }, heading)),
   );
-  return make('div', { class: 'scroll', tabindex: 0 }, make('table', {}, head, make('tbody', {}, rows)));
+  const element = make('table', { class: kind }, make('thead', {}, head), make('tbody', {}, rows));
+  if (kind === 'records')
+    headings.forEach((heading, i) => element.style.setProperty(`--heading-${i + 1}`, JSON.stringify(heading)));
+  return roving(make('div', { class: 'scroll' }, element));
+}
+
+/**
+ * The one way to cut a list: it ends in "and N more", which shows the next part.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} most
+ * @param {(item: Item, index: number) => HTMLElement} show
+ * @param {(button: HTMLElement) => HTMLElement} wrap
+ * @returns {HTMLElement[]}
+ */
+function limited(items, most, show, wrap = (button) => button, first = 0) {
+  const end = items.length - first <= most + 1 ? items.length : first + most;
+  const shown = items.slice(first, end).map((item, i) => show(item, first + i));
+  if (end === items.length) return shown;
+  function onclick() {
+    const next = limited(items, Math.max(most, 200), show, wrap, end);
+    more.replaceWith(...next);
+    (controlsIn(next[0])[0] ?? next[0]).focus({ preventScroll: true });
+  }
+  const more = wrap(make('button', { class: 'link more', onclick }, `and ${grouped(items.length - end)} more`));
+  return [...shown, more];
+}
+
+/** @param {string} label @param {(isOn: boolean) => void} change */
+function toggleButton(label, change) {
+  let isOn = false;
+  function onclick() {
+    button.setAttribute('aria-pressed', String((isOn = !isOn)));
+    change(isOn);
+  }
+  const button = make('button', { 'aria-pressed': false, onclick }, label);
+  return button;
 }
 
 /** Its contents are made when it is first opened. @param {Child | Child[]} label @param {() => Child | Child[]} contents */
@@ -76,8 +121,8 @@ function disclosure(label, contents) {
   return details;
 }
 
-/** @param {Child | Child[]} label @param {() => void} onclick */
-const link = (label, onclick) => make('button', { class: 'link', onclick }, label);
+/** @param {Child[]} lines */
+const stacked = (lines) => lines.filter(Boolean).map((line) => make('div', {}, line));
 /** @param {Child} text */
 const code = (text) => (text ? make('code', {}, text) : null);
 /** @param {string} text */
@@ -123,9 +168,6 @@ function freshContext(canvas, width, height) {
   return context;
 }
 
-/** @type {Record<string, number[] | undefined>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
 /** From dark violet to yellow, evenly in lightness. @param {number} fraction */
 function heatColour(fraction) {
   const stops = [
@@ -135,7 +177,7 @@ function heatColour(fraction) {
     [130, 206, 84],
     [250, 230, 44],
   ];
-  const at = Math.min(Math.max(fraction, 0), 1) * (stops.length - 1);
+  const at = Math.min(Math.max(fraction || 0, 0), 1) * (stops.length - 1);
   const low = Math.min(Math.floor(at), stops.length - 2);
   return stops[low].map((part, i) => Math.round(part + (stops[low + 1][i] - part) * (at - low)));
 }
@@ -152,36 +194,36 @@ function rangeOf(numbers) {
 /**
  * Each panel is made when it is first shown.
  * @param {[string, () => Child][]} views
+ * @param {(index: number) => void} choose which leads to a call of `show`
  * @param {Child} between what stands under the tabs
- * @param {(index: number) => void} onShow
  */
-function tabs(views, between = null, onShow = () => {}) {
+function tabs(views, choose, between = null) {
   const panels = views.map(([name]) => make('div', { role: 'tabpanel', 'aria-label': name }));
   const buttons = views.map(([name], i) =>
     make(
       'button',
       {
         role: 'tab',
-        onclick: () => show(i),
+        onclick: () => choose(i),
         onkeydown(event) {
           const across = ARROWS[event.key]?.[0];
-          if (across) show((i + across + views.length) % views.length, true);
+          if (!across || event.altKey) return;
+          const next = (i + across + views.length) % views.length;
+          choose(next);
+          buttons[next].focus();
         },
       },
       name,
     ),
   );
   /** @param {number} index */
-  function show(index, takesFocus = false) {
+  function show(index) {
     buttons.forEach((button, i) => {
       button.setAttribute('aria-selected', String(i === index));
       button.tabIndex = i === index ? 0 : -1;
       panels[i].hidden = i !== index;
     });
     if (!panels[index].firstChild) fill(panels[index], views[index][1]());
-    if (takesFocus) buttons[index].focus();
-    onShow(index);
   }
-  show(0);
   return { show, element: make('div', {}, make('div', { role: 'tablist' }, buttons), between, panels) };
 }

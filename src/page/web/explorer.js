@@ -14,7 +14,7 @@ function laneItem(core, thread) {
       ['Block', xyz(thread.warp.block.index)],
       ['State', core.stateOf(thread.cohort)],
       ['Active', thread.cohort.active ? 'yes' : 'no, diverged'],
-      ['PC', code(core.framesOf(thread.cohort)[0].pc)],
+      ['PC', code(core.scenes.of(thread.cohort).frames[0].pc)],
       ['Place', core.placeOf(thread.cohort)],
     ],
   };
@@ -98,22 +98,22 @@ function deviceItem(core, device) {
   };
 }
 
-/** Arrow keys walk the rows that are showing. @param {HTMLElement} tree @param {KeyboardEvent} event */
-function walkTree(tree, event) {
-  const [across, down] = ARROWS[event.key] ?? [0, 0];
+/** Right opens a row, and left closes it or goes to its parent. @param {KeyboardEvent} event */
+function foldTree(event) {
+  const across = ARROWS[event.key]?.[0];
   const current = /** @type {HTMLElement} */ (event.target);
-  const rows = [...tree.querySelectorAll(':is(summary, button):not(details:not([open]) > div *)')];
-  if (down) /** @type {HTMLElement | undefined} */ (rows[rows.indexOf(current) + down])?.focus();
-  if (across && current.tagName === 'SUMMARY' && current.parentElement?.hasAttribute('open') !== across > 0)
-    current.click();
-  if (across || down) event.preventDefault();
+  if (!across || event.altKey) return;
+  event.preventDefault();
+  const branch = current.tagName === 'SUMMARY' ? current.parentElement : null;
+  if (branch && branch.hasAttribute('open') !== across > 0) current.click();
+  else if (across < 0) (branch ?? current).parentElement?.closest('details')?.querySelector('summary')?.focus();
 }
 
 /** @param {Core} core */
 function explorerView(core) {
   const properties = make('div');
   /** @type {HTMLElement} */
-  const tree = make('div', { class: 'tree', onkeydown: (event) => walkTree(tree, event) });
+  const tree = roving(make('div', { class: 'tree', onkeydown: foldTree }));
 
   /** @param {Item} item @param {HTMLElement} label */
   function select(item, label) {
@@ -124,8 +124,11 @@ function explorerView(core) {
 
   /** @param {Item} item @returns {{element: HTMLElement, reveal: (focus: Thread) => void}} */
   function node(item) {
-    const isAtFault = item.thread ? item.thread.cohort.group < 0 : item.warps.some(hasFault);
-    const content = [item.label, isAtFault && make('span', { class: 'alarm' }, item.thread ? ' ✕' : ' ✕ fault')];
+    const faults = item.thread ? [item.thread.cohort.fault].filter((fault) => fault >= 0) : faultsIn(item.warps);
+    const content = [
+      item.label,
+      ...faults.map((fault) => make('span', { class: 'alarm' }, ` ${core.faultSign(fault)}`)),
+    ];
     const { thread, children } = item;
     if (thread) {
       const element = make('button', { class: 'row', onclick: () => core.choose(thread) }, content);
@@ -134,9 +137,7 @@ function explorerView(core) {
         reveal(focus) {
           if (!isSameThread(thread, focus)) return;
           select(item, element);
-          const above = element.offsetTop - tree.scrollTop;
-          if (above < 0 || above > tree.clientHeight - element.offsetHeight)
-            tree.scrollTop = element.offsetTop - tree.clientHeight / 2;
+          bringIntoBox(tree, element);
         },
       };
     }
@@ -177,7 +178,6 @@ function explorerView(core) {
     tree,
     roots.map((root) => root.element),
   );
-  // After a moment, when the tree is on the page and has a size to scroll in.
-  core.follow((focus) => queueMicrotask(() => roots.forEach((root) => root.reveal(focus))));
+  core.follow(tree, (focus) => roots.forEach((root) => root.reveal(focus)));
   return make('div', {}, card('Explorer', 'explorer', tree), card('Properties', 'properties', properties));
 }

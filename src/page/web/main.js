@@ -1,82 +1,68 @@
-// Puts the views together.
+// Puts the views together, and shows what the route names.
 
 /** @param {Core} core */
 function threadsView(core) {
-  return make(
-    'div',
-    { class: 'split' },
-    explorerView(core),
-    make('div', {}, core.focus && mapView(core), threadView(core)),
-  );
+  const panes = [core.focus && mapView(core), core.focus && threadView(core), exitedFaultsView(core)];
+  if (!core.focus) panes.push(remark('This core has no live thread to show.'));
+  return make('div', { class: 'split' }, make('div', {}, panes), explorerView(core));
 }
 
-/** Every view below it counts only the threads that are in the core. @param {Core} core */
-function coverageView(core) {
-  const { coverage, threads } = core.inspect;
-  const amount =
-    coverage.original_threads > threads
-      ? `This ${coverage.origin} core has only ${grouped(threads)} of ${counted(coverage.original_threads, 'thread')}.`
-      : 'Threads may be missing from this core.';
-  return (
-    !coverage.all_threads &&
-    make('p', { class: 'card alarm', id: 'coverage' }, `${amount} No list, map or count on this page has the others.`)
-  );
-}
+/** @type {[string, (core: Core) => Child][]} */
+const VIEWS = [
+  ['Threads', threadsView],
+  ['Watch', (core) => (core.focus ? watchView(core) : remark('This core has no live thread to watch a value in.'))],
+  ['Memory', (core) => make('div', {}, addressView(core), bufferViews(core))],
+  ['Statistics', statisticsView],
+  ['Calls', callsView],
+];
 
-/** @param {number} number */
-function showCore(number) {
+/** @param {string} id */
+const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** Returns what shows a route in it. @param {number} number @param {string} name */
+function openCore(number, name) {
   const core = new Core(number);
   const selectors = core.focus && selectorsView(core);
-  /** @param {Thread | null} thread */
-  function visit(thread) {
-    views.show(0, true);
-    core.choose(thread);
-  }
+  const names = VIEWS.map(([title]) => title.toLowerCase());
   const views = tabs(
-    [
-      ['Threads', () => threadsView(core)],
-      ['Watch', () => (core.focus ? watchView(core) : remark('No thread can be shown.'))],
-      ['Memory', () => make('div', {}, addressView(core), bufferViews(core))],
-      ['Statistics', () => statisticsView(core, visit)],
-      ['Calls', () => callsView(core)],
-    ],
+    VIEWS.map(([title, view]) => [title, () => view(core)]),
+    (index) => router.go({ tab: names[index] }),
     selectors,
-    (index) => selectors?.toggleAttribute('hidden', index > 1),
   );
-  fill(
-    /** @type {HTMLElement} */ (document.getElementById('core')),
-    verdictView(core, visit),
-    coverageView(core),
-    views.element,
-  );
-  darkScheme.onchange = () => core.choose(core.focus, core.frame);
-  document.querySelectorAll('#buckets tbody tr').forEach((bucket, i) => bucket.classList.toggle('here', i === number));
-  return core;
+  views.element.id = 'views';
+  fill(part('core'), verdictView(core, name || core.about.name), coverageView(core), views.element);
+  if (!name) document.title = core.verdict.summary.slice(0, 200);
+  return (/** @type {Route} */ route) => {
+    const tab = Math.max(names.indexOf(route.tab ?? ''), 0);
+    core.aim(route);
+    selectors?.toggleAttribute('hidden', tab > 1);
+    views.show(tab);
+    core.refresh();
+  };
 }
 
-const darkScheme = matchMedia('(prefers-color-scheme: dark)');
-
 function showPage() {
+  addEventListener('error', (event) =>
+    fill(part('failure'), `Part of this page could not be drawn: ${event.message}`).removeAttribute('hidden'),
+  );
   /** @type {Json | null} */
   const triage = readDocument(0, 'triage');
-  if (!triage) {
-    document.title = showCore(0).inspect.summary.slice(0, 200);
-    return;
+  const folder = triage && new Folder(triage);
+  if (folder) {
+    document.title = folder.triage.summary;
+    fill(part('triage'), triageView(folder));
   }
-  document.title = triage.summary;
-  fill(
-    /** @type {HTMLElement} */ (document.getElementById('triage')),
-    triageView(triage, (number) => {
-      showCore(number);
-      /** @type {HTMLElement} */ (document.querySelector('#verdict h1')).focus();
-    }),
-  );
-  const suspect = triage.suspects.length ? memberName(triage.suspects[0].member) : null;
-  const telling = triage.buckets.findIndex((/** @type {Json} */ bucket) =>
-    bucket.members.some((/** @type {Json} */ member) => memberName(member) === suspect),
-  );
-  const first = [telling, 0].find((number) => document.getElementById(`data-${number}-about`));
-  if (first !== undefined) showCore(first);
+  /** @type {{number: number, show: (route: Route) => void} | undefined} */
+  let shown;
+  router.start(() => {
+    const number = folder ? [Number(router.route.core), ...folder.members.keys()].find(hasCore) : 0;
+    if (number === undefined) return;
+    if (number !== shown?.number) shown = { number, show: openCore(number, folder?.titleOf(number) ?? '') };
+    for (const link of part('triage').querySelectorAll('[data-core]'))
+      link.setAttribute('aria-current', String(link.getAttribute('data-core') === String(number)));
+    shown.show(router.route);
+  });
+  matchMedia('(prefers-color-scheme: dark)').onchange = () => router.show();
 }
 
 showPage();

@@ -10,7 +10,7 @@ const groupOfWarp = (warp) => (warp.cohorts.find((one) => one.active) ?? warp.co
 /** The numbers of the groups, those that fill most of the map first. @param {Core} core @returns {number[]} */
 function rankGroups(core) {
   const warps = groupBy(core.warps, groupOfWarp);
-  return [...core.inspect.groups.keys()].sort((a, b) => (warps.get(b)?.length ?? 0) - (warps.get(a)?.length ?? 0));
+  return [...core.groups.keys()].sort((a, b) => (warps.get(b)?.length ?? 0) - (warps.get(a)?.length ?? 0));
 }
 
 /** @param {Warp} warp @param {number[]} ranking */
@@ -18,18 +18,20 @@ function warpColour(warp, ranking) {
   return hasFault(warp) ? FAULT_COLOUR : (GROUP_COLOURS[ranking.indexOf(groupOfWarp(warp))] ?? OTHER_COLOUR);
 }
 
-/** A cross, in a box that stays visible however small the cells are. @param {CanvasRenderingContext2D} context @param {number[]} cell */
-function drawFault(context, [x, y, width, height]) {
-  const [centreX, centreY, reach] = [x + width / 2, y + height / 2, Math.max(Math.min(width, height) / 2 - 1, 6)];
+/** A fault's box stays large enough to see and to click, however small the cells are. @param {number[]} cell */
+function faultBox([x, y, width, height]) {
+  const [wide, high] = [Math.max(width, 15), Math.max(height, 15)];
+  return [x + (width - wide) / 2, y + (height - high) / 2, wide, high];
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number[]} box @param {string} sign */
+function drawFault(context, [x, y, width, height], sign) {
   context.fillStyle = FAULT_COLOUR;
-  context.fillRect(centreX - reach, centreY - reach, 2 * reach, 2 * reach);
-  context.strokeStyle = '#fff';
-  context.beginPath();
-  for (const side of [-1, 1]) {
-    context.moveTo(centreX - reach * 0.55, centreY - side * reach * 0.55);
-    context.lineTo(centreX + reach * 0.55, centreY + side * reach * 0.55);
-  }
-  context.stroke();
+  context.fillRect(x, y, width, height);
+  context.fillStyle = '#fff';
+  context.font = 'bold 12px system-ui, sans-serif';
+  [context.textAlign, context.textBaseline] = ['center', 'middle'];
+  context.fillText(width < 24 && sign.length > 1 ? sign.slice(1) : sign, x + width / 2, y + height / 2 + 1);
 }
 
 /** @param {Core} core @param {Json} device @param {Warp[]} warps @param {number[]} ranking */
@@ -49,16 +51,24 @@ function deviceMap(core, device, warps, ranking) {
   ];
   /** @param {Warp} warp */
   const cellOf = (warp) => [left + warp.block.sm * width, top + warp.slot * height, width - 1, height - 1];
-  /** @param {MouseEvent} event */
-  const warpUnder = (event) =>
-    warps.find(
-      (warp) =>
-        warp.block.sm === Math.floor((event.offsetX - left) / width) &&
-        warp.slot === Math.floor((event.offsetY - top) / height),
+  /** @param {Warp} warp */
+  const boxOf = (warp) => (hasFault(warp) ? faultBox(cellOf(warp)) : cellOf(warp));
+  const faulted = warps.filter(hasFault);
+  /** What is drawn there: a fault's box covers its neighbours. @param {MouseEvent} event */
+  function warpUnder({ offsetX, offsetY }) {
+    /** @param {number[]} box */
+    const holds = ([x, y, wide, high]) =>
+      offsetX >= x && offsetX < x + wide + 1 && offsetY >= y && offsetY < y + high + 1;
+    return (
+      faulted.find((warp) => holds(cellOf(warp))) ??
+      faulted.find((warp) => holds(boxOf(warp))) ??
+      warps.find((warp) => holds(cellOf(warp)))
     );
+  }
   /** @param {KeyboardEvent} event */
   function step(event) {
     const [across, down] = ARROWS[event.key] ?? [0, 0];
+    if (event.altKey) return;
     const from = warps.find((warp) => warp === core.focus?.warp) ?? warps[0];
     /** @param {Warp} warp */
     const ahead = (warp) =>
@@ -71,7 +81,7 @@ function deviceMap(core, device, warps, ranking) {
       .filter((warp) => ahead(warp) > 0)
       .sort((a, b) => ahead(a) - ahead(b) || Math.abs(a.slot - from.slot) - Math.abs(b.slot - from.slot));
     if (across || down) event.preventDefault();
-    if (next) core.chooseWarp(next);
+    if (next) core.chooseWarp(next, true);
   }
   const canvas = make('canvas', {
     tabindex: 0,
@@ -89,7 +99,7 @@ function deviceMap(core, device, warps, ranking) {
         : '';
     },
   });
-  core.follow((focus) => {
+  core.follow(canvas, (focus) => {
     const context = freshContext(canvas, left + columns * width + 34, top + rows * height + 8);
     context.font = '11px system-ui, sans-serif';
     context.fillStyle = themeColour('faint');
@@ -104,30 +114,49 @@ function deviceMap(core, device, warps, ranking) {
       context.fillRect(x, y, width - 1, height - 1);
     }
     context.lineWidth = 2;
-    for (const warp of warps.filter(hasFault)) drawFault(context, cellOf(warp));
-    const [x, y] = cellOf(focus.warp);
-    const margin = hasFault(focus.warp) ? Math.max(7 - height / 2, 0) : 0;
+    // The first ones go on top, as they do for a click.
+    for (const warp of [...faulted].reverse()) drawFault(context, boxOf(warp), core.faultSign(faultsIn([warp])[0]));
+    if (!warps.includes(focus.warp)) return;
+    const [x, y, wide, high] = boxOf(focus.warp);
     context.strokeStyle = themeColour('ink');
-    if (warps.includes(focus.warp))
-      context.strokeRect(x - 1 - margin, y - 1 - margin, width + 1 + 2 * margin, height + 1 + 2 * margin);
+    context.strokeRect(x - 1, y - 1, wide + 2, high + 2);
+    if (x < frame.scrollLeft || x + wide > frame.scrollLeft + frame.clientWidth)
+      frame.scrollLeft = x - frame.clientWidth / 2;
   });
-  return make('div', { class: 'wide' }, core.devices.length > 1 && remark(`Device ${device.device}`), canvas);
+  const frame = make(
+    'div',
+    { class: 'wide', tabindex: -1 },
+    core.devices.length > 1 && remark(`Device ${device.device}`),
+    canvas,
+  );
+  return frame;
 }
 
 /** @param {Core} core */
 function mapView(core) {
-  /** @param {string} colour @param {string} text @param {Json | null} id */
-  const entry = (colour, text, id) =>
-    make(
-      'button',
-      { class: 'row', onclick: () => core.choose(core.find(id)) },
-      make('span', { class: 'swatch', style: `background: ${colour}` }, colour === FAULT_COLOUR && '✕'),
-      text,
-    );
   const ranking = rankGroups(core);
-  /** @type {Json[]} */
-  const groups = ranking.map((number) => core.inspect.groups[number]);
-  const rest = groups.slice(GROUP_COLOURS.length);
+  const entries = [
+    ...core.faults.map((fault, i) => ({
+      colour: FAULT_COLOUR,
+      sign: core.faults.length > 1 ? i + 1 : '✕',
+      text: `${fault.focus ? `${grouped(fault.threads)} at fault` : 'a warp that has exited'}: ${core.faultName(i)}`,
+      first: fault.focus,
+    })),
+    ...ranking.map((number, i) => ({
+      colour: GROUP_COLOURS[i] ?? OTHER_COLOUR,
+      sign: '',
+      text: `${grouped(core.groups[number].threads)} ${core.groups[number].summary}`,
+      first: core.groups[number].first,
+    })),
+  ];
+  const legend = limited(entries, GROUP_COLOURS.length + 1, ({ colour, sign, text, first }) =>
+    make(
+      first ? 'button' : 'div',
+      { class: 'row', onclick: () => core.visit(core.find(first)) },
+      make('span', { class: 'swatch', style: `background: ${colour}` }, sign),
+      text,
+    ),
+  );
   const byDevice = groupBy(core.warps, (warp) => warp.block.device);
   return card(
     'GPU map',
@@ -135,27 +164,6 @@ function mapView(core) {
     core.devices
       .filter((device) => byDevice.has(device.device))
       .map((device) => deviceMap(core, device, byDevice.get(device.device) ?? [], ranking)),
-    make(
-      'div',
-      { class: 'legend' },
-      core.inspect.faults
-        .slice(0, 4)
-        .map((/** @type {Json} */ fault) =>
-          entry(
-            FAULT_COLOUR,
-            `${grouped(fault.threads)} at fault: ${fault.exception?.name ?? fault.kind}`,
-            fault.focus,
-          ),
-        ),
-      groups
-        .slice(0, GROUP_COLOURS.length)
-        .map((group, i) => entry(GROUP_COLOURS[i], `${grouped(group.threads)} ${group.summary}`, group.first)),
-      rest.length > 0 &&
-        entry(
-          OTHER_COLOUR,
-          `${grouped(rest.reduce((sum, group) => sum + group.threads, 0))} at ${counted(rest.length, 'other place')}`,
-          rest[0].first,
-        ),
-    ),
+    roving(make('div', { class: 'legend' }, legend)),
   );
 }

@@ -10,7 +10,7 @@
 function axisSelectors(core, name, situation, choose) {
   const labels = ['X', 'Y', 'Z'].map((letter, axis) => {
     const select = make('select', { id: `${name}-${letter}`.toLowerCase(), 'aria-label': `${name} ${letter}` });
-    core.follow((focus) => {
+    core.follow(select, (focus) => {
       const { items, current, dim } = situation(focus);
       const byValue = groupBy(
         items.filter((item) => item.index.every((value, i) => i <= axis || value === current[i])),
@@ -35,38 +35,39 @@ function axisSelectors(core, name, situation, choose) {
   return make('span', { role: 'group', 'aria-label': name }, make('strong', {}, name), labels);
 }
 
+/** At that thread, if the block has it. @param {Core} core @param {Block} block @param {number[]} index */
+function enterBlock(core, block, index) {
+  const threads = threadsOfBlock(block);
+  core.choose(threads.find((thread) => compareIndices(thread.index, index) === 0) ?? threads[0]);
+}
+
 /** @param {Core} core */
 function selectorsView(core) {
   const byKernel = groupBy(core.blocks, (block) => block.kernel);
   const kernels = [...byKernel.keys()];
-  /** @param {Block} block @param {number[]} index */
-  function enter(block, index) {
-    const threads = threadsOfBlock(block);
-    core.choose(threads.find((thread) => compareIndices(thread.index, index) === 0) ?? threads[0]);
-  }
   const grids = make(
     'select',
     {
       id: 'grid',
       'aria-label': 'Grid',
-      onchange: () => enter((byKernel.get(kernels[grids.selectedIndex]) ?? [])[0], [0, 0, 0]),
+      onchange: () => enterBlock(core, (byKernel.get(kernels[grids.selectedIndex]) ?? [])[0], [0, 0, 0]),
     },
     kernels.map((kernel) =>
       make('option', {}, `${String(kernel.kernel).slice(0, 40)}, device ${kernel.device} grid ${kernel.grid}`),
     ),
   );
   const status = make('span', { id: 'focus', 'aria-live': 'polite' });
-  core.follow(({ warp, lane, cohort }) => {
+  core.follow(status, ({ warp, lane, cohort }) => {
     grids.selectedIndex = kernels.indexOf(warp.block.kernel);
     fill(
       status,
       make('span', { class: 'faint' }, `SM ${warp.block.sm} warp ${warp.slot} lane ${lane}: `),
-      make('span', { class: cohort.group < 0 ? 'alarm' : '' }, core.stateOf(cohort)),
+      make('span', { class: cohort.fault >= 0 ? 'alarm' : '' }, core.stateOf(cohort)),
     );
   });
   return make(
     'div',
-    { class: 'card bar' },
+    { class: 'card bar', id: 'selectors' },
     kernels.length > 1 && grids,
     axisSelectors(
       core,
@@ -76,7 +77,7 @@ function selectorsView(core) {
         current: block.index,
         dim: block.kernel.grid_dim,
       }),
-      (block, focus) => enter(block, focus.index),
+      (block, focus) => enterBlock(core, block, focus.index),
     ),
     axisSelectors(
       core,

@@ -1,7 +1,7 @@
 // Threads by kernel, by place and by state.
 
-/** @param {Core} core @param {(thread: Thread) => void} visit */
-function statisticsView(core, visit) {
+/** @param {Core} core */
+function statisticsView(core) {
   const parts = core.warps.flatMap((warp) =>
     warp.cohorts.map((cohort) => ({ warp, cohort, threads: laneCount(cohort.lanes) })),
   );
@@ -15,17 +15,18 @@ function statisticsView(core, visit) {
       `by-${title.toLowerCase()}`,
       table(
         ['Threads', '', title],
-        sums
-          .slice(0, 500)
-          .map(({ name, first, threads }) =>
+        limited(
+          sums,
+          50,
+          ({ name, first, threads }) =>
             row([
               grouped(threads),
-              track((100 * threads) / core.inspect.threads, null),
-              link(name, () => visit(threadsOf(first.warp).filter((thread) => thread.cohort === first.cohort)[0])),
+              track((100 * threads) / core.verdict.threads, null),
+              threadLink(core, name, threadsOf(first.warp).filter((thread) => thread.cohort === first.cohort)[0]),
             ]),
-          ),
+          wideRow,
+        ),
       ),
-      sums.length > 500 && remark(`And ${grouped(sums.length - 500)} more.`),
     );
   }
   return make(
