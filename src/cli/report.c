@@ -106,20 +106,21 @@ static failure *add_triage(struct request *request, struct html *html, const str
         document_add_item(document, member_record(members.list.items[i]));
     html_end_document(html, 0, "triage");
     plan.is_lenient = true;
-    size_t count = 0;
+    size_t count = 0, held = 0;
     for (; count < members.list.count && (!count || html->size + LEAST_ROOM < PAGE_BUDGET); count++) {
         show_counted_progress("cores", count, members.list.count);
         plan.is_brief = count >= members.leading;
         plan.budget = page_member_budget(
             &members, count, MAX(PAGE_BUDGET - MIN(html->size, (size_t)PAGE_BUDGET), (size_t)LEAST_ROOM));
-        damage_absorb(&request->session.damage,
-                      add_member(request, html, count, members.list.items[count], &plan, left_out));
+        failure *error = add_member(request, html, count, members.list.items[count], &plan, left_out);
+        held += !error;
+        damage_absorb(&request->session.damage, error);
     }
     if (count > members.leading)
         ARRAY_ADD(left_out,
                   "Cores other than suspects and examples have registers and variables for fewer threads.");
-    if (count < members.total)
-        ARRAY_ADD(left_out, arena_printf(&request->scratch, "The page has %zu of %s.", count,
+    if (held < members.total)
+        ARRAY_ADD(left_out, arena_printf(&request->scratch, "The page has %zu of %s.", held,
                                          counted(members.total, "core").text));
     free(members.list.items);
     return NULL;

@@ -34,9 +34,11 @@ static json *value_record(const char *value, enum availability state, bool is_un
 
 static void name_variables(struct detailing *detailing, const struct frame *frame)
 {
+    if (!frame->variable_count)
+        return;
     char number[sizeof "18446744073709551615"];
     snprintf(number, sizeof number, "%zu", page_frame_number(detailing->page, frame));
-    if (!frame->variable_count || json_object_object_get(detailing->names, number))
+    if (json_object_object_get(detailing->names, number))
         return;
     json *list = json_list();
     for (size_t i = 0; i < frame->variable_count; i++) {
@@ -51,12 +53,22 @@ static void name_variables(struct detailing *detailing, const struct frame *fram
     json_set_copy(detailing->names, number, list);
 }
 
+// Without making all the frames of a deep stack.
+static struct frames inner_frames(struct program *program, struct arena *arena, const struct lane *lane)
+{
+    uint64_t *pcs = ARENA_NEW(arena, uint64_t, lane_stack_room(lane));
+    size_t depth = pcs ? lane_read_stack(program->core, lane, pcs) : 0;
+    struct frames frames = frames_at_pcs(program, arena, grid_vantage(lane->warp->block->grid), pcs,
+                                         MIN(depth, (size_t)DETAILED_FRAMES + 1));
+    frames.count = MIN(frames.count, (size_t)DETAILED_FRAMES);
+    return frames;
+}
+
 static json *variables_record(struct detailing *detailing, const struct lane *lane)
 {
     struct program *program = detailing->page->program;
     struct arena arena = {0};
-    struct frames frames = frames_of_lane(program, &arena, lane);
-    frames.count = MIN(frames.count, (size_t)DETAILED_FRAMES);
+    struct frames frames = inner_frames(program, &arena, lane);
     frames_read_variables(program, lane, frames, 0, frames.count);
     json *list = json_list();
     for (size_t i = 0; i < frames.count; i++) {

@@ -5,7 +5,7 @@
 #include "json/fault.h"
 #include "json/records.h"
 
-enum { FULL_REPORT_PERCENT = 10, FRAMES_FOR_WORDING = 8 };
+enum { FULL_REPORT_PERCENT = 10, MOST_FULL_FRAMES = 4096, FRAMES_FOR_WORDING = 8 };
 
 static char *tagged_report(struct core_page *page, bool full)
 {
@@ -15,10 +15,19 @@ static char *tagged_report(struct core_page *page, bool full)
     return capture_end(&capture);
 }
 
+static size_t count_frames(const struct faults *faults)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < faults->list.count; i++)
+        count += faults->list.items[i]->frames.count;
+    return count;
+}
+
 static void add_reports(struct core_page *page)
 {
     char *plain = inspect_as_string(&page->diagnosis, &page->session->sources),
-         *brief = tagged_report(page, false), *full = tagged_report(page, true);
+         *brief = tagged_report(page, false),
+         *full = count_frames(&page->diagnosis.faults) <= MOST_FULL_FRAMES ? tagged_report(page, true) : NULL;
     bool fits = full && strlen(full) < page->plan->budget / 100 * FULL_REPORT_PERCENT;
     document_add(page->document, "text", json_text(plain));
     document_add(page->document, "report", json_text(brief));

@@ -111,7 +111,7 @@ class Page:
             " box.top < innerHeight", self.one(selector))
 
     def await_that(self, condition):
-        WebDriverWait(self.browser, 300, 0.05).until(lambda _: condition())
+        WebDriverWait(self.browser, 120, 0.1).until(lambda _: condition())
 
     def narrow(self, width, height=800):
         """Opens it again in a frame, since a window cannot be made as narrow as a phone."""

@@ -144,7 +144,9 @@ for _ in range(400):
 cuda.cuCtxSynchronize()""")
     page = report(stand_in.capture(tmp_path, command=[sys.executable, tmp_path / "job.py"]))
     page.tab("Calls")
-    assert "cuLaunchKernel" in page.text("#calls .raised") and "101 calls left out" in page.text("#calls")
+    assert "cuLaunchKernel" in page.text("#calls .raised") and len(page.all("#calls tbody tr")) < 400
+    gaps = [int(gap.split()[1]) for gap in page.texts("#calls td[colspan]")]
+    assert len(page.all("#calls tbody tr")) - len(gaps) + sum(gaps) == 403
     assert "step at job.py:4Python" in page.text("#launches") and "job.py:4 in step" in page.text("#report")
 
 

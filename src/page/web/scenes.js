@@ -27,6 +27,10 @@ function frameIn(scene, number) {
 function counterparts(scene, number) {
   /** @type {(Json | undefined)[]} */
   const chain = scene.mark?.frames ?? [];
+  // When all of the mark is library code, the user's call to it stands for it.
+  const isCaller = number === scene.opening && number >= 0 && scene.mark?.own === null &&
+    scene.frames.slice(0, number).some((frame) => frame.function === chain.at(-1)?.function);
+  if (isCaller) return { marked: scene.frames[number], stop: number };
   if (scene.markedAt >= 0) return { marked: chain[number - scene.markedAt], stop: number };
   const name = frameIn(scene, number).function;
   const innermost = scene.frames.slice(0, NEAR_FRAMES).findIndex((frame) => frame.function === name);
