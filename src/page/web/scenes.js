@@ -28,7 +28,10 @@ function counterparts(scene, number) {
   /** @type {(Json | undefined)[]} */
   const chain = scene.mark?.frames ?? [];
   // When all of the mark is library code, the user's call to it stands for it.
-  const isCaller = number === scene.opening && number >= 0 && scene.mark?.own === null &&
+  const isCaller =
+    number === scene.opening &&
+    number >= 0 &&
+    scene.mark?.own === null &&
     scene.frames.slice(0, number).some((frame) => frame.function === chain.at(-1)?.function);
   if (isCaller) return { marked: scene.frames[number], stop: number };
   if (scene.markedAt >= 0) return { marked: chain[number - scene.markedAt], stop: number };

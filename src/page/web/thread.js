@@ -7,7 +7,8 @@ const LEFT_OUT =
 function frameRow(core, scene, number) {
   const frame = frameIn(scene, number);
   const { mark } = scene;
-  const isMarked = mark && (number < 0 || ((scene.markedAt >= 0 || number === scene.opening) && counterparts(scene, number).marked));
+  const isMarked =
+    mark && (number < 0 || ((scene.markedAt >= 0 || number === scene.opening) && counterparts(scene, number).marked));
   return make(
     'button',
     { class: 'row mono', 'aria-current': number === core.frame, onclick: () => router.go({ frame: String(number) }) },
