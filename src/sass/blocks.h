@@ -19,7 +19,6 @@ struct basic_block {
     bool is_entry;         // the code begins with it, or a call leads to it
     bool is_rejoined;      // a BSSY names it
     bool jumps_anywhere;   // it ends with an indirect branch whose targets are not known
-    uint32_t poll;         // for waits.c
 };
 
 // A loop holds all that lies on a way from its header back to it, without passing the header of an outer one.
@@ -28,7 +27,6 @@ struct loop {
     uint32_t parent, outermost;
     uint32_t first_in_nest; // of an outermost loop: its lowest block
     unsigned depth;
-    bool is_searched; // for waits.c
 };
 
 // What an instruction may write, in few bytes.

@@ -511,28 +511,52 @@ static int compare_tests(const void *left, const void *right)
     return COMPARE(a->word, b->word);
 }
 
+static void follow_branch(struct search *search, uint32_t step, bool ends_if_taken, struct exit_test test)
+{
+    const struct instruction *branch = instruction_of(search, step);
+    struct operand guard = guard_of(branch);
+    follow_predicate(search, step, &guard, ends_if_taken, test);
+    if (branch->source_count && branch->sources->kind == OPERAND_PREDICATE)
+        follow_predicate(search, step, branch->sources, ends_if_taken, test);
+}
+
+static void finish_tests(struct search *search, struct exit_test test)
+{
+    struct exit_tests *tests = search->tests;
+    array_sort(tests->items, tests->count, sizeof *tests->items, compare_tests);
+    const struct instruction *look = instruction_of(search, search->load);
+    if (look->destinations->kind == OPERAND_REGISTER && look->access_count && look->accesses->size <= 8)
+        test.words = howmany(look->accesses->size, 4);
+    if (look->operation == OPERATION_TEST_PHASE)
+        test.tested->wanted = reading_of(search, search->load, 0, 0);
+    if (!tests->count)
+        add_test(search, &test);
+}
+
 void exit_tests_find(const struct round *round, uint32_t load, const struct step_set *changing,
                      struct exit_tests *tests)
 {
     struct search search = {round, load, changing, tests};
-    struct exit_test test = {0};
     tests->count = 0;
     for (uint32_t i = 0; i < round->steps.count; i++) {
         const struct step *step = &round->steps.items[i];
-        const struct instruction *branch = &step->instruction;
-        struct operand guard = guard_of(branch);
-        if (!step->leaves || !steps_have(&step->data, load))
-            continue;
-        follow_predicate(&search, i, &guard, step->next[1] == NOWHERE, test);
-        if (branch->source_count && branch->sources->kind == OPERAND_PREDICATE)
-            follow_predicate(&search, i, branch->sources, step->next[1] == NOWHERE, test);
+        if (step->leaves && steps_have(&step->data, load))
+            follow_branch(&search, i, step->next[1] == NOWHERE, (struct exit_test){0});
     }
-    array_sort(tests->items, tests->count, sizeof *tests->items, compare_tests);
-    const struct instruction *look = instruction_of(&search, load);
-    if (look->destinations->kind == OPERAND_REGISTER && look->access_count && look->accesses->size <= 8)
-        test.words = howmany(look->accesses->size, 4);
-    if (look->operation == OPERATION_TEST_PHASE)
-        test.tested->wanted = reading_of(&search, load, 0, 0);
-    if (!tests->count)
-        add_test(&search, &test);
+    finish_tests(&search, (struct exit_test){0});
+}
+
+void exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct step_set *changing,
+                          struct hurdle hurdle, struct exit_tests *tests)
+{
+    struct search search = {round, load, changing, tests};
+    const uint32_t *ways = round->steps.items[hurdle.step].next;
+    struct exit_test test = {.passed = round_following(round, ways[hurdle.onward], 0)};
+    struct step_set otherwise = round_following(round, ways[!hurdle.onward], 0);
+    for (size_t i = 0; i < COUNT_OF(otherwise.words); i++)
+        test.passed.words[i] &= ~otherwise.words[i];
+    tests->count = 0;
+    if (hurdle.is_sure)
+        follow_branch(&search, hurdle.step, hurdle.onward, test);
+    finish_tests(&search, test);
 }

@@ -34,6 +34,14 @@ struct exit_test {
     // The test counts only in a lane where these two are equal, or are not.
     struct read_operand gate[2];
     bool gate_is_equal;
+    struct step_set passed; // a lane gets there only by passing the test
+};
+
+// A branch from which only one way leads to the poll, as the first test of `a < goal || b < goal` does.
+struct hurdle {
+    uint32_t step;
+    unsigned onward; // which of the step's two ways
+    bool is_sure;    // the other way cannot leave the loop
 };
 
 enum { MOST_EXIT_TESTS = 8 };
@@ -47,6 +55,9 @@ struct exit_tests {
 // may differ between rounds.
 void exit_tests_find(const struct round *round, uint32_t load, const struct step_set *changing,
                      struct exit_tests *tests);
+// The same for what lets a lane go on to the poll.
+void exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct step_set *changing,
+                          struct hurdle hurdle, struct exit_tests *tests);
 
 // How a truth table of three inputs follows one of them, where the others may be anything among `rows`: 1 if
 // it never falls as the input rises, -1 if it never rises, else 0.

@@ -107,7 +107,6 @@ static bool find_blocks(struct graph *graph, const jumps *list)
             .loop = NOWHERE,
             .next_in_nest = NOWHERE,
             .is_entry = first == 0,
-            .poll = NOWHERE,
         };
     }
     memset(begins, 0, count + 1);

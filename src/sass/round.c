@@ -137,16 +137,15 @@ bool round_find(struct round *round, uint32_t loop, bool (*admits)(void *context
     }
     find_returning(graph, &region);
     uint64_t count = 0;
-    FOR_EACH_STEP(i, &region.returning)
-    {
+    FOR_EACH_STEP (i, &region.returning) {
         region.first_steps[i] = (uint32_t)count;
         count += blocks[region.blocks[i]].end - blocks[region.blocks[i]].first;
     }
     if (count == 0 || count > LONGEST_ROUND)
         return false;
-    FOR_EACH_STEP(i, &region.returning)
-    if (!add_steps(round, &region, &blocks[region.blocks[i]], loop))
-        return false;
+    FOR_EACH_STEP (i, &region.returning)
+        if (!add_steps(round, &region, &blocks[region.blocks[i]], loop))
+            return false;
     for (uint32_t i = 0; i < count * 2; i++)
         if (round->steps.items[i / 2].next[i % 2] != NOWHERE)
             steps_add(&round->steps.items[round->steps.items[i / 2].next[i % 2]].previous, i / 2);
@@ -194,8 +193,7 @@ static unsigned assuming(struct condition guard, bool holds)
 
 static void visit_previous(const struct round *round, struct search *search, uint32_t step, unsigned assumed)
 {
-    FOR_EACH_STEP(i, &round->steps.items[step].previous)
-    {
+    FOR_EACH_STEP (i, &round->steps.items[step].previous) {
         const struct step *before = &round->steps.items[i];
         const struct instruction *instruction = &before->instruction;
         bool is_taken = before->next[1] == step;
@@ -269,8 +267,7 @@ struct step_set round_definitions(const struct round *round, uint32_t step, unsi
 struct step_set round_keeping(const struct round *round, unsigned slot, const struct step_set *definitions)
 {
     struct step_set keeping = {0}, after = {0};
-    FOR_EACH_STEP(i, definitions)
-    {
+    FOR_EACH_STEP (i, definitions) {
         struct step_set more = round_following(round, round->steps.items[i].next[0], 0);
         steps_add_all(&after, &more);
     }
@@ -339,9 +336,25 @@ static struct step_set operand_definitions(const struct round *round, uint32_t s
 struct step_set round_operand_data(const struct round *round, uint32_t step, const struct operand *operand)
 {
     struct step_set direct = operand_definitions(round, step, operand), all = direct;
-    FOR_EACH_STEP(i, &direct)
-    steps_add_all(&all, &round->steps.items[i].data);
+    FOR_EACH_STEP (i, &direct)
+        steps_add_all(&all, &round->steps.items[i].data);
     return all;
+}
+
+// A predicate that has one value in all lanes that stay in the loop.
+static bool decides_exit(const struct round *round, uint32_t number, const struct operand *predicate)
+{
+    struct step_set own = operand_definitions(round, number, predicate);
+    for (uint32_t i = 0; predicate->kind == OPERAND_PREDICATE && i < round->steps.count; i++) {
+        const struct step *step = &round->steps.items[i];
+        if (!step->leaves || step->instruction.guard.slot != predicate->slot ||
+            (step->next[1] == NOWHERE && step->instruction.source_count))
+            continue;
+        struct step_set guards = round_definitions(round, i, predicate->slot);
+        if (steps_count(&own) == 1 && memcmp(&own, &guards, sizeof own) == 0)
+            return true;
+    }
+    return false;
 }
 
 static void find_inputs(struct round *round, uint32_t number)
@@ -350,7 +363,9 @@ static void find_inputs(struct round *round, uint32_t number)
     const struct instruction *instruction = &step->instruction;
     for (unsigned i = 0; i < (moves_half_word(instruction) ? 1 : instruction->source_count); i++) {
         struct step_set more = operand_definitions(round, number, &instruction->sources[i]);
-        steps_add_all(&step->data, &more);
+        if (instruction->operation != OPERATION_SELECT ||
+            !decides_exit(round, number, &instruction->sources[i]))
+            steps_add_all(&step->data, &more);
     }
     for (size_t i = 0; !stores_cells(step) && i < MOST_ACCESS_WORDS; i++) {
         struct step_set more = round_definitions(round, number, step->cells[i]);

@@ -14,6 +14,7 @@ struct survey {
     ARRAY(uint32_t) working_blocks;
     struct step_set looks;  // loads and the like, whose results another thread can change
     struct step_set moving; // steps whose results differ in each round, whatever memory holds
+    struct step_set timed;  // steps whose results come from a clock
     bool has_clock, has_sleep, has_barrier, has_stores;
 };
 
@@ -123,8 +124,8 @@ static bool is_recurrence(const struct round *round, uint32_t number)
 static void find_changes(struct survey *survey)
 {
     const struct round *round = &survey->round;
-    struct step_set seeds = {0};
-    survey->looks = survey->moving = seeds;
+    struct step_set seeds = {0}, clocks = {0};
+    survey->looks = survey->moving = survey->timed = seeds;
     survey->has_clock = survey->has_sleep = survey->has_barrier = survey->has_stores = false;
     for (uint32_t i = 0; i < round->steps.count; i++) {
         const struct instruction *instruction = &round->steps.items[i].instruction;
@@ -134,6 +135,8 @@ static void find_changes(struct survey *survey)
         survey->has_stores |= instruction->family == FAMILY_STORE && !stores_to_stack(instruction);
         if (reads_clock(instruction) || is_recurrence(round, i))
             steps_add(&seeds, i);
+        if (reads_clock(instruction))
+            steps_add(&clocks, i);
         if (looks(instruction))
             steps_add(&survey->looks, i);
     }
@@ -142,6 +145,8 @@ static void find_changes(struct survey *survey)
         bool steers = step->instruction.family == FAMILY_BRANCH || step->instruction.family == FAMILY_EXIT;
         if (steps_have(&seeds, i) || steps_meet(steers ? &step->data : &step->origins, &seeds))
             steps_add(&survey->moving, i);
+        if (steps_meet(&step->origins, &clocks))
+            steps_add(&survey->timed, i);
     }
 }
 
@@ -206,7 +211,10 @@ static bool has_effect(const struct survey *survey, uint32_t number)
                (steps_have(&survey->moving, number) || stores_result(survey, number));
     if (instruction->family == FAMILY_ATOMIC)
         return !atomic_only_looks(survey, step);
-    return is_float_arithmetic(instruction) && !survey->has_clock;
+    // Floats may serve to tell the time.
+    return is_float_arithmetic(instruction) &&
+           (!survey->has_clock ||
+            (is_recurrence(&survey->round, number) && !steps_have(&survey->timed, number)));
 }
 
 // A sum of what was loaded, or a comparison of it with something that moves, as a loop's bound is.
@@ -234,7 +242,7 @@ static bool moves_on(const struct survey *survey, uint32_t number)
 {
     const struct step *step = &survey->round.steps.items[number];
     return steps_meet(&step->address, &survey->moving) ||
-           (!survey->has_clock &&
+           (!steps_have(&survey->timed, number) &&
             (mixes(survey, number) ||
              (is_recurrence(&survey->round, number) && !counts(&step->instruction) && !survey->has_sleep)));
 }
@@ -356,31 +364,103 @@ static unsigned rank_look(const struct survey *survey, uint32_t look, const stru
     return rank;
 }
 
+static bool can_leave(const struct round *round, const struct step_set *steps)
+{
+    FOR_EACH_STEP (i, steps)
+        if (round->steps.items[i].leaves)
+            return true;
+    return false;
+}
+
+// Whether what `look` gives does not end the loop itself, but decides whether a round gets to `poll`.
+static bool find_hurdle(const struct round *round, uint32_t look, uint32_t poll, struct hurdle *hurdle)
+{
+    bool found = false;
+    for (uint32_t i = 0; look != poll && i < round->steps.count; i++) {
+        const struct step *step = &round->steps.items[i];
+        if (!steps_have(&step->data, look))
+            continue;
+        if (step->leaves)
+            return false;
+        for (unsigned way = 0; !found && way < 2 && step->next[1] != NOWHERE; way++) {
+            struct step_set onward = round_following(round, step->next[way], 0),
+                            back = round_following(round, step->next[!way], 0);
+            found = steps_have(&onward, poll) && !steps_have(&back, poll);
+            *hurdle = (struct hurdle){i, way, !can_leave(round, &back)};
+        }
+    }
+    return found;
+}
+
+static bool is_sure_hurdle(const struct survey *survey, uint32_t look)
+{
+    struct hurdle hurdle;
+    FOR_EACH_STEP (other, &survey->looks)
+        if (find_hurdle(&survey->round, look, other, &hurdle) && hurdle.is_sure && can_be_poll(survey, other))
+            return true;
+    return false;
+}
+
+// Unrolling repeats a load, which still polls one word.
+static void add_poll(struct wait_loop *wait, const struct exit_tests *tests)
+{
+    struct slot_set address = address_slots(&tests->items->access);
+    bool is_new = true;
+    for (unsigned i = 0; i < wait->tests.count && slots_first_common(&address, &wait->writes) == SLOT_COUNT;
+         i++)
+        is_new &= !same_place(&wait->tests.items[i].access, &tests->items->access);
+    wait->loads += is_new;
+    for (unsigned i = 0; i < tests->count && wait->tests.count < MOST_EXIT_TESTS; i++)
+        wait->tests.items[wait->tests.count++] = tests->items[i];
+}
+
+// The loads that rank highest.
+static struct step_set find_polls(const struct survey *survey, const struct step_set *changing)
+{
+    struct step_set polls = {0};
+    unsigned best = 1;
+    FOR_EACH_STEP (look, &survey->looks) {
+        struct exit_tests tests;
+        if (!can_be_poll(survey, look) || is_sure_hurdle(survey, look))
+            continue;
+        exit_tests_find(&survey->round, look, changing, &tests);
+        unsigned rank = rank_look(survey, look, &tests);
+        if (rank > best)
+            polls = (struct step_set){0};
+        if (rank >= best)
+            steps_add(&polls, look);
+        best = MAX(best, rank);
+    }
+    return polls;
+}
+
 static bool choose_poll(const struct survey *survey, struct wait_loop *wait)
 {
     const struct round *round = &survey->round;
     struct step_set changing = survey->looks;
     steps_add_all(&changing, &survey->moving);
-    unsigned best = 0;
+    struct step_set polls = find_polls(survey, &changing);
+    uint32_t first = steps_next(&polls, 0);
+    if (first == NOWHERE)
+        return false;
+    *wait = (struct wait_loop){round->steps.items[first].instruction, .writes = round->writes};
     FOR_EACH_STEP (look, &survey->looks) {
         struct exit_tests tests;
-        if (!can_be_poll(survey, look))
+        struct hurdle hurdle;
+        if (steps_have(&polls, look))
+            exit_tests_find(round, look, &changing, &tests);
+        else if (look < first && wait->poll.family != FAMILY_MBARRIER && can_be_poll(survey, look) &&
+                 is_weak(&round->steps.items[look].instruction) <= is_weak(&wait->poll) &&
+                 find_hurdle(round, look, first, &hurdle))
+            exit_tests_at_hurdle(round, look, &changing, hurdle, &tests);
+        else
             continue;
-        exit_tests_find(round, look, &changing, &tests);
-        unsigned rank = rank_look(survey, look, &tests);
-        if (rank > best)
-            *wait = (struct wait_loop){round->steps.items[look].instruction, .writes = round->writes};
-        if (rank == 0 || rank < best)
-            continue;
-        best = rank;
-        wait->loads++;
-        for (unsigned i = 0; i < tests.count && wait->tests.count < MOST_EXIT_TESTS; i++)
-            wait->tests.items[wait->tests.count++] = tests.items[i];
+        add_poll(wait, &tests);
     }
     wait->step_count = (uint32_t)round->steps.count;
     for (uint32_t i = 0; i < wait->step_count; i++)
         wait->addresses[i] = round->steps.items[i].instruction.address;
-    return best > 0;
+    return true;
 }
 
 static bool may_hold_wait(const struct round *round, uint32_t number)

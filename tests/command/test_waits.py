@@ -40,7 +40,8 @@ def poller(code, *stops):
     snippet = Snippet(*code, s.EXIT)
     for stop in stops:
         for lane in snippet.add_warp(stop).lanes:
-            lane.registers[:8] = [4096, model.STACK_TOP, 4097, 0, *struct.unpack("<4I", struct.pack("<2Q", WORD, ABORT_FLAG))]
+            lane.registers[:4] = 4096, model.STACK_TOP, 4097, 0
+            lane.registers[4:8] = struct.unpack("<4I", struct.pack("<2Q", WORD, ABORT_FLAG))
     return snippet
 
 
@@ -55,6 +56,13 @@ def test_the_load_that_the_exit_depends_on(tmp_path, stop):
     wait = group["wait"]
     assert (wait["address"], wait["relation"], wait["wanted"]) == (hex(WORD), "==", "4097")
     assert wait["seen"] == ("4096" if stop in (0, 6, 7) else None)
+
+
+@pytest.mark.parametrize("stop, address", [(0, WORD), (2, WORD), (3, ABORT_FLAG), (5, ABORT_FLAG)])
+def test_a_second_load_that_waits_for_the_first(tmp_path, stop, address):
+    code = [load(0, 4), differ(0, 2), s.if_p0(s.branch(-3)), load(0, 6), differ(0, 2), s.if_p0(s.branch(-6))]
+    [group] = groups_of(poller(code, stop), tmp_path)
+    assert (group["wait"]["address"], group["wait"]["wanted"]) == (hex(address), "4097")
 
 
 def test_an_abort_check_splits_no_wait(tmp_path):
@@ -129,4 +137,4 @@ def test_an_mbarrier_with_shared_memory(tmp_path, between, pending_bytes):
     warp.uniform[5], warp.lanes[0].registers[4] = 0x1000410, 1 << 31
     wait = groups_of(snippet, tmp_path)[0]["wait"]
     assert (wait["address"], wait["parity"]) == ("0x410", 1)
-    assert wait["mbarrier"] == {"word": hex(word), "expected": 128, "pending_arrivals": 3, "pending_bytes": pending_bytes}
+    assert wait["mbarrier"] == dict(word=hex(word), expected=128, pending_arrivals=3, pending_bytes=pending_bytes)

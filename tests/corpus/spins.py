@@ -72,11 +72,14 @@ class Trial:
     def __init__(self, code, header, body, chance):
         self.header, self.body, self.stops = header, body, {}
         warp = Warp(code, StillMemory(chance, POSITION.driver_constants(code.image.sm)), header, POSITION)
-        used = set(re.findall(r"U?[RP]\d+", " ".join(" ".join([one.guard or "", *one.operands]) for one in body.values())))
+        operands = " ".join(" ".join([one.guard or "", *one.operands]) for one in body.values())
+        used = set(re.findall(r"U?[RP]\d+", operands))
         for name in sorted(used):
             for i in range(1 if "P" in name else 2):
-                pool = (0, 1) if "P" in name else (0, 8 * chance.getrandbits(9), 8 * chance.getrandbits(28), NEAR_ABORT_CHECK)
-                warp.registers[re.sub(r"\d+", lambda found, i=i: str(int(found[0]) + i), name)] = Word(chance.choice(pool))
+                pool = (0, 1) if "P" in name else (0, 8 * chance.getrandbits(9), 8 * chance.getrandbits(28),
+                                                   NEAR_ABORT_CHECK)
+                register = re.sub(r"\d+", lambda found, i=i: str(int(found[0]) + i), name)
+                warp.registers[register] = Word(chance.choice(pool))
         warp.registers["R1"] = Word(model.STACK_TOP - 2048)
         self.rounds = self.go_round(warp, self.stops)
 

@@ -122,7 +122,38 @@ KERNEL(idle_worker, unsigned)
         }
 }
 
+KERNEL(with_patience, unsigned)
+{
+    int tries = 1 << 30;
+    while (words[1] != goal && --tries)
+        ;
+    words[0] = tries;
+}
+
+KERNEL(first_of_two, unsigned)
+{
+    while (words[1] < goal || words[2] < goal)
+        ;
+    words[0] = 1;
+}
+
 // These make progress.
+
+KERNEL(timed_sum, unsigned)
+{
+    unsigned sum = 0;
+    for (long long start = clock64(); sum < goal && clock64() - start < 1ll << 40;)
+        sum += words[1];
+    *stop = sum;
+}
+
+KERNEL(timed_search, unsigned)
+{
+    float value = 1;
+    for (long long start = clock64(); !*stop && clock64() - start < 1ll << 40;)
+        value = value * 1.0001f + 2;
+    words[0] = value;
+}
 
 KERNEL(scan, unsigned)
 {

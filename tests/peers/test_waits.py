@@ -103,6 +103,8 @@ def stops_of(launch, folder):
     ("voting", "I", 6, 7, 28, " == 7"),
     ("relayed", "I", 6, 7, 4, " == 7"),
     ("idle_worker", "I", 6, 7, 4, " == 7"),
+    ("with_patience", "I", 6, 7, 4, " == 7"),
+    ("first_of_two", "I", 6, 7, 4, " >= 7"),
 ])
 def test_waits_at_every_instruction(tmp_path, arch, kernel, kind, value, goal, offset, condition):
     threads, seen, signatures = 64 if kernel == "relayed" else 32, Counter(), set()
@@ -117,7 +119,7 @@ def test_waits_at_every_instruction(tmp_path, arch, kernel, kind, value, goal, o
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
 @pytest.mark.parametrize("kernel", ["scan", "chase", "search_until_stopped", "sparse_work", "take_tickets",
-                                    "retry_swap", "sum_samples"])
+                                    "retry_swap", "sum_samples", "timed_sum", "timed_search"])
 def test_progress_is_no_wait(tmp_path, arch, kernel):
     for report in stops_of(launched(kernel, arch, "I", 6, 2**30), tmp_path):
         assert {group["activity"] for group in report["groups"]} <= {"running", "diverged"}
@@ -132,7 +134,8 @@ def test_retry_loops_get_their_own_callers(tmp_path, arch):
     tests = [one for one in listing if one.section == ".text.pipeline" and "PHASECHK" in one.name]
     assert len(tests) >= 18
     for test in tests:
-        grid = model.Grid(launch.image, launch.entry, [model.Block((0, 0, 0), [model.warp_at(launch.entry + test.offset)])])
+        block = model.Block((0, 0, 0), [model.warp_at(launch.entry + test.offset)])
+        grid = model.Grid(launch.image, launch.entry, [block])
         [group] = answer("inspect", RawCore(model.Core([model.Device([grid])])).save(tmp_path / "a.core"))["groups"]
         barrier = int((re.findall(r"0x\w+", test.operands[1]) or ["0"])[0], 16) % 0x100 // 8
         assert (group["activity"], group["frames"][-1]["line"]) == ("mbarrier", lines[barrier]), hex(test.offset)

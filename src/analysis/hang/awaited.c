@@ -197,7 +197,8 @@ static bool read_test(const struct reader *reader, const struct exit_test *test,
     bool counts = applies(reader, test);
     struct wait_number guard =
         test->guard.at ? read_word(reader, test->guard, ASK_OPERAND) : (struct wait_number){0};
-    if (guard.is_known && guard.value == test->guard.operand.inverted)
+    if (steps_have(&test->passed, reader->step) ||
+        (guard.is_known && guard.value == test->guard.operand.inverted))
         return false;
     wait->address = polled_address(reader, test);
     *value = (struct awaited_value){4 * test->word, MIN(test->access.size, 4 * test->words),
@@ -221,10 +222,11 @@ static bool read_poll(const struct reader *reader, const struct wait_loop *loop,
         return true;
     for (unsigned i = 1; i < loop->tests.count; i++) {
         struct wait other = *wait;
-        if (read_test(reader, &tests[i], &other)) {
+        bool holds = read_test(reader, &tests[i], &other);
+        if (holds || steps_have(&tests[i - 1].passed, reader->step))
             *wait = other;
+        if (holds)
             return true;
-        }
     }
     return false;
 }
