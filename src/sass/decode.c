@@ -35,6 +35,15 @@ struct steering decode_steering(const struct reader *reader, uint64_t address)
                              falls_through(reader)};
 }
 
+bool call_target(const struct instruction *call, unsigned sm, uint64_t *target)
+{
+    enum { FORM_IMMEDIATE = 4 };
+    struct code code = {{(const uint8_t *)call->bits, INSTRUCTION_SIZE}, call->address, sm};
+    struct reader reader = reader_at(&code, 0);
+    *target = call->has_target ? call->target : relative_target(&reader, 0) - INSTRUCTION_SIZE;
+    return reader.form == FORM_IMMEDIATE;
+}
+
 static bool waits(const struct reader *reader)
 {
     enum { BAR_ARRIVE = 1, FORM_CLUSTER_WAIT = 6, FORM_PHASE_CHECK = 2 };

@@ -1,5 +1,7 @@
 #include "sass/exit_tests.h"
 
+#include "sass/copies.h"
+
 enum { MOST_VISITS = 256, MOST_COPIES = 4 };
 
 struct search {
@@ -40,11 +42,6 @@ static enum modifier relation_of(const struct instruction *instruction, bool hol
 static const struct instruction *instruction_of(const struct search *search, uint32_t step)
 {
     return &search->round->steps.items[step].instruction;
-}
-
-static bool is_immediate(const struct operand *operand, uint64_t value)
-{
-    return operand->kind == OPERAND_IMMEDIATE && operand->value == value && !operand->inverted;
 }
 
 static bool is_fixed_predicate(const struct operand *operand)
@@ -159,17 +156,6 @@ static uint32_t loaded_definition(const struct search *search, uint32_t step, un
 }
 
 // From a word to its comparison
-
-const struct operand *copied_source(const struct instruction *instruction)
-{
-    const struct operand *sources = instruction->sources;
-    if (instruction->operation == OPERATION_MULTIPLY_ADD && !has_modifier(instruction, MODIFIER_CARRY) &&
-        !has_modifier(instruction, MODIFIER_HIGH) && is_immediate(&sources[1], 0))
-        return &sources[2];
-    bool copies = instruction->operation == OPERATION_MOVE || instruction->operation == OPERATION_SHUFFLE ||
-                  moves_half_word(instruction);
-    return copies ? sources : NULL;
-}
 
 // It changes no value from 0 to 255.
 static bool widens_half_word(const struct instruction *instruction)

@@ -64,8 +64,6 @@ void exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct
 int table_slope(unsigned table, unsigned input, unsigned rows);
 // The halves of the base, and then of the uniform register. One that is absent is OPERAND_DISCARDED.
 struct operand address_word(const struct memory_operand *access, unsigned word);
-// The source that an instruction hands on as it is, or NULL.
-const struct operand *copied_source(const struct instruction *instruction);
 // a < b is b > a
 enum modifier relation_mirrored(enum modifier relation);
 

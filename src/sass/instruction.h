@@ -216,6 +216,8 @@ struct code {
 bool sm_is_decoded(unsigned sm);
 // False when the code has no instruction there, or is for a target that we do not decode.
 bool instruction_at(const struct code *code, uint64_t address, struct instruction *instruction);
+// Of a relative call, or an absolute one in loaded code. False for a call through a register.
+bool call_target(const struct instruction *call, unsigned sm, uint64_t *target);
 // The slots of all its destinations.
 struct slot_set instruction_writes(const struct instruction *instruction);
 // The registers that the address is made from.

@@ -1,5 +1,7 @@
 #include "sass/round.h"
 
+#include "sass/copies.h"
+
 uint32_t steps_next(const struct step_set *set, uint32_t from)
 {
     for (; from < LONGEST_ROUND; from = (from | 63) + 1)
@@ -92,6 +94,15 @@ static uint32_t first_step(const struct region *region, uint32_t block)
     return place != NOWHERE && steps_have(&region->returning, place) ? region->first_steps[place] : NOWHERE;
 }
 
+void round_decode(const struct round *round, uint32_t number, struct wrapper *decoded)
+{
+    struct instruction instruction;
+    graph_decode(round->graph, number, &instruction);
+    if (instruction.family != FAMILY_CALL ||
+        !wrapper_read(round->callees, &instruction, round->graph->code.sm, decoded))
+        *decoded = (struct wrapper){instruction, instruction_writes(&instruction)};
+}
+
 static bool add_steps(struct round *round, const struct region *region, const struct basic_block *block,
                       uint32_t loop)
 {
@@ -99,11 +110,14 @@ static bool add_steps(struct round *round, const struct region *region, const st
     for (uint32_t number = block->first; number < block->end; number++) {
         if (!(step = ARRAY_PUSH(&round->steps)))
             return false;
-        graph_decode(round->graph, number, &step->instruction);
+        struct wrapper decoded;
+        round_decode(round, number, &decoded);
+        step->instruction = decoded.meaning;
         step->number = number;
         step->next[0] = (uint32_t)round->steps.count;
         step->next[1] = NOWHERE;
-        step->writes = instruction_writes(&step->instruction);
+        step->writes = decoded.writes;
+        slots_add_all(&round->borrowed, &decoded.borrows);
         slots_add_all(&round->writes, &step->writes);
     }
     for (size_t i = 0; step && i < 2; i++) {
@@ -281,6 +295,61 @@ struct step_set round_keeping(const struct round *round, unsigned slot, const st
             steps_add(&keeping, i);
     }
     return keeping;
+}
+
+// Whether the variable's value may come to the step from before the header.
+static bool is_inherited(const struct round *round, uint32_t step, unsigned variable)
+{
+    struct step_set open = {0};
+    steps_add(&open, step);
+    for (bool grew = true; grew && !steps_have(&open, 0);) {
+        grew = false;
+        FOR_EACH_STEP (i, &open)
+            FOR_EACH_STEP (j, &round->steps.items[i].previous) {
+                const struct step *before = &round->steps.items[j];
+                if (steps_have(&open, j) ||
+                    (writes(before, variable) && always_holds(before->instruction.guard)))
+                    continue;
+                steps_add(&open, j);
+                grew = true;
+            }
+    }
+    return steps_have(&open, 0);
+}
+
+static bool inherits_from(const struct round *round, uint32_t step, unsigned variable, uint32_t source)
+{
+    struct step_set definitions = round_definitions(round, step, variable);
+    FOR_EACH_STEP (i, &definitions)
+        if (i == source || steps_have(&round->steps.items[i].origins, source))
+            return is_inherited(round, step, variable);
+    return false;
+}
+
+static struct slot_set slots_read(const struct instruction *instruction)
+{
+    struct slot_set read =
+        instruction->access_count ? address_slots(instruction->accesses) : (struct slot_set){0};
+    for (const struct operand *source = instruction->sources;
+         source < instruction->sources + instruction->source_count; source++)
+        if (source->kind == OPERAND_REGISTER || source->kind == OPERAND_PREDICATE)
+            slots_add(&read, source->slot, source->count);
+    return read;
+}
+
+bool round_carries(const struct round *round, uint32_t step)
+{
+    FOR_EACH_STEP (i, &round->steps.items[step].origins) {
+        const struct step *link = &round->steps.items[i];
+        struct slot_set read = slots_read(&link->instruction);
+        for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
+            if (slots_have(&read, slot) && inherits_from(round, i, slot, step))
+                return true;
+        for (size_t word = 0; !stores_cells(link) && word < MOST_ACCESS_WORDS; word++)
+            if (inherits_from(round, i, link->cells[word], step))
+                return true;
+    }
+    return false;
 }
 
 // The flow of values

@@ -4,6 +4,7 @@
 #define SASS_ROUND_H
 
 #include "sass/graph.h"
+#include "sass/wrappers.h"
 
 enum { LONGEST_ROUND = 512, MOST_CELLS = 64, MOST_ACCESS_WORDS = 4 };
 
@@ -30,11 +31,15 @@ struct step {
 
 struct round {
     struct graph *graph;
+    const struct callees *callees;
     ARRAY(struct step) steps;
     struct slot_set writes;
-    bool omits_work; // blocks of the loop were left out, other than those that only make a call
+    struct slot_set borrowed; // by wrappers while they run
+    bool omits_work;          // blocks of the loop were left out, other than those that only make a call
 };
 
+// A call to a wrapper is read as the instruction that it wraps, and any other instruction as itself.
+void round_decode(const struct round *round, uint32_t number, struct wrapper *decoded);
 // Makes the round of the blocks that lie on a way from the loop's header back to it. `admits` chooses among
 // them. False when there is no such way, or it is too long. free(round->steps.items) ends it either way.
 bool round_find(struct round *round, uint32_t loop, bool (*admits)(void *context, uint32_t block),
@@ -48,6 +53,8 @@ struct step_set round_definitions(const struct round *round, uint32_t step, unsi
 struct step_set round_operand_data(const struct round *round, uint32_t step, const struct operand *operand);
 // The steps before which the slot holds what one of those definitions gave it, once the lane has been round.
 struct step_set round_keeping(const struct round *round, unsigned slot, const struct step_set *definitions);
+// Whether the step may feed on what it gave in an earlier round, and not only within an inner loop.
+bool round_carries(const struct round *round, uint32_t step);
 // What follows from `step`, itself included, before the header comes again. It does not pass `avoided`.
 struct step_set round_following(const struct round *round, uint32_t step, uint32_t avoided);
 
@@ -74,13 +81,6 @@ static inline void steps_add(struct step_set *set, uint32_t step)
 static inline bool same_place(const struct memory_operand *a, const struct memory_operand *b)
 {
     return a->space == b->space && a->base == b->base && a->uniform == b->uniform && a->offset == b->offset;
-}
-
-// It keeps the upper half of its destination, which holds nothing.
-static inline bool moves_half_word(const struct instruction *instruction)
-{
-    return instruction->operation == OPERATION_PERMUTE && instruction->sources[1].kind == OPERAND_IMMEDIATE &&
-           instruction->sources[1].value == 0x7610;
 }
 
 #endif

@@ -1,30 +1,25 @@
 #include "sass/waits.h"
 
+#include "sass/copies.h"
 #include "sass/paths.h"
 
 enum {
     MOST_FLOATS = 6,    // in a block: enough to turn a clock's ticks into seconds
     MOST_COUNTING = 24, // instructions that count the rounds, time them or back off
     MOST_PRUNINGS = 4,
+    MOST_COPIES = 4,
 };
 
 struct survey {
     struct round round;
     uint32_t loop;
     ARRAY(uint32_t) working_blocks;
-    struct step_set looks;  // loads and the like, whose results another thread can change
-    struct step_set moving; // steps whose results differ in each round, whatever memory holds
-    struct step_set timed;  // steps whose results come from a clock
+    struct step_set looks;   // loads and the like, whose results another thread can change
+    struct step_set moving;  // steps whose results differ in each round, whatever memory holds
+    struct step_set counted; // steps that advance in an inner loop, and start afresh in each round
+    struct step_set timed;   // steps whose results come from a clock
     bool has_clock, has_sleep, has_barrier, has_stores;
 };
-
-static bool reads_clock(const struct instruction *instruction)
-{
-    enum { SR_CLOCK = 0x50, SR_GLOBAL_TIMER_HIGH = 0x53 };
-    const struct operand *source = instruction->sources;
-    return source->kind == OPERAND_SPECIAL && source->value >= SR_CLOCK &&
-           source->value <= SR_GLOBAL_TIMER_HIGH;
-}
 
 static bool is_float_arithmetic(const struct instruction *instruction)
 {
@@ -64,10 +59,11 @@ static bool admits(void *context, uint32_t number)
             return false;
     if (block->end - block->first > LONGEST_ROUND)
         return false;
-    struct instruction instruction;
+    struct wrapper decoded;
     for (uint32_t i = block->first, floats = 0; i < block->end; i++) {
-        graph_decode(survey->round.graph, i, &instruction);
-        if (!may_be_in_wait(&instruction) || (floats += is_float_arithmetic(&instruction)) > MOST_FLOATS)
+        round_decode(&survey->round, i, &decoded);
+        if (!may_be_in_wait(&decoded.meaning) ||
+            (floats += is_float_arithmetic(&decoded.meaning)) > MOST_FLOATS)
             return false;
     }
     return true;
@@ -125,7 +121,7 @@ static void find_changes(struct survey *survey)
 {
     const struct round *round = &survey->round;
     struct step_set seeds = {0}, clocks = {0};
-    survey->looks = survey->moving = survey->timed = seeds;
+    survey->looks = survey->moving = survey->counted = survey->timed = seeds;
     survey->has_clock = survey->has_sleep = survey->has_barrier = survey->has_stores = false;
     for (uint32_t i = 0; i < round->steps.count; i++) {
         const struct instruction *instruction = &round->steps.items[i].instruction;
@@ -133,13 +129,16 @@ static void find_changes(struct survey *survey)
         survey->has_sleep |= same_text(instruction->name, "NANOSLEEP");
         survey->has_barrier |= instruction->family == FAMILY_BLOCK_BARRIER;
         survey->has_stores |= instruction->family == FAMILY_STORE && !stores_to_stack(instruction);
-        if (reads_clock(instruction) || is_recurrence(round, i))
-            steps_add(&seeds, i);
+        if (is_recurrence(round, i)) {
+            bool is_inner = graph_block(round->graph, round->steps.items[i].number)->loop != survey->loop;
+            steps_add(is_inner && !round_carries(round, i) ? &survey->counted : &seeds, i);
+        }
         if (reads_clock(instruction))
             steps_add(&clocks, i);
         if (looks(instruction))
             steps_add(&survey->looks, i);
     }
+    steps_add_all(&seeds, &clocks);
     for (uint32_t i = 0; i < round->steps.count; i++) {
         const struct step *step = &round->steps.items[i];
         bool steers = step->instruction.family == FAMILY_BRANCH || step->instruction.family == FAMILY_EXIT;
@@ -164,7 +163,8 @@ static bool atomic_only_looks(const struct survey *survey, const struct step *st
 {
     const struct instruction *atomic = &step->instruction;
     if (atomic->operation != OPERATION_ATOMIC || steps_meet(&step->origins, &survey->moving) ||
-        has_modifier(atomic, MODIFIER_INC) || has_modifier(atomic, MODIFIER_DEC))
+        steps_meet(&step->origins, &survey->counted) || has_modifier(atomic, MODIFIER_INC) ||
+        has_modifier(atomic, MODIFIER_DEC))
         return false;
     for (unsigned i = 0; i < atomic->source_count; i++) {
         struct step_set data = round_operand_data(
@@ -176,14 +176,17 @@ static bool atomic_only_looks(const struct survey *survey, const struct step *st
         return true;
     struct operand zero = atomic->sources[0];
     struct instruction move;
-    struct definitions definitions = {0};
-    if (zero.kind == OPERAND_REGISTER)
-        definitions = definitions_reaching(survey->round.graph, step->number, zero.slot, LONGEST_ROUND);
-    if (definitions.count == 1 && !definitions.reaches_entry && !definitions.gave_up) {
-        graph_decode(survey->round.graph, definitions.instructions[0], &move);
-        zero = copied_source(&move) ? *copied_source(&move) : zero;
+    for (uint32_t at = step->number, i = 0; zero.kind == OPERAND_REGISTER && i < MOST_COPIES; i++) {
+        struct definitions definitions =
+            definitions_reaching(survey->round.graph, at, zero.slot, LONGEST_ROUND);
+        if (definitions.count != 1 || definitions.reaches_entry || definitions.gave_up)
+            return false;
+        graph_decode(survey->round.graph, at = definitions.instructions[0], &move);
+        if (!copied_source(&move))
+            return false;
+        zero = *copied_source(&move);
     }
-    return zero.kind == OPERAND_IMMEDIATE && zero.value == 0;
+    return is_immediate(&zero, 0);
 }
 
 // A wait may publish a constant, or what it saw, but nothing that it worked out.
@@ -208,7 +211,8 @@ static bool has_effect(const struct survey *survey, uint32_t number)
     const struct instruction *instruction = &step->instruction;
     if (instruction->family == FAMILY_STORE)
         return !stores_to_stack(instruction) &&
-               (steps_have(&survey->moving, number) || stores_result(survey, number));
+               (steps_have(&survey->moving, number) || steps_meet(&step->origins, &survey->counted) ||
+                stores_result(survey, number));
     if (instruction->family == FAMILY_ATOMIC)
         return !atomic_only_looks(survey, step);
     // Floats may serve to tell the time.
@@ -242,7 +246,7 @@ static bool moves_on(const struct survey *survey, uint32_t number)
 {
     const struct step *step = &survey->round.steps.items[number];
     return steps_meet(&step->address, &survey->moving) ||
-           (!steps_have(&survey->timed, number) &&
+           (!steps_have(&survey->timed, number) && !steps_have(&survey->counted, number) &&
             (mixes(survey, number) ||
              (is_recurrence(&survey->round, number) && !counts(&step->instruction) && !survey->has_sleep)));
 }
@@ -283,12 +287,19 @@ static bool is_weak(const struct instruction *instruction)
            instruction->accesses->role != ROLE_MULTIMEM;
 }
 
+static bool sweeps(const struct survey *survey, uint32_t look)
+{
+    const struct step *step = &survey->round.steps.items[look];
+    return steps_meet(&step->address, &survey->counted) && !is_weak(&step->instruction) &&
+           !survey->round.omits_work;
+}
+
 static bool can_be_poll(const struct survey *survey, uint32_t number)
 {
     const struct round *round = &survey->round;
     const struct step *look = &round->steps.items[number];
     const struct instruction *instruction = &look->instruction;
-    if (graph_block(round->graph, look->number)->loop != survey->loop)
+    if (graph_block(round->graph, look->number)->loop != survey->loop && !sweeps(survey, number))
         return false;
     for (uint32_t i = 0; instruction->family == FAMILY_LOAD && i < round->steps.count; i++) {
         const struct instruction *store = &round->steps.items[i].instruction;
@@ -439,6 +450,7 @@ static bool choose_poll(const struct survey *survey, struct wait_loop *wait)
     const struct round *round = &survey->round;
     struct step_set changing = survey->looks;
     steps_add_all(&changing, &survey->moving);
+    steps_add_all(&changing, &survey->counted);
     struct step_set polls = find_polls(survey, &changing);
     uint32_t first = steps_next(&polls, 0);
     if (first == NOWHERE)
@@ -457,6 +469,8 @@ static bool choose_poll(const struct survey *survey, struct wait_loop *wait)
             continue;
         add_poll(wait, &tests);
     }
+    wait->sweeps = sweeps(survey, first);
+    slots_add_all(&wait->writes, &round->borrowed);
     wait->step_count = (uint32_t)round->steps.count;
     for (uint32_t i = 0; i < wait->step_count; i++)
         wait->addresses[i] = round->steps.items[i].instruction.address;
@@ -474,13 +488,13 @@ static bool may_hold_wait(const struct round *round, uint32_t number)
 }
 
 // The wait may be only a part of the loop, as in a worker that goes round until it is given a task.
-static bool find_wait(struct graph *graph, uint32_t loop, uint32_t number, struct wait_loop *wait)
+static bool find_wait(struct round empty, uint32_t loop, uint32_t number, struct wait_loop *wait)
 {
     struct survey survey = {.loop = loop};
     bool is_pure = false;
     for (unsigned i = 0; !is_pure && i < MOST_PRUNINGS; i++) {
         free(survey.round.steps.items);
-        survey.round = (struct round){graph};
+        survey.round = empty;
         if (!round_find(&survey.round, loop, admits, &survey) || !may_hold_wait(&survey.round, number))
             break;
         round_trace(&survey.round);
@@ -494,15 +508,17 @@ static bool find_wait(struct graph *graph, uint32_t loop, uint32_t number, struc
     return is_wait;
 }
 
-bool wait_loop_at(struct graph *graph, uint64_t address, struct wait_loop *wait)
+bool wait_loop_at(struct graph *graph, const struct callees *callees, uint64_t address,
+                  struct wait_loop *wait)
 {
+    struct round empty = {graph, callees};
     uint32_t number = graph_number(graph, address);
     const struct basic_block *block = number == NOWHERE ? NULL : graph_block(graph, number);
     if (!block || block->loop == NOWHERE ||
-        !admits(&(struct survey){.round = {graph}}, (uint32_t)(block - graph->blocks.items)))
+        !admits(&(struct survey){empty}, (uint32_t)(block - graph->blocks.items)))
         return false;
     for (uint32_t loop = block->loop; loop != NOWHERE; loop = graph->loops.items[loop].parent)
-        if (find_wait(graph, loop, number, wait))
+        if (find_wait(empty, loop, number, wait))
             return true;
     return false;
 }

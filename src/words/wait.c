@@ -61,7 +61,11 @@ static void add_word(struct text *text, const struct wait *wait)
 static void add_poll(struct text *text, const struct wait *wait)
 {
     const struct awaited_value *value = &wait->value;
-    if (value->wanted.is_known) {
+    if (wait->sweeps) {
+        text_add(text, "polls an array, word by word");
+        if (wait->address.is_known)
+            text_printf(text, ", and is at 0x%" PRIx64, wait->address.value);
+    } else if (value->wanted.is_known) {
         text_add(text, wait->address.is_known ? "waits for " : "waits at an unknown address for ");
         text_add(text, value->mask ? "(" : "");
         add_word(text, wait);

@@ -142,6 +142,12 @@ static void check_loop(struct graph *graph, uint32_t number)
         abort();
 }
 
+static struct code own_code(void *code, uint64_t address)
+{
+    (void)address;
+    return *(struct code *)code;
+}
+
 // The first byte is the architecture.
 void fuzz_sass(struct span input, const char *detail)
 {
@@ -158,7 +164,7 @@ void fuzz_sass(struct span input, const char *detail)
         struct text text = {0};
         instruction_describe(&text, &instruction, START);
         text_free(&text);
-        wait_loop_at(graph, pc, &wait);
+        wait_loop_at(graph, &(struct callees){own_code, &code}, pc, &wait);
         graph_may_jump_to(graph, pc);
         if (instruction.access_count)
             passage_between(graph, pc,

@@ -9,6 +9,8 @@ struct reader {
     const struct place *place;
     struct lane lane;
     uint32_t step; // of the loop, where the lane stands
+    const struct stack *stack;
+    unsigned depth; // of the loop's frame in the stack
 };
 
 enum question { ASK_OPERAND, ASK_RESULT };
@@ -32,6 +34,18 @@ static struct wait_number derive(const struct reader *reader, uint64_t at, enum 
     return (struct wait_number){is_known ? (uint64_t)number.value : 0, is_known};
 }
 
+// As the loop's own frame has it, given the machine of the frame at that depth.
+static struct word slot_in_loop(const struct reader *reader, const struct machine *machine, unsigned depth,
+                                unsigned slot)
+{
+    if (depth == reader->depth)
+        return machine_slot(machine, slot);
+    struct machine caller =
+        machine_of_caller(machine, program_place(reader->program, grid_vantage(reader->stack->grid),
+                                                 reader->stack->pcs[depth], depth > 0));
+    return slot_in_loop(reader, &caller, depth + 1, slot);
+}
+
 // With neither negation nor inversion.
 static struct wait_number read_word(const struct reader *reader, struct read_operand read,
                                     enum question question)
@@ -44,11 +58,15 @@ static struct wait_number read_word(const struct reader *reader, struct read_ope
         memory_read(reader->program->core, &reader->lane, constant, sizeof word, &word) == KNOWN)
         return (struct wait_number){word, true};
     read.operand.negated = read.operand.inverted = false;
-    if (!steps_have(&read.kept, reader->step))
-        return derive(reader, read.at, question, &read.operand);
-    struct word kept =
-        machine_slot(&(struct machine){reader->program->core, &reader->lane}, read.operand.slot);
-    return (struct wait_number){kept.value, kept.state == KNOWN};
+    struct word kept = {.state = OPTIMIZED_OUT};
+    if (steps_have(&read.kept, reader->step))
+        kept = slot_in_loop(reader, &(struct machine){reader->program->core, &reader->lane}, 0,
+                            read.operand.slot);
+    if (kept.state == KNOWN)
+        return (struct wait_number){kept.value, true};
+    // A lane within a wrapper may not have its result yet.
+    return reader->depth && question == ASK_RESULT ? (struct wait_number){0}
+                                                   : derive(reader, read.at, question, &read.operand);
 }
 
 static struct wait_number joined(struct wait_number low, struct wait_number high)
@@ -311,19 +329,23 @@ static void read_barrier(const struct reader *reader, const struct instruction *
 void awaited_read(struct program *program, const struct stance *stance, const struct cohort *cohort,
                   struct wait *wait)
 {
-    struct reader reader = {program, stance->place};
+    struct reader reader = {program, stance->place, .stack = cohort->stack, .depth = stance->depth};
     struct code code = place_code(stance->place);
     struct instruction instruction;
     if (stance->loop) {
         wait->loop_writes = stance->loop->writes;
         while (reader.step + 1 < stance->loop->step_count &&
-               stance->loop->addresses[reader.step] != cohort->stack->pcs[0])
+               stance->loop->addresses[reader.step] !=
+                   cohort->stack->pcs[stance->depth] - (stance->depth ? INSTRUCTION_SIZE : 0))
             reader.step++;
     }
     if (!instruction_at(&code, stance->place->pc, &instruction) ||
         !thread_read_lane(program->core, cohort->first, &reader.lane))
         return;
-    if (stance->loop && stance->activity == ACTIVITY_POLLING) {
+    if (stance->loop && stance->activity == ACTIVITY_POLLING && stance->loop->sweeps) {
+        wait->sweeps = true;
+        wait->address = polled_address(&reader, stance->loop->tests.items);
+    } else if (stance->loop && stance->activity == ACTIVITY_POLLING) {
         wait->loads = stance->loop->loads;
         if (!read_poll(&reader, stance->loop, wait) &&
             (stance->loop->tests.items->is_pooled || !wait->address.is_known))

@@ -35,9 +35,10 @@ static bool make_key(struct grouping *grouping, const struct stack *stack, struc
     grouping->key.count = 0;
     bool ok = add_to_key(grouping, stance.activity) &&
               add_to_key(grouping, (uintptr_t)place_names(grid_kernel(grouping->program, stack->grid)));
-    for (size_t i = 0; ok && i < stack->depth; i++) {
-        const struct place *place = program_place(grouping->program, grid_vantage(stack->grid),
-                                                  i ? stack->pcs[i] : stance.shown->pc, i > 0);
+    for (size_t i = stance.depth; ok && i < stack->depth; i++) {
+        const struct place *place =
+            program_place(grouping->program, grid_vantage(stack->grid),
+                          i > stance.depth ? stack->pcs[i] : stance.shown->pc, i > stance.depth);
         for (size_t j = 0;
              ok && j < place->site_count && (place->function || stance.activity != ACTIVITY_DRIVER_CALL); j++)
             ok = add_to_key(grouping, (uintptr_t)place->sites[j].names) &&
@@ -55,7 +56,8 @@ static struct group *find_group(struct grouping *grouping, const struct stack *s
     if (group)
         return group;
     struct arena *arena = &grouping->program->arena;
-    uint64_t *pcs = arena_copy(arena, stack->pcs, stack->depth, sizeof *pcs);
+    size_t depth = stack->depth - stance.depth;
+    uint64_t *pcs = arena_copy(arena, stack->pcs + stance.depth, depth, sizeof *pcs);
     group = pcs ? ARENA_NEW(arena, struct group, 1) : NULL;
     struct group **slot = group && map_put(&grouping->by_key, grouping->key.items, key_size, group)
                               ? ARRAY_PUSH(grouping->list)
@@ -68,7 +70,7 @@ static struct group *find_group(struct grouping *grouping, const struct stack *s
                                             : stance.loop ? stance.loop->poll.accesses->space
                                                           : SPACE_GENERIC,
                             .frames = frames_at_pcs(grouping->program, &grouping->program->arena,
-                                                    grid_vantage(stack->grid), pcs, stack->depth)};
+                                                    grid_vantage(stack->grid), pcs, depth)};
     return *slot = group;
 }
 
@@ -90,7 +92,8 @@ static const struct group *add_cohort(struct grouping *grouping, const struct co
     uint64_t key = stack->number << 8 | stance_key(&grouping->stances, stack->pcs[0], circumstances);
     struct group *group = map_get(&grouping->by_stack, &key, sizeof key);
     if (!group &&
-        (!(group = add_stack(grouping, stack, stance_of(&grouping->stances, stack->pcs[0], circumstances))) ||
+        (!(group = add_stack(grouping, stack,
+                             stance_of(&grouping->stances, stack->pcs, stack->depth, circumstances))) ||
          !map_put(&grouping->by_stack, &key, sizeof key, group)))
         return NULL;
     group->threads += cohort_size(cohort);

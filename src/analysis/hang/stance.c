@@ -25,7 +25,19 @@ static enum activity waiting_at(const struct instruction *instruction)
     }
 }
 
-static const struct wait_loop *loop_at(struct stances *stances, struct graph *graph, uint64_t pc)
+struct image_code {
+    struct program *program;
+    struct binary *binary;
+};
+
+static struct code code_in_image(void *context, uint64_t address)
+{
+    const struct image_code *image = context;
+    return place_code(program_place_in(image->program, image->binary, address));
+}
+
+static const struct wait_loop *loop_at(struct stances *stances, struct binary *binary, struct graph *graph,
+                                       uint64_t pc)
 {
     uint32_t number = graph ? graph_number(graph, pc) : NOWHERE;
     if (number == NOWHERE)
@@ -33,14 +45,15 @@ static const struct wait_loop *loop_at(struct stances *stances, struct graph *gr
     uintptr_t key[] = {(uintptr_t)graph->code.bytes.bytes, graph_block(graph, number)->first};
     const struct wait_loop **known = map_get(&stances->by_block, key, sizeof key);
     struct wait_loop loop;
+    struct callees callees = {code_in_image, &(struct image_code){stances->program, binary}};
     if (!known && (known = map_put_new(&stances->by_block, key, sizeof key, sizeof *known)) &&
-        wait_loop_at(graph, pc, &loop))
+        wait_loop_at(graph, &callees, pc, &loop))
         *known = arena_copy(&stances->program->arena, &loop, 1, sizeof loop);
     return known ? *known : NULL;
 }
 
 // The first test of an mbarrier stands in line, and holds the warp for a while. Its retries are elsewhere.
-static const struct wait_loop *retries_of(struct stances *stances, struct graph *graph,
+static const struct wait_loop *retries_of(struct stances *stances, struct binary *binary, struct graph *graph,
                                           const struct instruction *test)
 {
     const struct basic_block *block = graph_block(graph, graph_number(graph, test->address));
@@ -48,7 +61,7 @@ static const struct wait_loop *retries_of(struct stances *stances, struct graph 
         if (block->successors[i] == NOWHERE)
             continue;
         const struct wait_loop *loop =
-            loop_at(stances, graph,
+            loop_at(stances, binary, graph,
                     graph->code.address +
                         (uint64_t)graph->blocks.items[block->successors[i]].first * INSTRUCTION_SIZE);
         if (loop && loop->poll.family == FAMILY_MBARRIER && same_place(loop->poll.accesses, test->accesses))
@@ -64,7 +77,7 @@ static struct stance find_stance(struct stances *stances, const struct place *pl
     struct code code = place_code(place);
     struct graph *graph = place->function ? binary_graph(place->binary, place->function) : NULL;
     struct instruction instruction;
-    const struct wait_loop *loop = stance.loop = loop_at(stances, graph, place->pc);
+    const struct wait_loop *loop = stance.loop = loop_at(stances, place->binary, graph, place->pc);
     bool waits = loop;
     if (loop)
         instruction = loop->poll;
@@ -82,7 +95,7 @@ static struct stance find_stance(struct stances *stances, const struct place *pl
     stance.activity = waiting_at(&instruction);
     stance.shown = stance.place = program_place_in(program, place->binary, instruction.address);
     if (graph && !loop && stance.activity == ACTIVITY_MBARRIER)
-        loop = retries_of(stances, graph, &instruction);
+        loop = retries_of(stances, place->binary, graph, &instruction);
     if (loop)
         stance.shown = retry_loop_place(program, place->binary, graph, loop);
     return stance;
@@ -129,16 +142,47 @@ static bool is_held_apart(struct stances *stances, const struct warp *warp, uint
     return needs_others;
 }
 
-struct stance stance_of(struct stances *stances, uint64_t pc, struct circumstances circumstances)
+static bool calls_wrapper(struct program *program, const struct place *place)
+{
+    struct code code = place_code(place);
+    struct instruction call;
+    struct wrapper wrapper;
+    struct callees callees = {code_in_image, &(struct image_code){program, place->binary}};
+    return instruction_at(&code, place->pc, &call) && wrapper_read(&callees, &call, code.sm, &wrapper);
+}
+
+// A thread in a wrapper is in the wait that called it.
+static bool find_waiting_caller(struct stances *stances, const struct warp *warp, const uint64_t *pcs,
+                                size_t depth, struct stance *stance)
+{
+    for (unsigned i = 1; i < depth; i++) {
+        uint64_t call = pcs[i] - INSTRUCTION_SIZE;
+        if (!calls_wrapper(stances->program,
+                           program_place(stances->program, grid_vantage(warp->block->grid), call, false)))
+            break;
+        struct stance caller = stance_at(stances, warp, call);
+        if (caller.loop) {
+            *stance = caller;
+            stance->depth = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct stance stance_of(struct stances *stances, const uint64_t *pcs, size_t depth,
+                        struct circumstances circumstances)
 {
     const struct warp *warp = circumstances.warp;
+    uint64_t pc = pcs[0];
     if (circumstances.in_driver) {
         const struct place *place =
             program_place(stances->program, grid_vantage(warp->block->grid), pc, false);
         return (struct stance){ACTIVITY_DRIVER_CALL, place, place};
     }
     struct stance stance = stance_at(stances, warp, pc);
-    if (stance.loop || stance.activity == ACTIVITY_MBARRIER)
+    if (stance.loop || stance.activity == ACTIVITY_MBARRIER ||
+        find_waiting_caller(stances, warp, pcs, depth, &stance))
         return stance;
     if (circumstances.is_active && reported_barrier(warp) != ACTIVITY_RUNNING)
         stance.activity = reported_barrier(warp);
@@ -161,7 +205,13 @@ enum activity lane_activity(struct stances *stances, const struct lane *lane)
     struct circumstances circumstances = {lane->warp, lane_is_active(lane),
                                           lane->row.syscall_depth ||
                                               lane->warp->row.syscall_lanes >> lane->row.id & 1};
-    return stance_of(stances, lane->row.pc, circumstances).activity;
+    uint64_t *pcs = heap_checked(calloc(lane_stack_room(lane), sizeof *pcs));
+    if (!pcs)
+        return ACTIVITY_RUNNING;
+    enum activity activity =
+        stance_of(stances, pcs, lane_read_stack(stances->program->core, lane, pcs), circumstances).activity;
+    free(pcs);
+    return activity;
 }
 
 void stances_free(struct stances *stances)

@@ -12,6 +12,7 @@ struct stance {
     const struct place *place;    // the instruction that waits, or else the thread's own
     const struct place *shown;    // the one whose lines say whose wait it is
     const struct wait_loop *loop; // NULL outside one
+    unsigned depth;               // how many frames of wrappers lie within the loop's own
     uint32_t awaited_lanes;       // at a WARPSYNC
 };
 
@@ -27,8 +28,9 @@ struct circumstances {
     bool is_active, in_driver;
 };
 
-// What it points to lives as long as the program.
-struct stance stance_of(struct stances *stances, uint64_t pc, struct circumstances circumstances);
+// For a call stack, innermost first. What it points to lives as long as the program.
+struct stance stance_of(struct stances *stances, const uint64_t *pcs, size_t depth,
+                        struct circumstances circumstances);
 // Equal for threads that have the same stance at one PC. It is below 2^8.
 unsigned stance_key(struct stances *stances, uint64_t pc, struct circumstances circumstances);
 enum activity lane_activity(struct stances *stances, const struct lane *lane);

@@ -74,6 +74,7 @@ struct wait {
     struct wait_number address; // of the polling load, or the mbarrier
     struct awaited_value value; // when polling
     unsigned loads;             // how many the loop polls
+    bool sweeps;                // it goes through an array, and the address is only where it has got to
     // When the lanes vote and this one has no objection: the wait of one that has.
     const struct wait *holder;
 
