@@ -59,11 +59,19 @@ struct advice_list advice_on_fault(struct program *program, unsigned omissions, 
     return advising.list;
 }
 
-struct advice_list advice_on_hang(struct program *program, unsigned omissions, const struct grid *grid,
-                                  struct frames frames)
+struct advice_list advice_on_hang(struct program *program, unsigned omissions, const groups *list)
 {
     struct advising advising = {program, omissions};
-    advise(&advising, ADVICE_LATER_CORE, NULL);
-    advise_on_build(&advising, &kernel_arguments(program, grid).compiler->switches, frames);
+    bool is_hopeless = false, has_mbarrier = false;
+    for (size_t i = 0; i < list->count; i++) {
+        is_hopeless |= list->items[i]->is_first_hopeless;
+        has_mbarrier |= list->items[i]->activity == ACTIVITY_MBARRIER;
+    }
+    if (!is_hopeless)
+        advise(&advising, ADVICE_LATER_CORE, NULL);
+    if (has_mbarrier && omissions & OMITTED_SHARED && program->core->coverage.origin != ORIGIN_SHRUNK)
+        advise(&advising, ADVICE_DUMP_MBARRIERS, NULL);
+    const struct group *largest = list->items[0];
+    advise_on_build(&advising, &kernel_arguments(program, largest->grid).compiler->switches, largest->frames);
     return advising.list;
 }

@@ -3,11 +3,13 @@
 #define ANALYSIS_ADVICE_H
 
 #include "analysis/fault/faults.h"
+#include "analysis/hang/groups.h"
 
 enum advice_kind {
     ADVICE_STOP_AT_ACCESS,
     ADVICE_ALLOCATION_BOUNDS,
     ADVICE_LATER_CORE,
+    ADVICE_DUMP_MBARRIERS,
     ADVICE_LINES,
     ADVICE_VARIABLES,
     ADVICE_KEEP_SOURCE,
@@ -30,7 +32,6 @@ struct advice_list {
 
 // `omissions` are the core's.
 struct advice_list advice_on_fault(struct program *program, unsigned omissions, const struct fault *fault);
-struct advice_list advice_on_hang(struct program *program, unsigned omissions, const struct grid *grid,
-                                  struct frames frames);
+struct advice_list advice_on_hang(struct program *program, unsigned omissions, const groups *list);
 
 #endif

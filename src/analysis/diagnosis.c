@@ -34,8 +34,7 @@ failure *diagnose(struct program *program, struct diagnosis *diagnosis)
     if (diagnosis->faults.list.count)
         diagnosis->advice = advice_on_fault(program, diagnosis->omissions, diagnosis->faults.list.items[0]);
     else if (diagnosis->groups.count)
-        diagnosis->advice = advice_on_hang(program, diagnosis->omissions, diagnosis->groups.items[0]->grid,
-                                           diagnosis->groups.items[0]->frames);
+        diagnosis->advice = advice_on_hang(program, diagnosis->omissions, &diagnosis->groups);
     return unless_out_of_memory(NULL);
 }
 

@@ -162,6 +162,10 @@ static bool run_call(struct run *run, const struct callees *callees, const struc
     struct instruction instruction;
     while (++*steps < MOST_STEPS && instruction_at(&code, pc, &instruction)) {
         bool is_branch = instruction.family == FAMILY_BRANCH;
+        if (condition_is_constant(instruction.guard) && instruction.guard.negated) {
+            pc += INSTRUCTION_SIZE;
+            continue;
+        }
         if (is_branch ? !always_jumps(&code, &instruction) : !always_holds(instruction.guard))
             return false;
         if (instruction.family == FAMILY_RETURN)

@@ -2,6 +2,7 @@
 #include "triage/inquiry.h"
 
 #define ONE_SNAPSHOT " One snapshot cannot tell stuck from slow."
+#define ONE_COMMUNICATOR " This assumes that they share one communicator."
 
 // The ranks that are in a collective, or that poll in some other kernel.
 struct waiters {
@@ -235,15 +236,18 @@ static const char *compare_waiters(struct inquiry *inquiry)
 {
     bool agree = find_other_collectives(inquiry);
     if (inquiry->suspected)
-        return "A collective ends only when all of its ranks make the same call. Look for a branch that not "
-               "all "
-               "of them take.";
+        return inquiry->has_all_ranks ? "A collective ends only when all of its ranks make the same call. "
+                                        "Look for a branch that "
+                                        "not all of them take." ONE_COMMUNICATOR
+                                      : "Begin with the ranks that have no core: the others may all be "
+                                        "waiting for them, in different "
+                                        "communicators.";
     // A rank that is missing starves the one after it, which is then behind through no fault of its own.
     if (agree && inquiry->has_all_ranks)
         find_behind(inquiry);
     return inquiry->suspected
                ? "The others cannot go on until that step arrives. Look at the rank that waits for it, "
-                 "and at the rank and the link that feed it." ONE_SNAPSHOT
+                 "and at the rank and the link that feed it." ONE_COMMUNICATOR ONE_SNAPSHOT
            : agree ? "No core stands out: all that wait are in the same collective, and none is known to be "
                      "behind."
                    : "No core stands out: they wait in different collectives, and none has a majority.";

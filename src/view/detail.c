@@ -16,6 +16,10 @@ struct detail first_detail(bool is_full)
                              [PART_MEANING] = 1,
                              [PART_USUAL_CAUSES] = 1,
                              [PART_OTHER_FAULTS] = 3,
+                             [PART_WAITS] = SIZE_MAX,
+                             [PART_WAITS_WITH_SOURCE] = 3,
+                             [PART_GRIDS] = 3,
+                             [PART_EXITED_PATTERNS] = 2,
                              [PART_ADVICE] = 4}};
     for (size_t i = 0; is_full && i < PART_COUNT; i++)
         detail.most[i] = SIZE_MAX;
@@ -29,6 +33,12 @@ bool cut_detail(struct detail *detail)
         size_t most;
     } cuts[] = {
         {PART_USUAL_CAUSES, 0},
+        {PART_WAITS_WITH_SOURCE, 1},
+        {PART_EXITED_PATTERNS, 1},
+        {PART_WAITS, 6},
+        {PART_WAITS, 5},
+        {PART_WAITS, 4},
+        {PART_WAITS, 3},
         {PART_OTHER_VARIABLE_LINES, 1},
         {PART_FRAMES, 8},
         {PART_MEANING, 0},
@@ -47,6 +57,9 @@ bool cut_detail(struct detail *detail)
         {PART_FRAMES_WITH_VARIABLES, 2},
         {PART_FRAMES, 2},
         {PART_ARGUMENTS, 0},
+        {PART_WAITS, 2},
+        {PART_GRIDS, 1},
+        {PART_WAITS, 1},
     };
     if (detail->is_full || detail->cuts == COUNT_OF(cuts))
         return false;

@@ -18,6 +18,10 @@ enum part {
     PART_USUAL_CAUSES,
     PART_OTHER_FAULTS,
     PART_ADVICE,
+    PART_WAITS, // groups of a hang, besides the smallest and those with a conclusion
+    PART_WAITS_WITH_SOURCE,
+    PART_GRIDS,
+    PART_EXITED_PATTERNS,
     PART_COUNT
 };
 

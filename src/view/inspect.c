@@ -148,9 +148,9 @@ static void put_body(struct output *output, const struct diagnosis *diagnosis, c
         put_fault(output, diagnosis->faults.list.items[0], detail);
         screen_break(screen);
         put_other_faults(output, &diagnosis->faults, detail);
-        put_groups(output, diagnosis, full);
+        put_groups(output, diagnosis, detail);
     } else if (diagnosis->groups.count) {
-        put_hang(output, diagnosis, full);
+        put_hang(output, diagnosis, detail);
         screen_break(screen);
     }
     put_host_threads(output, diagnosis->host_core, full);

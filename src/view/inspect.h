@@ -22,9 +22,9 @@ void verdict_text(struct output *output, const struct diagnosis *diagnosis, cons
 
 // For the files that make the report.
 void put_fault(struct output *output, const struct fault *fault, const struct detail *detail);
-void put_groups(struct output *output, const struct diagnosis *diagnosis, bool full);
+void put_groups(struct output *output, const struct diagnosis *diagnosis, const struct detail *detail);
 // The kernels, the groups and the missing threads of a core without a fault.
-void put_hang(struct output *output, const struct diagnosis *diagnosis, bool full);
+void put_hang(struct output *output, const struct diagnosis *diagnosis, const struct detail *detail);
 void put_kernel_line(struct output *output, const struct grid *grid, bool full);
 
 #endif

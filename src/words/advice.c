@@ -22,6 +22,9 @@ void add_advice(struct text *text, const struct advice *advice)
     case ADVICE_LATER_CORE:
         text_add(text, "one core cannot tell stuck from slow; give it and a later one to cudbg-core diff");
         break;
+    case ADVICE_DUMP_MBARRIERS:
+        text_add(text, "for the arrivals that an mbarrier lacks, use cudbg-core run --medium");
+        break;
     case ADVICE_LINES:
         text_printf(text, "for source lines, rebuild with %s and give that cubin to --symbols",
                     advice->setting);

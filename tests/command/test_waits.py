@@ -108,6 +108,24 @@ def test_barriers(tmp_path, code, stops, missing, conclusion):
     assert (wait["conclusion"] and wait["conclusion"]["text"]) == conclusion
 
 
+def test_many_waits_fit_one_screen_with_the_conclusion(tmp_path):
+    snippet = Snippet(*(one for number in range(12) for one in (barrier(number, 1024 if number == 9 else 64), s.NOP)))
+    snippet.grid.block_dim = (1024, 1, 1)
+    for number in range(12):
+        snippet.add_warp(2 * number)
+    snippet.add_warp(0)
+    lines = text("inspect", snippet.save(tmp_path)).splitlines()
+    assert len(lines) <= 30 and max(map(len, lines)) <= 100
+    assert any("barrier 9 counts 1,024 threads" in line for line in lines)
+    assert any("other places" in line for line in lines) and "stuck from slow" not in "".join(lines)
+
+
+def test_an_mbarrier_without_shared_memory_asks_for_it(tmp_path):
+    snippet = Snippet(s.MBARRIER_WAIT, s.if_p0(s.branch(-2)), s.EXIT)
+    snippet.add_warp(1)
+    assert "run --medium" in text("inspect", snippet.save(tmp_path))
+
+
 def test_threads_that_shrink_left_out_have_not_exited(tmp_path):
     snippet = Snippet(barrier(1, 256), s.NOP, s.NOP)
     for stop in [0] * 7 + [2]:

@@ -17,6 +17,7 @@ LONGEST_LOOP = 400
 ROUNDS = 5
 POSITION = Position((1, 1, 1), (32, 1, 1), (0, 0, 0), 0)
 NEAR_ABORT_CHECK = 9997  # NCCL looks at its abort flag every 10,000 rounds
+FLAG_LANE = 7  # in its LL128 protocol, only such a lane tests what it loads
 
 
 def loops_of(code, section):
@@ -53,6 +54,8 @@ class StillMemory(Memory):
     def initial(self, location, size):
         if location[0] == ("constant", 0) and location[1] in self.constants:
             return self.constants[location[1]]
+        # All lanes have the same registers, and so the same stack.
+        location = location[1] if location[0][0] == "local" else location
         return random.Random(f"{self.seed} {location}").choice(self.pool)
 
     def number(self, location, size):
@@ -77,7 +80,7 @@ class Trial:
         for name in sorted(used):
             for i in range(1 if "P" in name else 2):
                 pool = (0, 1) if "P" in name else (0, 8 * chance.getrandbits(9), 8 * chance.getrandbits(28),
-                                                   NEAR_ABORT_CHECK)
+                                                   NEAR_ABORT_CHECK, FLAG_LANE)
                 register = re.sub(r"\d+", lambda found, i=i: str(int(found[0]) + i), name)
                 warp.registers[register] = Word(chance.choice(pool))
         warp.registers["R1"] = Word(model.STACK_TOP - 2048)
@@ -94,9 +97,9 @@ class Trial:
             pcs.append(pc)
             step = warp.step()
             for access, places in zip(step.operation.accesses, step.places) if step else ():
-                if places and access.space not in ("local", "constant"):
-                    lane = members(step.lanes)[0]
-                    rounds[-1].append((pc, access.kind, warp.locate(access, places)[lane], access.size))
+                location = places and warp.locate(access, places)[members(step.lanes)[0]]
+                if location and location[0][0] not in ("local", "constant"):
+                    rounds[-1].append((pc, access.kind, location, access.size))
             if warp.groups and warp.group.pc == self.header:
                 rounds.append([])
         return rounds[:-1]
@@ -135,6 +138,7 @@ def trials(code, header, body, count):
             trial = Trial(code, header, body, chance)
         except (Unknown, Fault):
             continue
-        # Pointers that are made up as null all lead to one word.
-        if trial.rounds and (trial.moves or all(space != "global" or at >> 16 for space, at in trial.polled)):
+        # Pointers that are made up as null all lead to one word. Lanes that load nothing show nothing.
+        if trial.rounds and (trial.moves or trial.polled and all(
+                space != "global" or at >> 16 for space, at in trial.polled)):
             yield trial

@@ -137,6 +137,17 @@ KERNEL(first_of_two, unsigned)
     words[0] = 1;
 }
 
+KERNEL(all_flags, unsigned)
+{
+    for (bool are_set = false; !are_set;) {
+        are_set = true;
+#pragma unroll 1
+        for (unsigned i = 0; i < goal % 4; i++)
+            are_set &= words[i] >= goal;
+    }
+    words[9] = 1;
+}
+
 // These make progress.
 
 KERNEL(timed_sum, unsigned)

@@ -69,11 +69,11 @@ def test_the_report_concludes():
     assert "from split_roles at waits.cu:163 waits for *0x7f3100000000 == 1, last saw 0" in report
 
 
-def launched(kernel, arch, kind, value, goal, threads=32):
+def launched(kernel, arch, kind, value, goal, threads=32, flag="-lineinfo"):
     parameters = struct.pack("<Q" + kind + "Q", WORDS, goal, STOP) if kind == "Q" else struct.pack(
         "<Q" + kind + "4xQ", WORDS, goal, STOP)
     memory = {WORDS: struct.pack(kind, value) * 64, STOP: bytes(256)}
-    return Launch(toolkit.compile_cubin(SOURCE, arch, "-lineinfo"), 1, threads, parameters, memory, kernel)
+    return Launch(toolkit.compile_cubin(SOURCE, arch, flag), 1, threads, parameters, memory, kernel)
 
 
 def stops_of(launch, folder):
@@ -123,6 +123,29 @@ def test_waits_at_every_instruction(tmp_path, arch, kernel, kind, value, goal, o
 def test_progress_is_no_wait(tmp_path, arch, kernel):
     for report in stops_of(launched(kernel, arch, "I", 6, 2**30), tmp_path):
         assert {group["activity"] for group in report["groups"]} <= {"running", "diverged"}
+
+
+@pytest.mark.parametrize("arch", [80, 90])
+@pytest.mark.parametrize("kernel, condition", [("lock", "== 0"), ("adding_zero", ">= 7"), ("with_abort_first", ">= 7"),
+                                               ("take_tickets", None), ("retry_swap", None)])
+def test_debug_builds_call_their_atomics(tmp_path, arch, kernel, condition):
+    kind, offset = ("Q", 16) if kernel == "with_abort_first" else ("I", 4)
+    launch = launched(kernel, arch, kind, 6, 7 if condition else 2**30, flag="-G")
+    groups = [group for report in stops_of(launch, tmp_path) for group in report["groups"]]
+    if not condition:
+        assert {group["activity"] for group in groups} <= {"running", "diverged"}
+        return
+    assert {(group["activity"], group["frames"][0]["function"]) for group in groups} == {("polling", kernel)}
+    assert {group["wait"]["address"] for group in groups} - {None} == {hex(WORDS + offset)}
+    assert {group["wait"]["seen"] for group in groups} <= {None, "6"}
+    assert {"{relation} {wanted}".format(**group["wait"]) for group in groups if group["wait"]["wanted"]} == {condition}
+
+
+def test_an_inner_loop_over_flags(tmp_path):
+    launch = launched("all_flags", 90, "I", 6, 7)
+    groups = [group for report in stops_of(launch, tmp_path) for group in report["groups"]]
+    assert {(group["activity"], group["wait"]["wanted"]) for group in groups} == {("polling", None)}
+    assert set() < {group["wait"]["address"] for group in groups} - {None} <= {hex(WORDS + 4 * i) for i in range(3)}
 
 
 @pytest.mark.parametrize("arch", [90, 100])

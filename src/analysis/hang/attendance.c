@@ -182,4 +182,11 @@ void attendance_take(struct program *program, const struct census *census, const
         free(roll.absentees.items);
         left--;
     }
+    for (size_t i = 0; i < list->count; i++) {
+        struct group *group = list->items[i];
+        if (group->wait && group->wait->never_ends) {
+            group->is_first_hopeless = group->is_prominent = true;
+            break;
+        }
+    }
 }

@@ -16,6 +16,7 @@ struct group {
     size_t caller_frame;     // the call that tells its wait from others at that line; or 0
     struct wait *wait;       // of the first thread; NULL unless it waits
     bool is_prominent;       // a short report lists it
+    bool is_first_hopeless;  // the largest at a barrier that can never open
     uint64_t threads, warps, diverged_threads;
     struct thread_id first;
     size_t number; // its place in the list

@@ -4,8 +4,6 @@
 #include "view/link.h"
 #include "words/wait.h"
 
-enum { MOST_WITH_SOURCE = 3, MOST_GRIDS = 3, MOST_PATTERNS = 2 };
-
 static void put_remark(struct screen *screen, struct text *text)
 {
     if (text->length) {
@@ -25,18 +23,28 @@ static void put_wait(struct screen *screen, const struct group *group)
     put_remark(screen, &conclusion);
 }
 
-void put_groups(struct output *output, const struct diagnosis *diagnosis, bool full)
+static bool is_listed(const struct diagnosis *diagnosis, const struct group *group,
+                      const struct detail *detail)
+{
+    return detail->is_full || (group->is_prominent &&
+                               (diagnosis->faults.list.count || group->number < detail->most[PART_WAITS] ||
+                                group->number + 1 == diagnosis->groups.count || group->is_first_hopeless));
+}
+
+void put_groups(struct output *output, const struct diagnosis *diagnosis, const struct detail *detail)
 {
     struct screen *screen = &output->screen;
     bool is_hang = diagnosis->faults.list.count == 0;
     size_t hidden = 0;
     uint64_t rest = 0;
-    int width = diagnosis->groups.count
+    bool explains = is_hang || detail->is_full;
+    // Counts are aligned unless remarks, which are indented, stand between them.
+    int width = diagnosis->groups.count && !explains
                     ? (int)strlen(counted(diagnosis->groups.items[0]->threads, "thread").text)
                     : 0;
     for (size_t i = 0; i < diagnosis->groups.count; i++) {
         const struct group *group = diagnosis->groups.items[i];
-        if (!full && !group->is_prominent) {
+        if (!is_listed(diagnosis, group, detail)) {
             hidden++;
             rest += group->threads;
             continue;
@@ -46,19 +54,21 @@ void put_groups(struct output *output, const struct diagnosis *diagnosis, bool f
         screen_label(screen, i ? "" : is_hang ? "Threads" : "Others");
         link_thread(screen, group->first);
         put(screen, "%*s", width, counted(group->threads, "thread").text);
-        put_wrapped(screen, screen->column + 1, " %s", text_string(&text));
+        size_t indent = explains ? LABEL_WIDTH + 4 : screen->column + 1;
+        put_wrapped(screen, indent, " %s", text_string(&text));
         text_free(&text);
         if (diagnosis->absences.count > 1)
-            put(screen, " (grid %" PRIu64 ")", group->grid->row.id);
+            put_unbroken(screen, indent, "(grid %" PRIu64 ")", group->grid->row.id);
         screen_break(screen);
-        if (is_hang && i < MOST_WITH_SOURCE)
+        if (is_hang && i < detail->most[PART_WAITS_WITH_SOURCE])
             put_source_line(output, group_frame(group)->site, LABEL_WIDTH);
-        if (group->wait && (is_hang || full))
+        if (group->wait && explains)
             put_wait(screen, group);
     }
     if (rest) {
         screen_label(screen, "");
-        put(screen, "%*s at %zu other places; stacks shows all", width, counted(rest, "thread").text, hidden);
+        put(screen, "%*s at %s; stacks shows all", width, counted(rest, "thread").text,
+            counted(hidden, "other place").text);
         screen_break(screen);
     }
 }
@@ -84,10 +94,12 @@ static void put_exited(struct screen *screen, const struct absence *absence,
     screen_break(screen);
 }
 
-static void put_absences(struct output *output, const struct diagnosis *diagnosis, bool full)
+static void put_absences(struct output *output, const struct diagnosis *diagnosis,
+                         const struct detail *detail)
 {
     struct screen *screen = &output->screen;
-    for (size_t i = 0; i < shown_of(diagnosis->absences.count, MOST_GRIDS, full); i++) {
+    for (size_t i = 0; i < shown_of(diagnosis->absences.count, detail->most[PART_GRIDS], detail->is_full);
+         i++) {
         const struct absence *absence = &diagnosis->absences.items[i];
         const struct grid *grid = absence->grid;
         uint64_t blocks = volume_xyz(grid->row.grid_dim);
@@ -100,9 +112,10 @@ static void put_absences(struct output *output, const struct diagnosis *diagnosi
             : grid->live_blocks == 1 ? "remains"
                                      : "remain");
         if (grid->live_blocks < blocks && has_all)
-            put(screen, "; the rest have finished, or not started");
+            put_wrapped(screen, LABEL_WIDTH, "; the rest have finished, or not started");
         screen_break(screen);
-        for (size_t j = 0; j < shown_of(absence->exited.count, MOST_PATTERNS, full); j++)
+        for (size_t j = 0;
+             j < shown_of(absence->exited.count, detail->most[PART_EXITED_PATTERNS], detail->is_full); j++)
             put_exited(screen, absence, &absence->exited.items[j]);
         if (absence->blocks_without_peer) {
             screen_label(screen, "");
@@ -113,10 +126,11 @@ static void put_absences(struct output *output, const struct diagnosis *diagnosi
     }
 }
 
-void put_hang(struct output *output, const struct diagnosis *diagnosis, bool full)
+void put_hang(struct output *output, const struct diagnosis *diagnosis, const struct detail *detail)
 {
-    for (size_t i = 0; i < shown_of(diagnosis->absences.count, MOST_GRIDS, full); i++)
-        put_kernel_line(output, diagnosis->absences.items[i].grid, full);
-    put_groups(output, diagnosis, full);
-    put_absences(output, diagnosis, full);
+    for (size_t i = 0; i < shown_of(diagnosis->absences.count, detail->most[PART_GRIDS], detail->is_full);
+         i++)
+        put_kernel_line(output, diagnosis->absences.items[i].grid, detail->is_full);
+    put_groups(output, diagnosis, detail);
+    put_absences(output, diagnosis, detail);
 }

@@ -255,7 +255,10 @@ void triage_text(struct screen *screen, const struct triage *triage, bool as_mar
     put_camps(&writer, triage->jobs.items);
     if (triage->conclusion) {
         begin_line(&writer, "Reading");
-        put(screen, "%s", triage->conclusion);
+        if (as_markdown)
+            put(screen, "%s", triage->conclusion);
+        else
+            put_wrapped(screen, LABEL_WIDTH, "%s", triage->conclusion);
         screen_break(screen);
     }
     if (triage->cores) {
