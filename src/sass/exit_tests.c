@@ -532,7 +532,7 @@ void exit_tests_find(const struct round *round, uint32_t load, const struct step
     finish_tests(&search, (struct exit_test){0});
 }
 
-void exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct step_set *changing,
+bool exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct step_set *changing,
                           struct hurdle hurdle, struct exit_tests *tests)
 {
     struct search search = {round, load, changing, tests};
@@ -542,7 +542,13 @@ void exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct
     for (size_t i = 0; i < COUNT_OF(otherwise.words); i++)
         test.passed.words[i] &= ~otherwise.words[i];
     tests->count = 0;
-    if (hurdle.is_sure)
-        follow_branch(&search, hurdle.step, hurdle.onward, test);
+    follow_branch(&search, hurdle.step, hurdle.onward, test);
+    if (!hurdle.is_sure) {
+        if (tests->count && tests->items->relation == MODIFIER_EQ &&
+            is_immediate(&tests->items->tested->wanted.operand, 0))
+            return false;
+        tests->count = 0;
+    }
     finish_tests(&search, test);
+    return true;
 }

@@ -55,8 +55,9 @@ struct exit_tests {
 // may differ between rounds.
 void exit_tests_find(const struct round *round, uint32_t load, const struct step_set *changing,
                      struct exit_tests *tests);
-// The same for what lets a lane go on to the poll.
-void exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct step_set *changing,
+// The same for what lets a lane go on to the poll. If the other way may leave, there is no relation; and the
+// answer is false for what looks like an abort flag, which sends a lane that way when it is set.
+bool exit_tests_at_hurdle(const struct round *round, uint32_t load, const struct step_set *changing,
                           struct hurdle hurdle, struct exit_tests *tests);
 
 // How a truth table of three inputs follows one of them, where the others may be anything among `rows`: 1 if

@@ -412,6 +412,14 @@ static bool is_sure_hurdle(const struct survey *survey, uint32_t look)
     return false;
 }
 
+static bool is_hurdle_before(const struct survey *survey, uint32_t look, uint32_t poll, struct hurdle *hurdle)
+{
+    const struct step *steps = survey->round.steps.items;
+    return look < poll && steps[poll].instruction.family != FAMILY_MBARRIER &&
+           (!is_weak(&steps[look].instruction) || is_weak(&steps[poll].instruction)) &&
+           can_be_poll(survey, look) && find_hurdle(&survey->round, look, poll, hurdle);
+}
+
 // Unrolling repeats a load, which still polls one word.
 static void add_poll(struct wait_loop *wait, const struct exit_tests *tests)
 {
@@ -461,11 +469,8 @@ static bool choose_poll(const struct survey *survey, struct wait_loop *wait)
         struct hurdle hurdle;
         if (steps_have(&polls, look))
             exit_tests_find(round, look, &changing, &tests);
-        else if (look < first && wait->poll.family != FAMILY_MBARRIER && can_be_poll(survey, look) &&
-                 is_weak(&round->steps.items[look].instruction) <= is_weak(&wait->poll) &&
-                 find_hurdle(round, look, first, &hurdle))
-            exit_tests_at_hurdle(round, look, &changing, hurdle, &tests);
-        else
+        else if (!is_hurdle_before(survey, look, first, &hurdle) ||
+                 !exit_tests_at_hurdle(round, look, &changing, hurdle, &tests))
             continue;
         add_poll(wait, &tests);
     }

@@ -138,7 +138,8 @@ def trials(code, header, body, count):
             trial = Trial(code, header, body, chance)
         except (Unknown, Fault):
             continue
-        # Pointers that are made up as null all lead to one word. Lanes that load nothing show nothing.
+        # Pointers that are made up as null all lead to one word, and a misaligned one would fault. Lanes that load
+        # nothing show nothing.
         if trial.rounds and (trial.moves or trial.polled and all(
-                space != "global" or at >> 16 for space, at in trial.polled)):
+                at % 4 == 0 and (space != "global" or at >> 16) for space, at in trial.polled)):
             yield trial
