@@ -35,7 +35,7 @@ def numba_cases():
                    [2, bad, BAD_LANE], "field[2,")
             yield (f"five-{order}", [out(), b"\1", numba_array(order, (2, 32, 3, 4, 2)), ids(bad)], 2,
                    [1, BAD_LANE, 2, bad, 1], "field[1,")
-    yield "nested-C", [out(), numba_array("C", (50, 16)), ids(BAD)], 1, [BAD, 3], "return table[row, 3]"
+    yield "nested-C", [out(), numba_array("C", (50, 16)), ids(BAD)], 1, [BAD, 3], "= fetch(table, ids[i])"
 
 
 def warp_cases():

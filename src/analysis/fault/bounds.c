@@ -2,7 +2,7 @@
 // descriptor, so those tell which dimension a product of the formula belongs to.
 #include "analysis/fault/bounds.h"
 
-enum { DEEPEST_FORMULA = 8, MOST_STEPS = 1 << 14 };
+enum { DEEPEST_FORMULA = 8, MOST_STEPS = 1 << 14, ADDRESS_BITS = 48 };
 
 // A set of fields has a bit for each, by its place in the descriptor.
 typedef uint64_t field_set;
@@ -344,7 +344,7 @@ static void find_source(const struct dimension *dimension, struct bad_index *bad
         return;
     uint64_t index = dimension->index, value = index - dimension->constant;
     // Where the code is known to have added the extent, the constant may have that.
-    if (number_is_known(loaded->number))
+    if (number_is_known(loaded->number) || loaded->number.known_bits >= ADDRESS_BITS)
         value = index + (uint64_t)sign_extend((uint64_t)loaded->number.value - index, 8 * loaded->size);
     else if (dimension->has_own_extent && !dimension->has_wrap)
         return;
