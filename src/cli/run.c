@@ -1,8 +1,8 @@
 #include "cli/command.h"
-#include "json/inspect.h"
 #include "launch/annotate.h"
 #include "launch/job.h"
 #include "view/inspect.h"
+#include "json/inspect.h"
 
 #include <unistd.h>
 

@@ -15,6 +15,6 @@ typedef void core_work(struct core *own, size_t part, void *context);
 size_t parallel_parts(size_t amount, size_t per_part);
 // Does all parts at once. What they found damaged or lost then goes to the core, in their order. When memory
 // runs out, some may not have run.
-void core_in_parallel(struct core *core, size_t parts, core_work *work, void *context);
+void core_in_parallel(struct core *core, size_t count, core_work *work, void *context);
 
 #endif

@@ -76,8 +76,8 @@ static bool is_loop_exit(const struct code *code, uint64_t offset, const struct 
 {
     if (call->opcode->code != loop_exit.code || peek(call, FIELD_GUARD, 4) == TRUE_PREDICATE ||
         peek(call, FIELD_PREDICATE, 4) != TRUE_PREDICATE ||
-        relative_target(call, 0) != 2 * INSTRUCTION_SIZE ||
-        !range_fits(offset, 2 * INSTRUCTION_SIZE, code->bytes.size))
+        relative_target(call, 0) != UINT64_C(2) * INSTRUCTION_SIZE ||
+        !range_fits(offset, UINT64_C(2) * INSTRUCTION_SIZE, code->bytes.size))
         return false;
     struct reader next = plain_reader(code, offset + INSTRUCTION_SIZE);
     return next.opcode->family == FAMILY_BRANCH && !falls_through(&next);
