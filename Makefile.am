@@ -113,7 +113,7 @@ picture: all
 check-editor: all
 	$(python_run) -m pytest $(srcdir)/tests/editor $(PYTEST_FLAGS)
 check-aarch64: all packages-aarch64
-	$(python_run) -m aarch64 $(PYTEST_FLAGS)
+	$(python_run) -m aarch64 --numprocesses auto $(PYTEST_FLAGS)
 check-install: all packages
 	$(pytest) --dist loadfile $(srcdir)/tests/install $(PYTEST_FLAGS)
 bench: all

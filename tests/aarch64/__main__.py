@@ -10,9 +10,11 @@ from support.command import BUILD, ROOT
 WORK = BUILD / "packages-work/aarch64/tests"
 SYSTEM = Path(os.environ.get("CUDBG_CORE_TOOLS", BUILD / "packages-work")).resolve() / "for-aarch64/debian/root"
 HANDLERS = Path("/proc/sys/fs/binfmt_misc")
-SHARED_TESTS = ["test_recorder.py", "test_host_lines.py", "test_samples.py", "test_print.py", "test_wrappings.py"]
+SHARED_TESTS = ["test_recorder.py", "test_host_lines.py", "test_samples.py", "test_print.py", "test_wrappings.py",
+                *(f"test_python_frames.py::test_{name}" for name in (
+                    "threads", "after_a_fork", "code_that_is_freed_and_whose_memory_is_used_again"))]
 LEFT_OUT = {
-    "python_with_ctypes": "Python is not built for aarch64",
+    "python_with_ctypes": "it starts this machine's Python",
     "without_a_driver_does_not_find_ours": "the same",
     "fsanitize": "ASan cannot lay out its memory under qemu",
     "host_pointers": "the kernel does not know the emulated heap",
@@ -44,6 +46,7 @@ def main():
     environment = {**os.environ, "PATH": f"{WORK}/tools:{os.environ['PATH']}", "QEMU_LD_PREFIX": str(SYSTEM),
                    "QEMU_CPU": "max,pauth-impdef=on", "CUDBG_CORE_BUILD": str(WORK),
                    "CUDBG_CORE_NATIVE": str(BUILD / "cudbg-core"),
+                   "CUDBG_CORE_PYTHONS": str(SYSTEM / "usr/bin/python3"),
                    "CUDBG_CORE_LIBRARY": str(BUILD / ".libs/libcudbg-core.so")}
     command = [sys.executable, "-m", "pytest", "-k", f"not ({' or '.join(LEFT_OUT)})", ROOT / "tests/aarch64",
                *(ROOT / "tests/command" / name for name in SHARED_TESTS), *sys.argv[1:]]
