@@ -7,7 +7,7 @@ import time
 from support.command import PROGRAM, answer
 
 from .cores import FOLDER, saved
-from .measuring import cached, duration, inspect, peer, row, table
+from .measuring import cached, duration, evict, inspect, peer, row, table
 
 
 def written(command, output, runs):
@@ -30,6 +30,7 @@ def main():
         ours, theirs = core.with_suffix(".core.lz4"), FOLDER / "theirs.lz4"
         row(name, written(["lz4", "-1", core], theirs, runs), written([PROGRAM, "pack", core, "-o"], ours, runs),
             inspect(ours).beside(peer(like)))
+    evict(saved("zeros"))
     result = answer("shrink", saved("full"), "-o", FOLDER / "small.core", "--force")
     print(f"\nThe full core shrinks to {result['size']:,} bytes, "
           f"of which {result['kept']['image_bytes']:,} are its image.")
