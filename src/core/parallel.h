@@ -13,7 +13,7 @@ typedef void core_work(struct core *own, size_t part, void *context);
 
 // How many parts `amount` of work is worth, when a thread pays for itself at `per_part`. At least 1.
 size_t parallel_parts(size_t amount, size_t per_part);
-// Does all parts at once. What they found damaged or lost then goes to the core, in their order. When memory
+// Does that many parts at once. What they found damaged or lost goes to the core, in their order. When memory
 // runs out, some may not have run.
 void core_in_parallel(struct core *core, size_t count, core_work *work, void *context);
 
