@@ -108,13 +108,16 @@ static void add_variables_of(struct watching *watching, struct thread_id thread)
     arena_free(&arena);
 }
 
-// A deep stack costs as much as that many threads.
+// The work for one variable, in threads. Each distinct stack has its frames made, and each thread reads its
+// stack.
 static uint64_t count_samples(const struct census *census)
 {
-    enum { FREE_DEPTH = 16 };
+    enum { FRAME_COST = 16, FREE_DEPTH = 16 };
     uint64_t samples = 1;
-    for (size_t i = 0; i < census->stacks.count; i++)
-        samples += census->stacks.items[i]->threads * (1 + census->stacks.items[i]->depth / FREE_DEPTH);
+    for (size_t i = 0; i < census->stacks.count; i++) {
+        const struct stack *stack = census->stacks.items[i];
+        samples += FRAME_COST * stack->depth + stack->threads * (1 + stack->depth / FREE_DEPTH);
+    }
     return samples;
 }
 
