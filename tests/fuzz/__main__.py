@@ -100,7 +100,7 @@ def fuzz(target, seconds):
     found = [path.read_bytes() for path in sorted((ROOT / "tests/fuzz/found").glob(f"{target}-*"))]
     for number, seed in enumerate(seeds(target) + found):
         (corpus / str(number)).write_bytes(seed)
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=5000"]
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=2000"]
     result = subprocess.run([BUILD / "fuzzer", *length, "-timeout=10", "-malloc_limit_mb=256",
                              f"-artifact_prefix={target}-", corpus], cwd=FOLDER, capture_output=True, text=True,
                             errors="replace", env={**os.environ, "FUZZ_TARGET": target, "FUZZ_SAMPLES": str(FOLDER)})

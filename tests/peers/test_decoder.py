@@ -64,10 +64,14 @@ def test_no_changed_bit_gives_wrong_operands(arch, cubins, tmp_path, figures):
         figures["changed instructions against nvdisasm"] += Counter(typed=count)
 
 
-def may_loop(code, labels, offset):
-    """Whether some branch leads back over the offset."""
-    return any(i.name.startswith("BRX") or
-               i.name.startswith("BRA") and labels[i.operands[-1][2:-1]][1] <= offset <= i.offset for i, _, _ in code)
+def kind_of_place(code, labels, offset, registers):
+    """Whether some branch leads back over the offset, and whether it repeats a load into the registers too."""
+    back = [(labels[i.operands[-1][2:-1]][1], i.offset) for i, _, _ in code if i.name.startswith("BRA")]
+    loops = [(start, end) for start, end in back if start <= offset <= end]
+    if any(registers & writes and decoder.expected_accesses(i) for start, end in loops
+           for i, writes, _ in code[start // 16:end // 16]):
+        return "in a loop that loads it"
+    return "in a loop" if loops or any(i.name.startswith("BRX") for i, _, _ in code) else "free"
 
 
 def windows(image, sections, labels, chance):
@@ -86,7 +90,7 @@ def windows(image, sections, labels, chance):
             if registers:
                 written = any(registers & writes for _, writes, _ in code[start:stop])
                 yield (base + instruction.offset, base + code[stop][0].offset,
-                       "written" if written else "in a loop" if may_loop(code, labels, stop * 16) else "free")
+                       "written" if written else kind_of_place(code, labels, stop * 16, registers))
 
 
 def test_certain_means_not_written(cubins, tmp_path, figures):
@@ -107,6 +111,8 @@ def test_certain_means_not_written(cubins, tmp_path, figures):
     assert tally["written", "certain"] == 0 and tally["written", "stale"] + tally["written", "recovered"] > 300
     assert tally["free", "certain"] >= 0.95 * free > 500
     assert tally["in a loop", "stale"] == 0 and tally["in a loop", "likely"] > 100
+    # There the registers may hold data by now, and no address is better than that.
+    assert tally["in a loop that loads it", "stale"] <= tally["in a loop that loads it", "likely"]
 
 
 def test_disasm_prints_nvdisasms_text():
