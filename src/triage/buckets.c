@@ -176,7 +176,8 @@ void triage_free(struct triage *triage)
         free(triage->buckets.items[i].gpus.items);
         free(triage->buckets.items[i].other_faults.items);
     }
-    for (struct job_cores *job = triage->jobs.items; job < triage->jobs.items + triage->jobs.count; job++) {
+    for (struct job_cores *job = triage->jobs.items; job && job < triage->jobs.items + triage->jobs.count;
+         job++) {
         for (size_t i = 0; i < job->camps.count; i++)
             free(job->camps.items[i].members.items);
         free(job->camps.items);

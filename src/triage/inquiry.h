@@ -28,7 +28,7 @@ struct inquiry {
 
 #define EACH_PEER(peer, inquiry)                        \
     for (struct peer * (peer) = (inquiry)->peers.items; \
-         (peer) < (inquiry)->peers.items + (inquiry)->peers.count; (peer)++)
+         (peer) && (peer) < (inquiry)->peers.items + (inquiry)->peers.count; (peer)++)
 
 void inquiry_add_evidence(struct inquiry *inquiry, struct peer *peer, struct evidence evidence);
 typedef bool peer_likeness(const struct peer *a, const struct peer *b);

@@ -175,7 +175,7 @@ static size_t put_suspects(const struct writer *writer, const struct suspect *fi
 static void put_camps(const struct writer *writer, const struct job_cores *job)
 {
     size_t shown = listed_of(writer, job->camps.count, MOST_FILES);
-    for (const struct camp *camp = job->camps.items; camp < job->camps.items + shown; camp++) {
+    for (const struct camp *camp = job->camps.items; camp && camp < job->camps.items + shown; camp++) {
         struct text ranks = {0}, name = {0};
         add_ranks(&ranks, camp->members.items, camp->members.count);
         add_collective(&name, camp->exchange->name, camp->exchange->type);
