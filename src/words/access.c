@@ -8,10 +8,8 @@ void add_access_reason(struct text *text, const struct access *access)
         [GROUNDS_FIRST_ROUND] = "not written since the fault, and no earlier round of its loop had another",
         [GROUNDS_RECOMPUTED] = "worked out from the values that are left",
         [GROUNDS_LOOP] = "unless the warp went round its loop again, and we cannot tell what that writes",
-        [GROUNDS_LATEST_ROUND] =
-            "worked out from the values that are left, unless the warp went round its loop again",
-        [GROUNDS_FIRST_ARRIVAL] = ("worked out from the values that are left, if the warp came straight to "
-                                   "its stop and the load wrote nothing"),
+        [GROUNDS_LATEST_ROUND] = "worked out, unless the warp went round its loop again",
+        [GROUNDS_FIRST_ARRIVAL] = "worked out, if the warp came straight to its stop",
         [GROUNDS_CALLED_AGAIN] = "unless its function returned and was called again",
         [GROUNDS_MEMORY] = "worked out from memory, unless that has changed since",
         [GROUNDS_NO_PATH] = "we cannot tell what ran between the fault and where the warp stopped",

@@ -19,7 +19,9 @@ static void add_lane(struct recovery *recovery, const struct lane *lane, struct 
                        (conditions[i] == always || derivation_is_steady(derivation, conditions[i]));
         recovery->lanes_uncertain |= !is_sure;
         // A lane that has the exception ran it in some round.
-        runs &= holds.evidence != EVIDENCE_STATE || holds.value || (!is_sure && lane->row.exception);
+        bool skips = holds.evidence == EVIDENCE_STATE && !holds.value;
+        runs &= !skips || (!is_sure && lane->row.exception);
+        recovery->skipping |= skips ? bit : 0;
     }
     struct number number = derivation_number(derivation, recovery->address, false);
     recovery->running |= runs ? bit : 0;
@@ -46,6 +48,7 @@ void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, e
                                  derivation_passage(derivation)};
     // Those with the exception go first. Once one of them has lost its address, the others' are of no use.
     bool is_lost = false;
+    uint32_t at_fault = 0;
     for (unsigned i = 0; i < 2 * plan->lane_count; i++) {
         const struct lane *lane = &plan->lanes[i % plan->lane_count];
         if ((lane->row.exception != 0) != (i < plan->lane_count))
@@ -56,6 +59,13 @@ void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, e
             continue;
         }
         add_lane(recovery, lane, always, conditions);
+        at_fault |= (uint32_t)(lane->row.exception != 0) << lane->row.id;
         is_lost = lane->row.exception && recovery->running & ~recovery->known;
     }
+    // The address that a lane would have had in the latest round is none that it ever used.
+    if (recovery->is_steady)
+        return;
+    recovery->known &= ~recovery->skipping;
+    if (recovery->known & at_fault)
+        recovery->running &= ~recovery->skipping;
 }
