@@ -151,6 +151,17 @@ def test_a_history_too_long_to_follow_leaves_the_base(tmp_path):
     assert (access["lanes"][0]["address"], access["origin"]["base"]["value"]) == (hex(TABLE + 400), hex(TABLE))
 
 
+def test_no_address_is_given_of_a_round_that_skipped_the_access(tmp_path):
+    while_p1 = s.if_p0(s.branch(-5)) | 0x1000
+    snippet = Snippet(GET_TABLE, s.LOAD & ~0xFF0000 | 15 << 16, s.SET_P0, s.if_p0(s.STORE), STEP, while_p1, s.NOP)
+    snippet.add_fault(lambda _: TABLE + 0x400, error=3, stop=6)
+    access = access_of(snippet, tmp_path)
+    assert access["confidence"] == "stale" and not any(lane["address"] for lane in access["lanes"])
+    for lane in snippet.block.warps[0].lanes:
+        lane.predicates = lane.registers[15] = 1
+    assert access_of(snippet, tmp_path)["lanes"][0]["address"] == hex(TABLE + 0x3C0)
+
+
 def test_a_guarded_call_over_the_branch_back_only_leaves_the_loop(tmp_path):
     snippet = looking_up(*START, s.NOP, LEAVE_LOOP, s.branch(-3), ADD_INDEX, address=TABLE + 400, index=100)
     for lane in snippet.block.warps[0].lanes:

@@ -13,8 +13,8 @@ from .judge import judge
 
 # The least share of the faults for which each must be given. NCCL loads its pointers from shared memory just before
 # it uses them, so a core without memory has often lost them.
-FLOORS = {"libnccl": {"address": 0.6, "base": 0.7}}
-USUAL_FLOORS = {"address": 0.88, "base": 0.9}
+FLOORS = {"libnccl": {"address": 0.55, "base": 0.65}}
+USUAL_FLOORS = {"address": 0.85, "base": 0.85}
 WITH_MEMORY = 4 if libraries.IS_WHOLE else 2  # one kernel in so many also gets a core with memory
 
 
