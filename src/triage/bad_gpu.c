@@ -35,9 +35,7 @@ bool triage_find_bad_gpu(struct triage *triage)
 {
     if (triage->faulted < 2)
         return false;
-    const struct core_record *first = NULL, *end = triage->records.count
-                                                       ? triage->records.items + triage->records.count
-                                                       : triage->records.items;
+    const struct core_record *first = NULL, *end = triage->records.items + triage->records.count;
     bool has_unrelated = false, has_other_gpus = false;
     size_t count = 0;
     for (const struct core_record *record = triage->records.items; record < end; record++)

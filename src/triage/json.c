@@ -74,8 +74,8 @@ static json *side_record(const struct evidence_side *side)
 static json *evidence_record(const struct suspect *suspect)
 {
     json *list = json_list();
-    for (const struct evidence *one = suspect->evidence; one < suspect->evidence + suspect->evidence_count;
-         one++) {
+    for (const struct evidence *one = suspect->evidence;
+         one && one < suspect->evidence + suspect->evidence_count; one++) {
         json *record = json_record();
         struct text text = {0};
         add_evidence(&text, one);

@@ -9,8 +9,8 @@ static json *exchange_record(const struct exchange *exchange)
     json_set(record, "name", json_text(exchange->name));
     json_set(record, "type", json_text(exchange->type));
     json_set(record, "polls", json_flag(exchange->polls));
-    for (const struct awaited_step *one = exchange->steps; one < exchange->steps + exchange->step_count;
-         one++) {
+    for (const struct awaited_step *one = exchange->steps;
+         one && one < exchange->steps + exchange->step_count; one++) {
         json *step = json_record();
         json_set(step, "block", json_count(one->block));
         json_set(step, "wanted", json_decimal((struct optional){true, one->wanted}));
