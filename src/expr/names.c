@@ -40,18 +40,34 @@ static const struct node *find_in_frame(struct compiler *compiler, size_t number
     return local;
 }
 
+// From frame `*number` on, which it leaves at the one that has the name. A recursion repeats its sites
+// thousands of times, and each is searched once.
+static const struct node *search_frames(struct compiler *compiler, size_t *number, size_t end,
+                                        const char *name, size_t at)
+{
+    const struct node *node = NULL;
+    struct map searched = {0};
+    for (; *number < end; ++*number) {
+        uintptr_t site = (uintptr_t)compiler->viewpoint->frames.items[*number].site;
+        if (map_get(&searched, &site, sizeof site))
+            continue;
+        if ((node = find_in_frame(compiler, *number, name, at)))
+            break;
+        map_put(&searched, &site, sizeof site, compiler);
+    }
+    map_free(&searched, NULL);
+    return node;
+}
+
 static const struct node *find_in_frames(struct compiler *compiler, const char *name, size_t at)
 {
     const struct viewpoint *viewpoint = compiler->viewpoint;
-    for (size_t i = viewpoint->frame;
-         i < viewpoint->frames.count && (i == viewpoint->frame || viewpoint->looks_outward); i++) {
-        const struct node *node = find_in_frame(compiler, i, name, at);
-        if (node) {
-            compiler->expression->outermost_frame = MAX(compiler->expression->outermost_frame, i);
-            return node;
-        }
-    }
-    return NULL;
+    size_t number = viewpoint->frame, count = viewpoint->frames.count;
+    const struct node *node =
+        search_frames(compiler, &number, viewpoint->looks_outward ? count : MIN(number + 1, count), name, at);
+    if (node)
+        compiler->expression->outermost_frame = MAX(compiler->expression->outermost_frame, number);
+    return node;
 }
 
 bool is_local_name(struct compiler *compiler, const char *name)
@@ -203,12 +219,12 @@ static const struct node *find_symbol(struct compiler *compiler, const struct im
 static const struct node *last_resort(struct compiler *compiler, const char *name, size_t at)
 {
     const struct frames *frames = &compiler->viewpoint->frames;
+    size_t number = 0;
+    if (search_frames(compiler, &number, frames->count, name, at))
+        return refuse_as_absent(compiler, at, "%s is not in this frame, but frame %zu has it", name, number);
     bool has_variables = false;
-    for (size_t i = 0; i < frames->count; i++) {
+    for (size_t i = 0; i < frames->count; i++)
         has_variables |= frames->items[i].site->scope != NULL;
-        if (find_in_frame(compiler, i, name, at))
-            return refuse_as_absent(compiler, at, "%s is not in this frame, but frame %zu has it", name, i);
-    }
     const struct node *argument = find_argument(compiler, name, at);
     if (argument || has_variables)
         return argument ? argument : refuse_as_absent(compiler, at, "nothing is named %s here", name);
