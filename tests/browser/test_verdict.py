@@ -15,7 +15,7 @@ def letters(report):
 
 
 def place_of(frame):
-    return f"{frame['file'].rsplit('/', 1)[-1]}:{frame['line']}" if frame["line"] else frame["function"]
+    return f"{frame['file'].split('/')[-1]}:{frame['line']}" if frame["line"] else frame["function"].split("::")[-1]
 
 
 @pytest.mark.parametrize("core", [*sorted(STAGED.glob("*.core")), *sorted(FIXTURES.glob("*.core"))],
