@@ -19,6 +19,7 @@ struct detail first_detail(bool is_full)
                              [PART_WAITS] = SIZE_MAX,
                              [PART_WAITS_WITH_SOURCE] = 3,
                              [PART_GRIDS] = 3,
+                             [PART_OTHER_GROUPS] = 1,
                              [PART_EXITED_PATTERNS] = 2,
                              [PART_ADVICE] = 4}};
     for (size_t i = 0; is_full && i < PART_COUNT; i++)
@@ -56,7 +57,11 @@ bool cut_detail(struct detail *detail)
         {PART_ARGUMENTS, 2},
         {PART_FRAMES_WITH_VARIABLES, 2},
         {PART_FRAMES, 2},
+        {PART_OTHER_GROUPS, 0},
         {PART_ARGUMENTS, 0},
+        {PART_FORMULA_LINES, 1},
+        {PART_NOTES, 1},
+        {PART_OTHER_FAULTS, 0},
         {PART_WAITS, 2},
         {PART_GRIDS, 1},
         {PART_WAITS, 1},

@@ -17,6 +17,7 @@ enum part {
     PART_MEANING,
     PART_USUAL_CAUSES,
     PART_OTHER_FAULTS,
+    PART_OTHER_GROUPS, // beside a fault: all that are prominent, or none
     PART_ADVICE,
     PART_WAITS, // groups of a hang, besides the smallest and those with a conclusion
     PART_WAITS_WITH_SOURCE,

@@ -49,7 +49,7 @@ static void put_other_faults(struct output *output, const struct faults *faults,
         screen_break(screen);
     }
     if (shown < faults->list.count) {
-        screen_label(screen, "");
+        screen_label(screen, shown > 1 ? "" : "Also");
         put(screen, "and %zu more faults; --full shows all", faults->list.count - shown);
         screen_break(screen);
     }

@@ -26,9 +26,12 @@ static void put_wait(struct screen *screen, const struct group *group)
 static bool is_listed(const struct diagnosis *diagnosis, const struct group *group,
                       const struct detail *detail)
 {
-    return detail->is_full || (group->is_prominent &&
-                               (diagnosis->faults.list.count || group->number < detail->most[PART_WAITS] ||
-                                group->number + 1 == diagnosis->groups.count || group->is_first_hopeless));
+    if (detail->is_full || !group->is_prominent)
+        return detail->is_full;
+    if (diagnosis->faults.list.count)
+        return detail->most[PART_OTHER_GROUPS] != 0;
+    return group->number < detail->most[PART_WAITS] || group->number + 1 == diagnosis->groups.count ||
+           group->is_first_hopeless;
 }
 
 void put_groups(struct output *output, const struct diagnosis *diagnosis, const struct detail *detail)
@@ -66,7 +69,7 @@ void put_groups(struct output *output, const struct diagnosis *diagnosis, const 
             put_wait(screen, group);
     }
     if (rest) {
-        screen_label(screen, "");
+        screen_label(screen, hidden < diagnosis->groups.count ? "" : "Others");
         put(screen, "%*s at %s; stacks shows all", width, counted(rest, "thread").text,
             counted(hidden, "other place").text);
         screen_break(screen);
