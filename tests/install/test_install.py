@@ -33,11 +33,14 @@ def prefix(tmp_path_factory):
     shell(f"git clone -q {ROOT} source", folder)
     (folder / "site").write_text(f"prefix={folder}/prefix\nCFLAGS=-O0\n")
     shell('sudo() { "$@"; }; ' + install, source, CONFIG_SITE=str(folder / "site"))
-    demo = manual.example("./setup demo")
-    manual.assert_shown(demo, shell(demo.command, source))
+    (folder / "prefix/demo.txt").write_text(shell(manual.example("./setup demo").command, source))
     shutil.copy(source / "samples/staged/bad_address-debug.core", folder / "prefix/app.core")
     shutil.rmtree(source)
     return folder / "prefix"
+
+
+def test_the_demo_prints_what_the_readme_shows(prefix):
+    manual.assert_shown(manual.example("./setup demo"), (prefix / "demo.txt").read_text())
 
 
 def test_the_command(prefix):
