@@ -251,6 +251,21 @@ static bool moves_on(const struct survey *survey, uint32_t number)
              (is_recurrence(&survey->round, number) && !counts(&step->instruction) && !survey->has_sleep)));
 }
 
+// The compiler may give a loop over peers and the wait for each of them one header. This is the step to the
+// next peer. A loop with an atomic is more likely a table's search for a free slot.
+static bool turns_to_next(const struct survey *survey, uint32_t number)
+{
+    const struct round *round = &survey->round;
+    bool leads_poll = false;
+    FOR_EACH_STEP (i, &survey->looks) {
+        const struct step *look = &round->steps.items[i];
+        if (look->instruction.family == FAMILY_ATOMIC)
+            return false;
+        leads_poll |= look->instruction.accesses->is_strong && steps_have(&look->address, number);
+    }
+    return leads_poll && is_recurrence(round, number);
+}
+
 // Leaves the blocks with such steps out of the next round. False when there are none.
 static bool prune(struct survey *survey, bool (*is_work)(const struct survey *, uint32_t))
 {
@@ -493,7 +508,8 @@ static bool may_hold_wait(const struct round *round, uint32_t number)
 }
 
 // The wait may be only a part of the loop, as in a worker that goes round until it is given a task.
-static bool find_wait(struct round empty, uint32_t loop, uint32_t number, struct wait_loop *wait)
+static bool find_wait(struct round empty, uint32_t loop, uint32_t number, bool may_turn,
+                      struct wait_loop *wait)
 {
     struct survey survey = {.loop = loop};
     bool is_pure = false;
@@ -505,7 +521,8 @@ static bool find_wait(struct round empty, uint32_t loop, uint32_t number, struct
         round_trace(&survey.round);
         find_changes(&survey);
         // What moves may stand still once the blocks with effects are gone.
-        is_pure = !prune(&survey, has_effect) && !prune(&survey, moves_on);
+        is_pure = !prune(&survey, has_effect) && !(may_turn && prune(&survey, turns_to_next)) &&
+                  !prune(&survey, moves_on);
     }
     bool is_wait = is_pure && is_idle(&survey) && choose_poll(&survey, wait);
     free(survey.round.steps.items);
@@ -523,7 +540,8 @@ bool wait_loop_at(struct graph *graph, const struct callees *callees, uint64_t a
         !admits(&(struct survey){empty}, (uint32_t)(block - graph->blocks.items)))
         return false;
     for (uint32_t loop = block->loop; loop != NOWHERE; loop = graph->loops.items[loop].parent)
-        if (find_wait(empty, loop, number, wait))
+        if (find_wait(empty, loop, number, false, wait) ||
+            (loop == block->loop && find_wait(empty, loop, number, true, wait)))
             return true;
     return false;
 }

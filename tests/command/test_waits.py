@@ -65,6 +65,12 @@ def test_a_second_load_that_waits_for_the_first(tmp_path, stop, address):
     assert (group["wait"]["address"], group["wait"]["wanted"]) == (hex(address), "4097")
 
 
+def test_a_wait_that_shares_its_header_with_a_loop_over_peers(tmp_path):
+    code = [load(0, 4), differ(0, 2), s.if_p0(s.branch(-3)), increment(4), differ(4, 6), s.if_p0(s.branch(-6))]
+    waiting, going_on = groups_of(poller(code, 1, 2, 3), tmp_path)
+    assert (waiting["threads"], waiting["wait"]["address"], going_on["activity"]) == (64, hex(WORD), "running")
+
+
 def test_an_abort_check_splits_no_wait(tmp_path):
     core = poller(WITH_ABORT_CHECK, 6, 0, 1, 3, 4).save(tmp_path)
     report = answer("inspect", core)

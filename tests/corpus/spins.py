@@ -119,6 +119,14 @@ class Trial:
         return {location: size for _, kind, location, size in always if kind != "write"}
 
     @property
+    def has_alias(self):
+        """Whether what is polled is also read now and then, as when the abort flag was given the same address."""
+        always = set.intersection(*map(set, self.rounds))
+        return any(space == other and -size < at - start < length
+                   for _, _, (space, at), size in set(sum(self.rounds, [])) - always
+                   for (other, start), length in self.polled.items())
+
+    @property
     def spins(self):
         return not self.moves and bool(self.polled)
 
@@ -140,6 +148,6 @@ def trials(code, header, body, count):
             continue
         # Pointers that are made up as null all lead to one word, and a misaligned one would fault. Lanes that load
         # nothing show nothing.
-        if trial.rounds and (trial.moves or trial.polled and all(
+        if trial.rounds and (trial.moves or trial.polled and not trial.has_alias and all(
                 at % 4 == 0 and (space != "global" or at >> 16) for space, at in trial.polled)):
             yield trial

@@ -98,7 +98,9 @@ def check_image(code, sections, folder, tally):
             assert activities[header] in ("mbarrier", "tensor_memory"), name
             tally["loops that retry an mbarrier or an allocation"] += 1
         elif is_called_wait:
-            stayed = list(itertools.islice(spins.trials(code, header, body, 300), 4))
+            # The wait may share its header with a loop around it, whose last branch is then no part of it.
+            own = {pc: one for pc, one in body.items() if activities.get(pc, "polling") == "polling"}
+            stayed = list(itertools.islice(spins.trials(code, header, own, 300), 4))
             assert all(trial.spins for trial in stayed), name
             tally["waits" if stayed else "waits that could not be made to spin"] += 1
             waits += [stayed] if stayed else []
