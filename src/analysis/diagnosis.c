@@ -31,10 +31,13 @@ failure *diagnose(struct program *program, struct diagnosis *diagnosis)
         diagnosis->signature = diagnosis->faults.list.items[0]->signature;
     else if (diagnosis->verdict == VERDICT_NO_FAULT)
         diagnosis->signature = hang_signature(program, &diagnosis->groups);
-    if (diagnosis->faults.list.count)
+    if (diagnosis->faults.list.count) {
+        diagnosis->device = diagnosis->faults.list.items[0]->sm->device;
         diagnosis->advice = advice_on_fault(program, diagnosis->omissions, diagnosis->faults.list.items[0]);
-    else if (diagnosis->groups.count)
+    } else if (diagnosis->groups.count) {
+        diagnosis->device = diagnosis->groups.items[0]->grid->device;
         diagnosis->advice = advice_on_hang(program, diagnosis->omissions, &diagnosis->groups);
+    }
     return unless_out_of_memory(NULL);
 }
 

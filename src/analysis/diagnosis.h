@@ -19,7 +19,8 @@ struct diagnosis {
     groups groups;
     const struct group **cohort_groups; // NULL for a cohort at fault
     absences absences;
-    struct signature signature; // of the first fault, if there is one
+    const struct device *device; // of the first fault, or else of the first group; NULL without either
+    struct signature signature;  // of the first fault, if there is one
     struct advice_list advice;
 };
 

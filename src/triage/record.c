@@ -27,8 +27,7 @@ static const char *finish_clipped(struct text *text, struct arena *arena)
     return text->length ? text_finish(text, arena) : NULL;
 }
 
-static const struct device *describe_fault(struct core_record *record, const struct fault *fault,
-                                           struct text *place)
+static void describe_fault(struct core_record *record, const struct fault *fault, struct text *place)
 {
     const struct frame *frame = fault_frame(fault);
     if (frame)
@@ -38,11 +37,9 @@ static const struct device *describe_fault(struct core_record *record, const str
     const struct access *access = fault->access;
     record->has_null_address =
         access && access->lane_count && access->lanes[access->focus].address.flaws & FLAW_NULL;
-    return fault->sm->device;
 }
 
-static const struct device *describe_hang(struct core_record *record, const struct diagnosis *diagnosis,
-                                          struct text *place)
+static void describe_hang(struct core_record *record, const struct diagnosis *diagnosis, struct text *place)
 {
     for (size_t i = 0; i < MIN(diagnosis->groups.count, (size_t)MOST_GROUPS); i++) {
         text_add(place, i ? "; " : "");
@@ -59,12 +56,11 @@ static const struct device *describe_hang(struct core_record *record, const stru
     record->standing.own_place = finish_clipped(&own_place, &diagnosis->program->arena);
     record->launches = launch_tally_of(diagnosis->program);
     if (diagnosis->groups.count == 0)
-        return NULL;
+        return;
     const struct group *group = diagnosis->groups.items[0];
     const struct names *kernel = place_names(grid_kernel(diagnosis->program, group->grid));
     record->kernel = kernel ? kernel->qualified : "??";
     record->has_lines = group->frames.count && group->frames.items->site->line;
-    return group->grid->device;
 }
 
 // The faults are in the order of their signatures.
@@ -84,9 +80,11 @@ void record_fill(struct core_record *record, const struct diagnosis *diagnosis, 
     const struct host_record *notes = core_host_record(core);
     struct text summary = {0}, place = {0}, time = {0};
     add_headline(&summary, diagnosis);
-    const struct device *device = diagnosis->faults.list.count
-                                      ? describe_fault(record, diagnosis->faults.list.items[0], &place)
-                                      : describe_hang(record, diagnosis, &place);
+    const struct device *device = diagnosis->device;
+    if (diagnosis->faults.list.count)
+        describe_fault(record, diagnosis->faults.list.items[0], &place);
+    else
+        describe_hang(record, diagnosis, &place);
     list_other_signatures(record, &diagnosis->faults, arena);
     text_add(&time, dump_time(core, true).text);
     record->verdict = diagnosis->verdict;

@@ -58,11 +58,7 @@ static void put_other_faults(struct output *output, const struct faults *faults,
 static void put_device(struct screen *screen, const struct diagnosis *diagnosis)
 {
     const struct core *core = diagnosis->program->core;
-    const struct device *device = core->devices.items;
-    if (diagnosis->faults.list.count)
-        device = diagnosis->faults.list.items[0]->sm->device;
-    else if (diagnosis->groups.count)
-        device = diagnosis->groups.items[0]->grid->device;
+    const struct device *device = diagnosis->device ? diagnosis->device : core->devices.items;
     screen_label(screen, "GPU");
     put(screen, "%" PRIu32 ", %.80s (sm_%u)", device->row.id, device->name ? device->name : "unnamed",
         device_sm(device));
