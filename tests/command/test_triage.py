@@ -53,7 +53,7 @@ def test_suspects(tmp_path, kinds, buckets, suspects, words):
     assert [len(bucket["members"]) for bucket in report["buckets"]] == buckets and words in report["conclusion"]
     assert {s["member"]["rank"]: s["kind"] for s in report["suspects"]} == suspects
     assert len(report["unreadable"]) == (2 if status else 0) and report["rank_source"] == "file_name"
-    assert words in text("triage", tmp_path, "--expect", len(kinds), status=status)
+    assert words in " ".join(text("triage", tmp_path, "--expect", len(kinds), status=status).split())
 
 
 @pytest.mark.parametrize("name, rank", [
