@@ -74,14 +74,15 @@ def test_a_compressed_cubin(tmp_path):
 
 
 def test_the_temporary_file_is_private_and_nameless(tmp_path):
-    with subprocess.Popen([PROGRAM, "inspect", "-"], stdin=subprocess.PIPE, env={"TMPDIR": str(tmp_path)}) as reader:
+    with subprocess.Popen([PROGRAM, "inspect", "-"], stdin=subprocess.PIPE,
+                          env={**os.environ, "TMPDIR": str(tmp_path)}) as reader:
         reader.stdin.write(PLAIN + bytes(1 << 20))
         links = [f"/proc/{reader.pid}/fd/{name}" for name in os.listdir(f"/proc/{reader.pid}/fd")]
         [link] = [link for link in links if os.readlink(link).startswith(str(tmp_path))]
         assert os.stat(link).st_mode & 0o777 == 0o600 and not list(tmp_path.iterdir())
         reader.kill()
     (tmp_path / "c").write_bytes(gzip.compress(PLAIN))
-    assert "TMPDIR" in run("inspect", tmp_path / "c", status=1, env={"TMPDIR": "/no/such"}).stderr
+    assert "TMPDIR" in run("inspect", tmp_path / "c", status=1, env={**os.environ, "TMPDIR": "/no/such"}).stderr
 
 
 def test_limits_on_unpacking(tmp_path):
@@ -113,13 +114,13 @@ def test_lz4_restores_a_packed_core(tmp_path):
     assert (result["size"], result["plain_size"]) == (packed.stat().st_size, core.stat().st_size)
     assert through("lz4", "-d")(packed.read_bytes()) == core.read_bytes() and packed.stat().st_mode & 0o777 == 0o600
     assert packed.read_bytes() == pack(gzip.compress(core.read_bytes())) == pack(packed.read_bytes())
-    assert text("inspect", packed, env={"TMPDIR": "/no/such"}) == text("inspect", core)
+    assert text("inspect", packed, env={**os.environ, "TMPDIR": "/no/such"}) == text("inspect", core)
     run("unpack", packed, "-o", tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == core.read_bytes()
 
 
 def test_version_1_of_the_packed_file_opens_in_place():
-    assert answer("inspect", FIXTURES / "packed-1.core.lz4", env={"TMPDIR": "/no/such"}) == answer(
+    assert answer("inspect", FIXTURES / "packed-1.core.lz4", env={**os.environ, "TMPDIR": "/no/such"}) == answer(
         "inspect", FIXTURES / "written-by-0.1.core")
 
 
