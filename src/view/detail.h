@@ -29,11 +29,10 @@ enum part {
 struct detail {
     bool is_full;
     size_t most[PART_COUNT];
-    size_t cuts;
 };
 
-struct detail first_detail(bool is_full);
-// Gives up what says the least. False when nothing more can go.
-bool cut_detail(struct detail *detail);
+struct detail full_detail(void);
+// The most that fits, or the least if nothing does.
+struct detail fitting_detail(bool (*fits)(const void *context, struct detail detail), const void *context);
 
 #endif

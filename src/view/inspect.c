@@ -180,20 +180,24 @@ static void put_verdict(struct screen *screen, const struct diagnosis *diagnosis
     put_headline(screen, &headline, diagnosis->verdict == VERDICT_NO_FAULT ? STYLE_STRONG : STYLE_ALARM);
 }
 
-static bool fits(const struct output *output, const struct diagnosis *diagnosis, const struct detail *detail)
+struct trial {
+    const struct output *output;
+    const struct diagnosis *diagnosis;
+};
+
+static bool fits(const void *context, struct detail detail)
 {
-    struct output trial = *output;
-    trial.screen = (struct screen){0};
-    put_verdict(&trial.screen, diagnosis);
-    put_body(&trial, diagnosis, detail);
-    return trial.screen.lines <= SCREEN_HEIGHT;
+    const struct trial *trial = context;
+    struct output measured = *trial->output;
+    measured.screen = (struct screen){0};
+    put_verdict(&measured.screen, trial->diagnosis);
+    put_body(&measured, trial->diagnosis, &detail);
+    return measured.screen.lines <= SCREEN_HEIGHT;
 }
 
 void put_inspect_body(struct output *output, const struct diagnosis *diagnosis, bool full)
 {
-    struct detail detail = first_detail(full);
-    while (!full && !fits(output, diagnosis, &detail) && cut_detail(&detail))
-        continue;
+    struct detail detail = full ? full_detail() : fitting_detail(fits, &(struct trial){output, diagnosis});
     put_body(output, diagnosis, &detail);
 }
 

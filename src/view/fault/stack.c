@@ -81,13 +81,15 @@ static void put_short_stack(struct output *output, struct frames frames, const s
     struct stack_view view = {output, detail, frames, lay_out_frames(frames, false)};
     view.layout.fits_screen = !detail->is_full;
     size_t most = detail->most[frames_have_variables(frames) ? PART_FRAMES_WITH_VARIABLES : PART_FRAMES];
+    // In a library's own kernel, the outer frames are those that say what it was doing.
+    size_t user = view.layout.user_frame,
+           outer = MIN(user < frames.count ? 1 : most - most / 2, frames.count);
     for (size_t i = 0, rows = 0, length; i < frames.count; i += length, rows++) {
-        size_t next_kept =
-            i <= view.layout.user_frame ? MIN(view.layout.user_frame, frames.count - 1) : frames.count - 1;
+        size_t next_kept = MIN(i <= user ? user : SIZE_MAX, frames.count - outer);
         length = row_length(&view, i);
         if (length > 1) {
             put_fold(&view, i, length);
-        } else if (i && rows + 1 >= most && next_kept > i + 1) {
+        } else if (i && rows + outer >= most && next_kept > i + 1) {
             length = next_kept - i;
             put_styled(&output->screen, STYLE_FAINT, "... %s; bt shows all",
                        counted(length, "more frame").text);
