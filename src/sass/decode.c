@@ -91,12 +91,9 @@ struct reader reader_at(const struct code *code, uint64_t offset)
     return reader;
 }
 
-bool instruction_at(const struct code *code, uint64_t address, struct instruction *instruction)
+struct reader decode_outline(const struct code *code, uint64_t offset, struct instruction *instruction)
 {
-    uint64_t offset = address - code->address;
-    if (!sm_is_decoded(code->sm) || offset % INSTRUCTION_SIZE ||
-        !range_fits(offset, INSTRUCTION_SIZE, code->bytes.size))
-        return false;
+    uint64_t address = code->address + offset;
     struct reader reader = reader_at(code, offset);
     const struct opcode *opcode = reader.opcode;
     struct steering steering = decode_steering(&reader, address);
@@ -113,8 +110,18 @@ bool instruction_at(const struct code *code, uint64_t address, struct instructio
     };
     decode_accesses(&reader, instruction);
     decode_destinations(&reader, instruction);
+    return reader;
+}
+
+bool instruction_at(const struct code *code, uint64_t address, struct instruction *instruction)
+{
+    uint64_t offset = address - code->address;
+    if (!sm_is_decoded(code->sm) || offset % INSTRUCTION_SIZE ||
+        !range_fits(offset, INSTRUCTION_SIZE, code->bytes.size))
+        return false;
+    struct reader reader = decode_outline(code, offset, instruction);
     decode_sources(&reader, instruction);
-    if (opcode == &loop_exit)
+    if (reader.opcode == &loop_exit)
         instruction->operation = OPERATION_BRANCH;
     return true;
 }

@@ -1,5 +1,7 @@
 #include "sass/effects.h"
 
+#include "sass/encoding.h"
+
 enum { RETURN_ADDRESS = 20, FIRST_KEPT_UNIFORM = 36, MOST_CALLED_BLOCKS = 256, DEEPEST_CALL = 4 };
 
 bool slot_is_preserved(unsigned slot)
@@ -28,7 +30,9 @@ static const struct slot_set *scratch_slots(void)
 static struct effect effect_of(const struct graph *graph, uint32_t number)
 {
     struct instruction instruction;
-    graph_decode(graph, number, &instruction);
+    struct reader reader = decode_outline(&graph->code, (uint64_t)number * INSTRUCTION_SIZE, &instruction);
+    if (reader.opcode->result == RESULT_MOVE)
+        decode_sources(&reader, &instruction);
     struct effect effect = {.is_call = instruction.family == FAMILY_CALL,
                             .stores = instruction.family == FAMILY_UNKNOWN,
                             .callee = NOWHERE};

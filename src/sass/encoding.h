@@ -184,6 +184,8 @@ struct reader reader_at(const struct code *code, uint64_t offset);
 struct steering decode_steering(const struct reader *reader, uint64_t address);
 void decode_accesses(struct reader *reader, struct instruction *instruction);
 void decode_destinations(struct reader *reader, struct instruction *instruction);
+// All but the sources, which take longest. The reader can go on to them.
+struct reader decode_outline(const struct code *code, uint64_t offset, struct instruction *instruction);
 void decode_sources(const struct reader *reader, struct instruction *instruction);
 
 static inline bool is_jump(enum family family)

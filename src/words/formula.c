@@ -16,15 +16,19 @@ static void add_magnitude(struct text *text, uint64_t value)
     text_printf(text, value >> 24 ? "0x%" PRIx64 : "%" PRIu64, value);
 }
 
-// Values are shown with their sign, which some operations do not see.
+// Values are shown with their sign, which some operations do not see; and a reader's sums do not wrap.
 static void add_side(struct text *text, const struct factor *factor, const struct formula *side,
                      enum setting setting)
 {
     bool loses_sign =
         (factor->kind == FACTOR_DIVIDE || factor->kind == FACTOR_SHIFT_RIGHT || factor->kind >= FACTOR_MIN) &&
         !factor->is_signed && number_is_known(side->number) && side->number.value < 0;
-    text_add(text, !loses_sign ? "" : side->bits == 32 ? "(unsigned)" : "(uint64_t)");
-    add_sum(text, side, loses_sign ? SETTING_OPERATION : setting);
+    __int128 exact;
+    bool wraps =
+        number_is_known(side->number) && formula_exact(side, true, &exact) && exact != side->number.value;
+    static const char *const casts[2][2] = {{"(int)", "(unsigned)"}, {"(int64_t)", "(uint64_t)"}};
+    text_add(text, loses_sign || wraps ? casts[side->bits == 64][loses_sign] : "");
+    add_sum(text, side, loses_sign || wraps ? SETTING_OPERATION : setting);
 }
 
 static void add_factor(struct text *text, const struct factor *factor, enum setting setting)

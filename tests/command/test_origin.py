@@ -16,6 +16,9 @@ ADD_UNSIGNED_INDEX = 0x78E0004_00000004_06047825  # IMAD.WIDE.U32 R4, R6, 0x4, R
 SCALE_INDEX = 0x78E02FF_00010000_06067824  # IMAD R6, R6, 0x10000, RZ
 STEP = 0x7FFE0FF_00000040_04047810  # IADD3 R4, R4, 0x40, RZ
 STEP_INDEX = 0x7FFE0FF_00000001_06067810  # IADD3 R6, R6, 0x1, RZ
+FIVE_ROUNDS = 0xF00_00000005_000F7802  # MOV R15, 0x5
+COUNT_DOWN = 0x7FFE0FF_FFFFFFFF_0F0F7810  # IADD3 R15, R15, -0x1, RZ
+TEST_INDEX = 0x3F05270_000000FF_0600720C  # ISETP.NE.AND P0, PT, R6, RZ, PT
 LEAVE_LOOP = 0x3C00000_00000000_00040944  # @P0 CALL.REL.NOINC over the next instruction
 TABLE, INDICES = s.ARGUMENTS
 START = GET_TABLE, GET_INDICES, LOAD_INDEX
@@ -167,3 +170,95 @@ def test_a_guarded_call_over_the_branch_back_only_leaves_the_loop(tmp_path):
     for lane in snippet.block.warps[0].lanes:
         lane.predicates = 1
     assert access_of(snippet, tmp_path)["origin"]["text"] == "arg0 + 4 * arg1[0]"
+
+
+def counting_down(*code, error, r15, predicates):
+    """R15 begins at 5. The warp stops at the end, and R4 to R6 have been used again."""
+    code = FIVE_ROUNDS, *code, *map(s.move_to, (4, 5, 6))
+    snippet = Snippet(*code, s.NOP)
+    for lane in snippet.add_fault(lambda _: 1 << 32 | 1, error=1 + error, stop=len(code)).lanes:
+        lane.registers[6], lane.registers[8], lane.registers[15], lane.predicates = 1, 1, r15, predicates
+    return snippet
+
+
+def test_a_loop_that_has_ended_is_replayed(tmp_path):
+    loop = STEP, COUNT_DOWN, s.SET_P0, s.if_p0(s.branch(-4))
+    snippet = counting_down(GET_TABLE, *loop, s.LOAD, s.move_to(15), error=5, r15=1, predicates=0)
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("recovered", hex(TABLE + 5 * 0x40))
+
+
+@pytest.mark.parametrize("last, left, index", [(s.NOP, 2, 3), (s.NOP, 77, None), (s.move_to(15), 1, None)],
+                         ids=["one", "none", "several"])
+def test_another_counter_tells_the_round_if_just_one_fits(tmp_path, last, left, index):
+    test_r8 = 0x3F25270_000000FF_0800720C  # ISETP.NE.AND P1, PT, R8, RZ, PT
+    break_if_p1 = s.if_p0(s.branch(1)) | 0x1000
+    loop = GET_TABLE, ADD_INDEX, s.LOAD, STEP_INDEX, COUNT_DOWN, s.SET_P0, test_r8, break_if_p1, s.if_p0(s.branch(-9))
+    access = access_of(counting_down(s.move_to(6), *loop, last, error=3, r15=left, predicates=3), tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == (
+        ("likely", hex(TABLE + 4 * index)) if index else ("stale", None))
+
+
+@pytest.mark.parametrize("condition, address", [(TEST_INDEX, hex(TABLE + 400)), (s.SET_P0, None)],
+                         ids=["by the index", "by a load"])
+def test_a_round_may_have_skipped_the_access_unless_its_counter_says_not(tmp_path, condition, address):
+    load_r15, unless_p0, if_p1 = s.LOAD & ~0xFF0000 | 15 << 16, 0x8000, 0x1000
+    code = (*START, GET_TABLE, load_r15, condition, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.STORE,
+            *map(s.move_to, (4, 5, 15)), s.SET_P0, s.if_p0(s.branch(1)) | if_p1, s.NOP, STEP_INDEX, s.branch(-14))
+    snippet = Snippet(*code)
+    for lane in snippet.add_fault(lambda _: 1 << 32 | 1, error=code.index(s.STORE), stop=code.index(s.NOP)).lanes:
+        lane.registers[2:4] = struct.unpack("<2I", struct.pack("<Q", INDICES))
+        lane.registers[6], lane.registers[15], lane.predicates = 100, 1, 1
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("likely" if address else "stale", address)
+
+
+def test_a_load_that_delivered_over_its_own_address(tmp_path):
+    unless_p0 = 0x8000
+    code = (*START, GET_TABLE, TEST_INDEX, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.LOAD_OVER_ADDRESS, s.NOP,
+            STEP_INDEX, s.branch(-8))
+    snippet = Snippet(*code)
+    for lane in snippet.add_fault(lambda _: TABLE & ~0xFFFFFFFF | 77, error=7, stop=8).lanes:
+        lane.registers[2:4] = struct.unpack("<2I", struct.pack("<Q", INDICES))
+        lane.registers[6], lane.predicates = 100, 1
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("likely", hex(TABLE + 400))
+
+
+def forgetting_p0(*code, r6=0):
+    """P0 comes from a load. After the code a load faults, and then P0 and all that gave it or the address are gone."""
+    before = GET_TABLE, s.LOAD & ~0xFF0000 | 15 << 16, s.SET_P0, *code
+    snippet = Snippet(*before, s.LOAD, *map(s.move_to, (4, 5, 15)), s.SET_P0, s.NOP)
+    for lane in snippet.add_fault(lambda _: 1 << 32 | 1, error=len(before), stop=len(before) + 5).lanes:
+        lane.registers[6], lane.registers[15], lane.predicates = r6, 1, 1
+    return snippet
+
+
+@pytest.mark.parametrize("square, address", [(1, TABLE), (4, TABLE + 0x40)])
+def test_a_lost_choice_is_the_one_that_fits_what_is_left(tmp_path, square, address):
+    square_index = 0x78E02FF_00000006_06067224  # IMAD R6, R6, R6, RZ
+    snippet = forgetting_p0(s.move_to(6), s.if_p0(STEP_INDEX), square_index, s.if_p0(STEP), r6=square)
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("recovered", hex(address))
+
+
+def test_a_uniform_register_does_not_say_which_way_a_lane_took(tmp_path):
+    def set_ur6(value):
+        return 0x00067882 | value << 32  # UMOV UR6, value
+    snippet = forgetting_p0(set_ur6(1), s.if_p0(s.branch(2)), set_ur6(2), STEP)
+    snippet.block.warps[0].uniform[6] = 2
+    assert access_of(snippet, tmp_path)["confidence"] == "stale"
+
+
+@pytest.mark.parametrize("mode, address", [(0, hex(TABLE)), (1, None)], ids=["all", "any"])
+def test_one_lane_can_settle_a_vote(tmp_path, mode, address):
+    vote = 0xFF7806 | mode << 72 | 15 << 87  # VOTE.ALL P0, !PT
+    assert access_of(forgetting_p0(vote, s.if_p0(STEP)), tmp_path)["lanes"][0]["address"] == address
+
+
+def test_a_formula_shows_where_a_word_wraps_inside_it(tmp_path):
+    keep, shift = 0xF00_00000006_00077202, 0x11406_00000010_FF067819  # MOV R7, R6; SHF.R.S32.HI R6, RZ, 0x10, R6
+    snippet = looking_up(*START, keep, SCALE_INDEX, shift, ADD_INDEX, address=TABLE - 4, index=-1)
+    for lane in snippet.block.warps[0].lanes:
+        lane.registers[7] = 0xFFFF
+    assert access_of(snippet, tmp_path)["origin"]["text"] == "arg0 + 4 * ((int)(arg1[0] * 65536) >> 16)"

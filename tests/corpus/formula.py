@@ -3,6 +3,8 @@ import ast
 import operator
 import re
 
+from staging.words import signed
+
 
 def quotient(a, b):
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
@@ -12,7 +14,8 @@ OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mu
              ast.Mod: lambda a, b: a - b * quotient(a, b), ast.LShift: operator.lshift, ast.RShift: operator.rshift,
              ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor, ast.USub: operator.neg,
              ast.Invert: operator.invert}
-FUNCTIONS = {"min": min, "max": max, "unsigned": lambda a: a % 2**32, "uint64_t": lambda a: a % 2**64}
+FUNCTIONS = {"min": min, "max": max, "unsigned": lambda a: a % 2**32, "uint64_t": lambda a: a % 2**64,
+             "int": lambda a: signed(a, 32), "int64_t": lambda a: signed(a, 64)}
 
 
 def value_of(node):

@@ -32,6 +32,8 @@ def is_true_input(one, facts):
     kind, value = one["kind"], one["value"] and int(one["value"], 0)
     if kind == "loaded":
         address, low = one["address"] and int(one["address"], 16), one["low_bits"]
+        if address is None and value and {value & MASK, value >> 32 & MASK or value & MASK} <= facts.constants:
+            return True
         return address is value is low is None or any(
             address in (None, at) and (value is None or value in readings(true, bits)) and
             (not low or (true - int(low["value"], 0)) % 2**min(low["count"], bits) == 0)
@@ -101,10 +103,17 @@ def judge_access(access, truth):
             return verdict
     verdict.notes.append(f"{confidence}{', but of a later round' * (truth.lane in later)}")
     verdict.given += ["address"] * (truth.lane in said.keys() - later)
-    if origin and truth.lane not in later:
-        judge_origin(origin, truth, verdict)
-    elif origin and origin["base"] and origin["base"]["kind"] == "argument":
-        judge_base(origin["base"], truth.bases, verdict)
+    if origin:
+        # All of it must be true of one round, which has the address that was said.
+        trials = []
+        for one in [truth, *truth.later_rounds * (confidence == "likely")]:
+            if said.get(truth.lane) in (None, one.addresses[truth.lane]):
+                trials.append(trial := Verdict([]))
+                judge_origin(origin, one, trial)
+        best = min(trials, key=lambda trial: bool(trial.wrong))
+        verdict.given += [what for what in best.given if what in verdict.asked]
+        verdict.wrong += best.wrong
+        verdict.notes += best.notes
     return verdict
 
 

@@ -71,7 +71,12 @@ def plant_access(kernel, before, side, chance):
     count = len(run_on(warp.fork(), chance.randrange(FARTHEST_STOP), lanes, awaited))
     ran = run_on(warp, count, lanes, awaited)
     known = truth.of_access(kernel, warp, step, side, chance.choice(members(warp.group.lanes & lanes)))
-    known.later_addresses = [again.places[side] for other, again in ran if other is operation and again]
+    # A warp that stands at the access again looks just as if that one had faulted, and stopped it at once.
+    coming = run_on(warp.fork(), 1, lanes, ()) if warp.group.pc == operation.pc else []
+    later = [again for other, again in ran + coming if other is operation and again]
+    known.later_addresses = [again.places[side] for again in later]
+    known.later_rounds = [truth.of_access(kernel, warp, again, side, known.lane) for again in later
+                          if known.lane in again.places[side]]
     known.is_delivered = bool(operation.outputs) and not awaited
     known.lateness = len(ran) + 1
     known.aftermath = [f"(the load {'delivers nothing' if awaited else 'delivers'})"] * bool(operation.outputs) + [

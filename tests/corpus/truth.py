@@ -13,6 +13,7 @@ class Facts:
     arguments: list  # the bytes of each
     builtins: dict  # such as threadIdx.x
     loads: set = field(default_factory=set)  # (address, value, bits)
+    constants: set = field(default_factory=set)  # the words of constant memory that were operands
     values: set = field(default_factory=set)  # of the words in between
     listing: dict = field(default_factory=dict)  # by PC, an instruction with its latest results
 
@@ -29,6 +30,7 @@ class AccessTruth:
     addresses: dict  # by lane
     bases: list  # ("argument", number, offset, value) and ("loaded", address, value): one pointer on its way here
     later_addresses: list = field(default_factory=list)  # the same for each time that the warp came by again
+    later_rounds: list = field(default_factory=list)  # the whole truth of those in which this lane took part
     aftermath: list = field(default_factory=list)  # the instructions that ran on
     lateness: int = 1  # in instructions
     is_delivered: bool = False  # the access gave its result in spite of the fault
@@ -68,6 +70,8 @@ def facts_behind(kernel, warp, words, lane):
                   {f"{name}.{axis}": triple[i] for name, triple in triples.items() for i, axis in enumerate("xyz")})
     for word, owner in provenance.ancestry([(word, lane) for word in words]):
         facts.values.add(word[owner])
+        if word.location and word.location[0][0] == "constant":
+            facts.constants.add(word[owner])
         if not (step := word.step):
             continue
         facts.listing.setdefault(step.operation.pc, f"{step.operation}  = " +

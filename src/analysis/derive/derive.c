@@ -1,8 +1,9 @@
 #include "analysis/derive/derive.h"
 
+#include "analysis/derive/cases.h"
+#include "analysis/derive/detours.h"
 #include "analysis/derive/inputs.h"
 #include "analysis/derive/reasons.h"
-#include "analysis/derive/rounds.h"
 #include "analysis/derive/solver.h"
 #include "analysis/derive/survivors.h"
 
@@ -11,6 +12,7 @@ enum {
     MOST_FACTS = 24, // of each slice
     MOST_STRAYS = 3, // registers that may disagree, if they have nothing to do with what is asked for
     MOST_STACK_WORDS = 32,
+    FORMULA_TERMS = 200,  // that no slice may take
     LONGEST_RUN_ON = 256, // instructions; the most that has been seen is 197
 };
 
@@ -35,7 +37,11 @@ struct derivation {
         *passage; // the branches that lead to it and not to the stop; and whether they are proven
     bool is_bound, is_solved, hides_unsteady;
     ARRAY(struct binding) bindings;
+    struct term *address; // that is asked for, or NULL
     struct rounds rounds;
+    struct replay replay;
+    struct detours detours;
+    struct cases cases;
     struct survivors survivors;
     struct solver solver;
     struct exposition *exposition;
@@ -137,6 +143,7 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
     derivation->assumption = assumption;
     derivation->slicer.steps = MOST_STEPS;
     terms_init(&derivation->slicer.terms);
+    derivation->slicer.terms.room = MOST_TERMS - FORMULA_TERMS;
     slice_allow(&derivation->slicer, PARTS_FACTS);
     derivation->solver = (struct solver){&derivation->slicer.terms, survivors_read, &derivation->survivors};
     struct position position;
@@ -154,7 +161,8 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
     reading_begin(&derivation->reading, before, position);
     if (derivation->after && assumption == ASSUME_DIRECT &&
         overwrites_address(&derivation->reading.instruction))
-        derivation->after->skipped = position.number;
+        derivation->after->delivers =
+            term_intern(&derivation->slicer.terms, &(struct term){TERM_UNKNOWN, 1, .detail = 1});
     return derivation;
 }
 
@@ -192,7 +200,7 @@ static struct term *wanted(struct derivation *derivation, struct term *term)
 struct term *derivation_address(struct derivation *derivation, const struct memory_operand *operand)
 {
     slice_allow(&derivation->slicer, PARTS_WANTED);
-    return wanted(derivation, lift_address(&derivation->reading.lifting, operand));
+    return derivation->address = wanted(derivation, lift_address(&derivation->reading.lifting, operand));
 }
 
 struct term *derivation_operand(struct derivation *derivation, const struct operand *operand)
@@ -277,7 +285,8 @@ bool derivation_comparison(struct derivation *derivation, struct term *predicate
 
 static void bind(struct derivation *derivation, struct term *term, unsigned slot)
 {
-    if (slot != SLOT_COUNT || !term_is(term, 1))
+    // Where the warp has split, what it shares says nothing of the way that this lane took.
+    if (slot == SLOT_COUNT ? !term_is(term, 1) : !slot_is_uniform(slot) || term->kind != TERM_SELECT)
         ARRAY_ADD(&derivation->bindings, ((struct binding){term, slot}));
 }
 
@@ -373,7 +382,9 @@ static void bind_all(struct derivation *derivation)
     slice_catch_up(&derivation->slicer);
     slice_allow(&derivation->slicer, 1);
     mark_related(&derivation->slicer.terms);
+    rounds_gather(&derivation->rounds);
     solver_keep(&derivation->solver);
+    derivation->slicer.terms.room = MOST_TERMS;
     derivation->slicer.launch = NULL;
 }
 
@@ -395,15 +406,29 @@ static bool try_bindings(struct derivation *derivation)
     for (unsigned pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < derivation->bindings.count; i++) {
             const struct binding *binding = &derivation->bindings.items[i];
-            bool is_uniform = binding->slot >= SLOTS_UNIFORM_REGISTERS && binding->slot < SLOTS_PREDICATES;
-            bool matters = binding->slot == SLOT_COUNT ||
-                           (binding->term->is_related && binding->term->kind != TERM_CONSTANT &&
-                            !(is_uniform && binding->term->kind == TERM_SELECT));
+            bool is_uniform = slot_is_uniform(binding->slot),
+                 matters = binding->slot == SLOT_COUNT ||
+                           (binding->term->is_related && binding->term->kind != TERM_CONSTANT);
             if (matters == !pass && !try_binding(derivation, binding) &&
                 (matters || (!is_uniform && ++strays > most_strays)))
                 return false;
         }
     return true;
+}
+
+// Each step takes more for granted, so it is made only while the address is unknown.
+static void pursue_address(struct derivation *derivation)
+{
+    struct solver *solver = &derivation->solver;
+    struct scene *after = derivation->assumption == ASSUME_DIRECT ? derivation->after : NULL;
+    do {
+        cases_split(&derivation->cases, solver, derivation->address);
+        replay_rounds(&derivation->replay, solver, &derivation->rounds, derivation->address);
+        if (after)
+            detours_rule_out(&derivation->detours, &derivation->replay, solver, after, derivation->address);
+    } while (after && after->delivers && !term_is_known(derivation->address) &&
+             !term_is_known(after->delivers) && solver_try(solver, after->delivers, (struct bits){0, 1}) &&
+             term_is_known(after->delivers));
 }
 
 bool derivation_solve(struct derivation *derivation, const struct lane *lane)
@@ -421,11 +446,19 @@ bool derivation_solve(struct derivation *derivation, const struct lane *lane)
     // The registers are read as if the lane had come this way, so only the launch can prove that it has.
     if (derivation->passage && term_is_known(derivation->way))
         solver_try(solver, derivation->passage, derivation->way->known);
-    if ((derivation->is_solved = try_bindings(derivation))) {
-        solver_guess(solver, false);
-        solver_guess(solver, true);
-    }
-    return derivation->is_solved;
+    if (!(derivation->is_solved = try_bindings(derivation)))
+        return false;
+    solver_guess(solver, false);
+    if (derivation->address)
+        pursue_address(derivation);
+    solver_guess(solver, true);
+    return true;
+}
+
+bool derivation_assumes_no_delivery(const struct derivation *derivation)
+{
+    const struct term *delivers = derivation->after ? derivation->after->delivers : NULL;
+    return delivers && term_is_known(delivers) && !delivers->known.value;
 }
 
 struct number derivation_number(struct derivation *derivation, const struct term *term, bool is_signed)

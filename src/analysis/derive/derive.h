@@ -16,8 +16,7 @@ struct term;
 // What to take for granted about the way from the instruction to where the lane stands.
 enum assumption {
     ASSUME_NOTHING,
-    ASSUME_DIRECT, // it took a short way, stopped at its first arrival, and a load over its own address wrote
-                   // nothing
+    ASSUME_DIRECT, // it took a short way, and stopped at its first arrival
 };
 
 // `at` is an instruction that the lane has run, or stands on, in any frame of its stack. NULL when its code
@@ -55,6 +54,8 @@ bool derivation_solve(struct derivation *derivation, const struct lane *lane);
 
 // These are about the lane that was solved last.
 struct number derivation_number(struct derivation *derivation, const struct term *term, bool is_signed);
+// Whether a load over its own address was taken to have written nothing. That is ASSUME_DIRECT's last resort.
+bool derivation_assumes_no_delivery(const struct derivation *derivation);
 // NULL when it disagrees with the registers, or memory runs out. Where the slice ends early, it has inputs of
 // the unknown kind.
 const struct formula *derivation_formula(struct derivation *derivation, struct term *term, bool is_signed);

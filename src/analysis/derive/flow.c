@@ -194,13 +194,10 @@ const struct slot_set *flow_region_writes(struct flow *flow, uint32_t node, size
             struct flow_node *source = &flow->nodes[after->sources[i]];
             if (after->sources[i] == join->dominator || source->visitor == node)
                 continue;
-            // Each block is decoded once, however many regions hold it.
-            size_t cost = 1 + (source->visitor ? 0 : source->end - source->first);
-            if (*steps < cost) {
-                *steps = 0;
+            // Decoding the block is not counted: the graph keeps that, for all derivations.
+            if (*steps == 0)
                 return NULL;
-            }
-            *steps -= cost;
+            --*steps;
             source->visitor = node;
             slots_add_all(&writes, block_writes(flow->graph, source->block));
             if (source != join)

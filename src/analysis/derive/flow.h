@@ -13,8 +13,9 @@ struct flow_node {
     uint32_t *sources, source_count; // the nodes that lead to it, in order
     struct slot_set *region_writes;
     uint32_t visitor;
-    bool is_judged, is_dead; // for slice.c: this launch never comes here
-    bool has_one_round;      // for rounds.c, of the top of a loop
+    bool is_judged, is_dead;                    // for slice.c: this launch never comes here
+    bool has_ending, is_branch, is_conditional; // for slice.c, of its last instruction
+    bool has_one_round;                         // for rounds.c, of the top of a loop
 };
 
 // Nodes are numbered so that only the edges that close a loop lead to a number that is not higher.

@@ -65,3 +65,20 @@ bool formula_if(const struct formula *formula, const struct input *input, int64_
     *result = sign_extend(sum, formula->bits);
     return true;
 }
+
+bool formula_exact(const struct formula *formula, bool is_signed, __int128 *sum)
+{
+    *sum = 0;
+    for (size_t i = 0; i < formula->count; i++) {
+        __int128 product = formula->products[i].coefficient;
+        for (unsigned j = 0; j < formula->products[i].factor_count; j++) {
+            struct number number = formula->products[i].factors[j]->number;
+            if (!number_is_known(number) ||
+                __builtin_mul_overflow(product, is_signed ? number.value : (uint32_t)number.value, &product))
+                return false;
+        }
+        if (__builtin_add_overflow(*sum, product, sum))
+            return false;
+    }
+    return true;
+}

@@ -97,6 +97,9 @@ struct formula {
 bool factor_apply(const struct factor *factor, int64_t left, int64_t right, int64_t *result);
 // What the formula would give if the input had that value. False when it needs a value that is not known.
 bool formula_if(const struct formula *formula, const struct input *input, int64_t value, int64_t *result);
+// The sum of its products if nothing wrapped, with its factors taken as signed or not. False when one is not
+// known, or the sum is beyond 128 bits.
+bool formula_exact(const struct formula *formula, bool is_signed, __int128 *sum);
 
 // Whether it is in the range where a process has its memory, and no index or size is.
 static inline bool is_like_pointer(uint64_t value)

@@ -8,6 +8,32 @@ static bool is_carried_at(const struct term *term, const struct scene *scene, co
     return term->kind == TERM_CARRIED && term->birth.scene == scene && term->birth.number == top->first;
 }
 
+static bool is_in_loop(const struct flow *flow, uint32_t node, uint32_t loop)
+{
+    uint32_t inner = flow->graph->blocks.items[flow->nodes[node].block].loop;
+    while (inner != NOWHERE && inner != loop)
+        inner = flow->graph->loops.items[inner].parent;
+    return inner == loop;
+}
+
+// The lane has left a loop that is not around the instruction of interest, by one of its ways out.
+static struct term *way_out(struct scene *scene, uint32_t top)
+{
+    const struct flow *flow = &scene->flow;
+    struct terms *terms = &scene->slicer->terms;
+    uint32_t loop = flow->graph->blocks.items[flow->nodes[top].block].loop;
+    bool is_left = loop != NOWHERE && flow->graph->loops.items[loop].header == flow->nodes[top].block &&
+                   !scene_loop_is_around(scene, flow->nodes[top].first);
+    struct term *leaves = term_constant(terms, 1, !is_left);
+    for (uint32_t node = 1; is_left && node < flow->count; node++)
+        for (uint32_t i = 0; i < flow->nodes[node].source_count; i++) {
+            uint32_t from = flow->nodes[node].sources[i];
+            if (from >= top && is_in_loop(flow, from, loop) && !is_in_loop(flow, node, loop))
+                leaves = term_binary(terms, TERM_OR, leaves, slice_edge(scene, from, node));
+        }
+    return leaves;
+}
+
 static void add_loop(struct rounds *rounds, struct scene *scene, uint32_t node)
 {
     struct terms *terms = &scene->slicer->terms;
@@ -25,9 +51,8 @@ static void add_loop(struct rounds *rounds, struct scene *scene, uint32_t node)
         if (is_carried_at(terms->all[i], scene, top))
             is_first = term_binary(terms, TERM_AND, is_first,
                                    term_binary(terms, TERM_EQUAL, terms->all[i], terms->all[i]->first));
-    rounds->loops[rounds->count].top = top;
-    rounds->loops[rounds->count].is_first = is_first;
-    rounds->loops[rounds->count++].repeats = repeats;
+    rounds->loops[rounds->count++] =
+        (struct carrying_loop){scene, top, is_first, repeats, way_out(scene, node)};
 }
 
 void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position position)
@@ -52,6 +77,16 @@ void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position 
         if (next == NOWHERE)
             return;
         add_loop(rounds, scene, next);
+    }
+}
+
+void rounds_gather(struct rounds *rounds)
+{
+    for (struct carrying_loop *loop = rounds->loops; loop < rounds->loops + rounds->count; loop++) {
+        const struct terms *terms = &loop->scene->slicer->terms;
+        for (size_t i = 0; i < terms->count && loop->carried_count < MOST_CARRIED; i++)
+            if (is_carried_at(terms->all[i], loop->scene, loop->top) && terms->all[i]->next)
+                loop->carried[loop->carried_count++] = terms->all[i];
     }
 }
 

@@ -4,19 +4,27 @@
 
 #include "analysis/derive/slice.h"
 
-enum { MOST_LOOPS = 8 };
+enum { MOST_LOOPS = 8, MOST_CARRIED = 16 };
+
+struct carrying_loop {
+    struct scene *scene;
+    struct flow_node *top;
+    struct term *is_first;
+    struct term *repeats, *is_latest; // what must hold of a round that another follows, or that none does
+    struct term *carried[MOST_CARRIED];
+    unsigned carried_count;
+};
 
 // The loops that the wanted terms depend on, outer and earlier ones first.
 struct rounds {
-    struct {
-        struct flow_node *top;
-        struct term *is_first, *repeats;
-    } loops[MOST_LOOPS];
+    struct carrying_loop loops[MOST_LOOPS];
     unsigned count;
 };
 
 // The wanted terms and their sources must have been marked as related.
 void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position position);
+// Lists each loop's carried terms, once all have been sliced.
+void rounds_gather(struct rounds *rounds);
 // Where a loop would end in its first round, tells the solver that it is in that one. The solver must not yet
 // know anything of the latest round.
 void rounds_try(const struct rounds *rounds, struct solver *solver);

@@ -14,7 +14,7 @@ struct scene *scene_open(struct slicer *slicer, const struct place *place, struc
     struct scene *scene = ARENA_NEW(&slicer->terms.arena, struct scene, 1);
     if (!scene)
         return NULL;
-    *scene = (struct scene){slicer, slicer->scene_count++, place, .loop = NOWHERE, .skipped = NOWHERE};
+    *scene = (struct scene){slicer, slicer->scene_count++, place, .loop = NOWHERE};
     return flow_build(&scene->flow, graph, &slicer->terms.arena, plan) ? scene : NULL;
 }
 
@@ -38,6 +38,12 @@ unsigned scene_loop_depth(const struct scene *scene, uint32_t number)
         *inner = loops[*inner].parent;
     }
     return a == b && a != NOWHERE ? loops[a].depth : 0;
+}
+
+bool scene_loop_is_around(const struct scene *scene, uint32_t number)
+{
+    uint32_t loop = graph_block(scene->flow.graph, number)->loop;
+    return loop != NOWHERE && scene_loop_depth(scene, number) == scene->flow.graph->loops.items[loop].depth;
 }
 
 static struct memo *memo_for(const struct scene *scene, enum memo_kind kind, uint32_t where, uint32_t slot)
@@ -87,7 +93,7 @@ static struct term *give_up(struct scene *scene, struct position position, uint3
 // The nearest steps are taken in any case, so that an index with a long history does not hide its base.
 static bool has_room(const struct slicer *slicer, size_t until)
 {
-    enum { NEAR = 4 };
+    enum { NEAR = 6 };
     return slicer->terms.count < (slicer->depth <= NEAR ? MOST_TERMS - SPARE_TERMS : until);
 }
 
@@ -267,10 +273,22 @@ static struct term *loaded(const struct reading *reading, uint32_t slot)
                              unknown(reading->scene, LEAF_RESULT, reading->position.number, slot));
 }
 
-static bool is_uniform(uint32_t slot)
+bool slot_is_uniform(uint32_t slot)
 {
     return slot < SLOT_COUNT &&
            (slot >= SLOTS_UNIFORM_PREDICATES || (slot >= SLOTS_UNIFORM_REGISTERS && slot < SLOTS_PREDICATES));
+}
+
+// What is not known of an instruction's result. One lane alone can settle a vote.
+static struct term *unlifted(const struct reading *reading, uint32_t slot)
+{
+    const struct instruction *instruction = &reading->instruction;
+    struct term *others = unknown(reading->scene, LEAF_RESULT, reading->position.number, slot);
+    if (instruction->operation != OPERATION_VOTE || others->width > 1 ||
+        has_modifier(instruction, MODIFIER_EQ))
+        return others;
+    return term_binary(reading->lifting.terms, has_modifier(instruction, MODIFIER_ALL) ? TERM_AND : TERM_OR,
+                       lift_operand(&reading->lifting, instruction->sources), others);
 }
 
 // NULL when the instruction turns out to leave the slot alone.
@@ -286,11 +304,13 @@ static struct term *lift_writer(struct scene *scene, struct position position, u
         return NULL;
     value = value ? value : lift_result(&reading.lifting, slot);
     if (!value || value == &slicer->terms.nothing)
-        value = unknown(scene, LEAF_RESULT, position.number, slot);
+        value = unlifted(&reading, slot);
+    if (scene->delivers && position.node == 0 && position.number == scene->since.number)
+        reading.guard = term_binary(&slicer->terms, TERM_AND, reading.guard, scene->delivers);
     if (term_is(reading.guard, 1))
         return value;
     // Another lane may have written what the warp shares.
-    struct term *before = is_uniform(slot) && !is_uniform(reading.instruction.guard.slot)
+    struct term *before = slot_is_uniform(slot) && !slot_is_uniform(reading.instruction.guard.slot)
                               ? unknown(scene, LEAF_BEFORE, position.number, slot)
                               : slice_value(scene, position, slot);
     return term_select(&slicer->terms, reading.guard, value, before);
@@ -340,22 +360,30 @@ void slice_catch_up(struct slicer *slicer)
     slicer->postponed.count = 0;
 }
 
+// Each slot that passes an edge asks for it.
+static void read_ending(const struct scene *scene, struct flow_node *node)
+{
+    if (node->has_ending)
+        return;
+    struct instruction last;
+    graph_decode(scene->flow.graph, node->end - 1, &last);
+    node->has_ending = true;
+    node->is_branch = last.operation == OPERATION_BRANCH;
+    node->is_conditional = !always_holds(last.guard) || (node->is_branch && last.source_count);
+}
+
 struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to)
 {
-    const struct flow_node *source = &scene->flow.nodes[from];
+    struct flow_node *source = &scene->flow.nodes[from];
     const struct basic_block *block = &scene->flow.graph->blocks.items[source->block];
     struct terms *terms = &scene->slicer->terms;
     uint32_t target = scene->flow.nodes[to].block;
     if (source->first == source->end || block->case_count || block->successors[0] == block->successors[1])
         return term_constant(terms, 1, 1);
-    struct instruction last;
-    graph_decode(scene->flow.graph, source->end - 1, &last);
-    bool is_exact = last.operation == OPERATION_BRANCH;
-    struct term *leaves = always_holds(last.guard) && !(is_exact && last.source_count)
-                              ? term_constant(terms, 1, 1)
-                              : branch_of(scene, from);
+    read_ending(scene, source);
+    struct term *leaves = source->is_conditional ? branch_of(scene, from) : term_constant(terms, 1, 1);
     return target != block->successors[0] ? leaves
-           : is_exact                     ? term_not(terms, leaves)
+           : source->is_branch            ? term_not(terms, leaves)
                                           : term_constant(terms, 1, 1);
 }
 
@@ -499,12 +527,13 @@ static struct term *written_in_node(struct scene *scene, struct position positio
     struct slicer *slicer = scene->slicer;
     uint32_t first = scene->flow.nodes[position.node].first;
     bool is_stack = slot >= FIRST_STACK_SLOT;
+    if (!slots_have(block_writes(scene->flow.graph, scene->flow.nodes[position.node].block),
+                    is_stack ? SLOT_STACK : slot))
+        return NULL;
     for (uint32_t end = position.number;
          slicer->steps &&
          (end = last_writer(scene->flow.graph, first, end, is_stack ? SLOT_STACK : slot)) != NOWHERE;) {
         struct position writer = {position.node, end};
-        if (end == scene->skipped && position.node == 0)
-            continue;
         slicer->steps -= MIN(slicer->steps, 4);
         // Most stores are to other words, and are not worth remembering.
         struct memo *memo = is_stack ? NULL : memo_for(scene, MEMO_RESULT, end, slot);

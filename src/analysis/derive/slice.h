@@ -10,7 +10,7 @@
 #include "eval/program.h"
 
 enum {
-    MOST_STEPS = 60000, // instructions decoded and blocks passed, for one derivation
+    MOST_STEPS = 60000, // instructions lifted and blocks passed, for one derivation
     DEEPEST_SLICE = 400,
     MEMO_SIZE = 1 << 13,
 };
@@ -32,9 +32,9 @@ struct scene {
     // The values at the root are those at `since` in `earlier`. Without that, they are unknown.
     struct scene *earlier;
     struct position since;
-    uint32_t loop;    // the innermost one around the instruction of interest, if this scene leads to that
-    uint32_t skipped; // an instruction that is taken to have written nothing, or NOWHERE
-    bool is_after;    // it follows the instruction of interest
+    uint32_t loop; // the innermost one around the instruction of interest, if this scene leads to that
+    bool is_after; // it follows the instruction of interest
+    struct term *delivers; // whether that instruction wrote its results; NULL where it makes no difference
 };
 
 struct memo {
@@ -74,6 +74,8 @@ struct reading {
     struct term *guard;
 };
 
+// Whether the lanes of a warp share it.
+bool slot_is_uniform(uint32_t slot);
 // NULL when memory runs out.
 struct scene *scene_open(struct slicer *slicer, const struct place *place, struct graph *graph,
                          const struct flow_plan *plan);
@@ -81,6 +83,8 @@ struct scene *scene_open(struct slicer *slicer, const struct place *place, struc
 struct position scene_position(const struct scene *scene, uint32_t number);
 // How many loops hold both the instruction and the instruction of interest.
 unsigned scene_loop_depth(const struct scene *scene, uint32_t number);
+// Whether the innermost loop that holds the instruction is one of those.
+bool scene_loop_is_around(const struct scene *scene, uint32_t number);
 void reading_begin(struct reading *reading, struct scene *scene, struct position position);
 
 // What is asked for next may take this part of the room that is left, so that one value with a long history

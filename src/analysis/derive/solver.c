@@ -248,6 +248,7 @@ static bool run(struct solver *solver, size_t mark)
     for (struct term *term; (term = solver->pending);) {
         solver->pending = term->next_pending;
         term->is_pending = false;
+        solver->visits++;
         if (!solver->has_conflict)
             visit(solver, term);
     }

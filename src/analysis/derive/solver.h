@@ -17,6 +17,7 @@ struct solver {
     bool (*read)(void *context, const struct term *leaf, uint64_t *value);
     void *context;
     size_t settled; // how many of the terms have been looked at
+    size_t visits;  // a measure of all its work
     struct term *pending;
     ARRAY(struct change) changes; // the owner frees the items
     size_t kept_changes, kept_terms;

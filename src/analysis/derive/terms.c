@@ -2,6 +2,7 @@
 
 void terms_init(struct terms *terms)
 {
+    terms->room = MOST_TERMS;
     terms->nothing =
         (struct term){TERM_UNKNOWN, 64, .loop_depth = UINT32_MAX, .index = MOST_TERMS, .is_from_stack = true};
 }
@@ -50,7 +51,8 @@ struct term *term_intern(struct terms *terms, const struct term *model)
     for (struct term *term = *bucket; term; term = term->same_hash)
         if (are_equal(term, model))
             return term;
-    struct term *term = terms->count < MOST_TERMS ? arena_copy(&terms->arena, model, 1, sizeof *model) : NULL;
+    struct term *term =
+        terms->count < terms->room ? arena_copy(&terms->arena, model, 1, sizeof *model) : NULL;
     if (!term)
         return &terms->nothing;
     term->index = (uint32_t)terms->count;

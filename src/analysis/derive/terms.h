@@ -89,7 +89,7 @@ enum { MOST_TERMS = 4000, TERM_BUCKETS = 2048 };
 struct terms {
     struct arena arena;
     struct term *all[MOST_TERMS]; // operands come first, but for a TERM_SAME
-    size_t count;
+    size_t count, room;           // the owner may keep some of the room for later
     struct term *buckets[TERM_BUCKETS];
     struct term nothing; // stands for any term that there was no room for. Nothing is ever known of it
 };

@@ -192,9 +192,8 @@ static bool may_be_data(const struct inquiry *inquiry, const struct memory_opera
                         const struct recovery *recovery)
 {
     enum { SMALL = 1 << 16 };
-    struct slot_set written = instruction_writes(&inquiry->instruction), own = address_slots(operand);
     bool is_misaligned = false, is_small = operand->base_is_pair, is_same = true;
-    if (slots_first_common(&written, &own) == SLOT_COUNT || inquiry->lane->row.pc == inquiry->error->pc)
+    if (!recovery->is_undelivered)
         return false;
     uint64_t first = recovery->addresses[__builtin_ctz(recovery->known)];
     for (unsigned i = 0; i < WARP_LANES; i++) {

@@ -86,23 +86,6 @@ static enum look look_of_base(struct core *core, const struct bad_address *addre
 
 // Overflow
 
-static bool exact_sum(const struct formula *formula, bool is_signed, __int128 *sum)
-{
-    *sum = 0;
-    for (size_t i = 0; i < formula->count; i++) {
-        __int128 product = formula->products[i].coefficient;
-        for (unsigned j = 0; j < formula->products[i].factor_count; j++) {
-            struct number number = formula->products[i].factors[j]->number;
-            if (!number_is_known(number) ||
-                __builtin_mul_overflow(product, is_signed ? number.value : (uint32_t)number.value, &product))
-                return false;
-        }
-        if (__builtin_add_overflow(*sum, product, sum))
-            return false;
-    }
-    return true;
-}
-
 // Only a word that is widened counts: hashes overflow on purpose, but are then masked or divided.
 static void find_overflow(const struct formula *formula, struct overflow *overflow)
 {
@@ -111,8 +94,8 @@ static void find_overflow(const struct formula *formula, struct overflow *overfl
             const struct factor *factor = formula->products[i].factors[j];
             __int128 exact, as_unsigned;
             if ((factor->kind == FACTOR_SIGNED || factor->kind == FACTOR_UNSIGNED) &&
-                number_is_known(factor->number) && exact_sum(factor->left, true, &exact) &&
-                exact != factor->number.value && exact_sum(factor->left, false, &as_unsigned) &&
+                number_is_known(factor->number) && formula_exact(factor->left, true, &exact) &&
+                exact != factor->number.value && formula_exact(factor->left, false, &as_unsigned) &&
                 (as_unsigned != factor->number.value || exact < 0))
                 *overflow = (struct overflow){factor->left, exact, factor->number.value};
         }

@@ -30,6 +30,7 @@ static void add_lane(struct recovery *recovery, const struct lane *lane, struct 
     recovery->known |= bit;
     recovery->addresses[lane->row.id] = (uint64_t)number.value;
     recovery->is_from_memory |= number.evidence == EVIDENCE_MEMORY;
+    recovery->is_undelivered |= derivation_assumes_no_delivery(derivation);
     recovery->is_steady = recovery->is_steady && derivation_is_steady(derivation, recovery->address);
 }
 

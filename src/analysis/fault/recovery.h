@@ -17,6 +17,7 @@ struct recovery {
     bool is_steady;      // they are the same each time that the instruction may have run
     bool may_run_anew;   // the function may have been called again
     bool is_from_memory; // some rest on what memory holds now
+    bool is_undelivered; // some rest on the load not having written over its own address
 };
 
 struct recovery_plan {

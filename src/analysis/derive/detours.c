@@ -1,0 +1,92 @@
+#include "analysis/derive/detours.h"
+
+enum { MOST_PASSES = 4, MOST_SKIPS = 16 };
+
+// A pair of carried terms that are equal by this may make another pair so.
+static bool try_first_rounds(struct solver *solver, const struct scene *after)
+{
+    size_t mark = SIZE_MAX;
+    for (unsigned pass = 0; pass < MOST_PASSES && mark != solver->changes.count; pass++) {
+        mark = solver->changes.count;
+        for (size_t i = 0; i < solver->terms->count; i++) {
+            struct term *term = solver->terms->all[i];
+            if (term->kind == TERM_CARRIED && term->birth.scene == after &&
+                scene_loop_is_around(after->earlier, term->birth.number) &&
+                !(solver_try(solver, term, term->first->known) &&
+                  solver_try(solver, term->first, term->known)))
+                return false;
+        }
+    }
+    return true;
+}
+
+// Its node in the earlier scene, or 0.
+static uint32_t outermost_top(const struct scene *after)
+{
+    const struct scene *before = after->earlier;
+    const struct loop *loops = before->flow.graph->loops.items;
+    uint32_t top = 0;
+    for (uint32_t i = before->loop; i != NOWHERE; i = loops[i].parent)
+        top = after->flow.node_of[loops[i].header] ? before->flow.node_of[loops[i].header] : top;
+    return top;
+}
+
+// By node, those that lead from the top to the goal without beginning a new round around it.
+static const bool *nodes_leading(const struct scene *scene, uint32_t top, uint32_t goal)
+{
+    const struct flow *flow = &scene->flow;
+    bool *leads = ARENA_NEW(flow->arena, bool, flow->count);
+    if (!leads)
+        return NULL;
+    uint32_t depth = 0;
+    leads[flow->stack[depth++] = goal] = true;
+    while (depth) {
+        uint32_t node = flow->stack[--depth];
+        for (uint32_t i = 0; node != top && i < flow->nodes[node].source_count; i++) {
+            uint32_t from = flow->nodes[node].sources[i];
+            if (!leads[from] && (from < node || !scene_loop_is_around(scene, flow->nodes[node].first)))
+                leads[flow->stack[depth++] = from] = true;
+        }
+    }
+    return leads;
+}
+
+static struct term *ways_past(struct scene *scene, uint32_t top, uint32_t goal)
+{
+    const struct flow *flow = &scene->flow;
+    struct terms *terms = &scene->slicer->terms;
+    const bool *leads = flow_dominates(flow, top, goal) ? nodes_leading(scene, top, goal) : NULL;
+    struct term *skips = leads ? term_constant(terms, 1, 0) : &terms->nothing;
+    unsigned depth = scene_loop_depth(scene, flow->nodes[top].first), count = 0;
+    for (uint32_t node = top; leads && node < flow->count; node++) {
+        const struct flow_node *to = &flow->nodes[node];
+        for (uint32_t i = 0; i < to->source_count; i++) {
+            uint32_t from = to->sources[i];
+            bool goes_on = leads[node] && (from < node || !scene_loop_is_around(scene, to->first));
+            if (leads[from] && from != goal && !goes_on && scene_loop_depth(scene, to->first) >= depth)
+                skips = count++ < MOST_SKIPS ? term_binary(terms, TERM_OR, skips, slice_way(scene, node, i))
+                                             : &terms->nothing;
+        }
+    }
+    return skips;
+}
+
+void detours_rule_out(struct detours *detours, struct replay *replay, struct solver *solver,
+                      struct scene *after, const struct term *wanted)
+{
+    struct scene *before = after->earlier;
+    uint32_t top = outermost_top(after);
+    size_t mark = solver->changes.count, settled = solver->settled;
+    if (!top || term_is_known(wanted))
+        return;
+    if (try_first_rounds(solver, after) && term_is_known(wanted)) {
+        if (!detours->skips)
+            *detours = (struct detours){{before, &before->flow.nodes[top]},
+                                        ways_past(before, top, after->since.node)};
+        solver_settle(solver);
+        if (replay_refutes(replay, &detours->loop, detours->skips))
+            return;
+    }
+    solver_undo(solver, mark);
+    solver->settled = settled;
+}
