@@ -7,11 +7,11 @@ from . import libraries, planting
 from .exploration import Explorer
 from .kernel import Kernel, load
 
-Plan = namedtuple("Plan", "kernels instructions accesses asserts")  # all but the first are for each kernel
+Plan = namedtuple("Plan", "instructions accesses asserts")  # for each kernel
 IMAGES = 16 if libraries.IS_WHOLE else 4  # for each library and architecture
 # NCCL has its collectives in one huge image, and a warp goes a long way before it gets to one.
-ORDINARY = Plan(1, 8000, 8, 2)
-HUGE = Plan(1, 40000, 16, 2)
+ORDINARY = Plan(8000, 8, 2)
+HUGE = Plan(40000, 16, 2)
 HUGE_IMAGE = 30_000_000
 SMALLEST_KERNEL = 700  # bytes; below that are the stubs of kernels for other architectures
 
@@ -23,16 +23,22 @@ def images_with_kernels(library, arch, seed):
             yield entry, code, symbols
 
 
+def plan_for(entry):
+    return HUGE if entry.size > HUGE_IMAGE else ORDINARY
+
+
+def planted_in(code, symbol, plan, chance):
+    code.prepare([code.image.sections[symbol.section]])
+    kernel = Kernel(code, symbol)
+    runs = Explorer(kernel, chance).explore(plan.instructions)
+    return kernel, runs, [*planting.plant_accesses(kernel, runs, plan.accesses, chance),
+                          *planting.plant_asserts(kernel, runs, plan.asserts, chance)]
+
+
 def staged(library, arch, seed=0):
-    """Yields each kernel that got to an access or an assert, with its runs and its faults."""
+    """Yields a kernel of each image, if it got to an access or an assert, with its runs and its faults."""
     for entry, code, symbols in islice(images_with_kernels(library, arch, seed), IMAGES):
-        plan, chance = HUGE if entry.size > HUGE_IMAGE else ORDINARY, random.Random(f"{entry.offset} {seed}")
-        symbols = chance.sample(symbols, min(len(symbols), plan.kernels))
-        code.prepare(code.image.sections[symbol.section] for symbol in symbols)
-        for symbol in symbols:
-            kernel = Kernel(code, symbol)
-            runs = Explorer(kernel, chance).explore(plan.instructions)
-            faults = [*planting.plant_accesses(kernel, runs, plan.accesses, chance),
-                      *planting.plant_asserts(kernel, runs, plan.asserts, chance)]
-            if faults:
-                yield kernel, runs, faults
+        chance = random.Random(f"{entry.offset} {seed}")
+        kernel, runs, faults = planted_in(code, chance.choice(symbols), plan_for(entry), chance)
+        if faults:
+            yield kernel, runs, faults
