@@ -322,9 +322,9 @@ static void await_neighbours(struct job *job)
     }
 }
 
-static void watch(struct job *job)
+static void watch(struct job *job, double start)
 {
-    double timeout = job->plan->timeout, deadline = seconds_now() + timeout;
+    double timeout = job->plan->timeout, deadline = start + timeout;
     while (job->program && (timeout == 0 || seconds_now() < deadline))
         serve(job, timeout == 0 ? look_interval : deadline - seconds_now());
     if (job->program) {
@@ -385,10 +385,11 @@ failure *job_run(const struct job_plan *plan, int *status, bool *lives_on)
         return fail_errno("cannot watch signals");
     // Orphans stay ours, so that a timeout finds them.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    double start = seconds_now();
     failure *error = start_program(&job, &before, signal(SIGCHLD, SIG_DFL));
     if (!error) {
         relay_start(&job.relay, job.program, plan->command);
-        watch(&job);
+        watch(&job, start);
     }
     *lives_on = job.has_children || job.roster.in_progress;
     roster_close(&job.roster);
