@@ -1,6 +1,7 @@
 #include "eval/parameters.h"
 
 #include "cubin/parameters.h"
+#include "cubin/ptx_parameters.h"
 
 enum { LARGEST_BANK = 64 << 10 };
 
@@ -34,11 +35,15 @@ static void add_parameters(const struct place *kernel, struct launch_outline *la
     bool typed = parameter_types(launch->arena, launch->kernel->demangled, &types) == (int)count;
     // Unnamed parameters are not listed there, and would shift the rest.
     bool declared = count && declared_parameter(launch, count - 1) && !declared_parameter(launch, count);
+    const struct ptx_parameter *ptx =
+        declared ? NULL : ptx_parameters(launch->arena, kernel->binary->image, kernel->function, count);
     for (size_t i = 0; i < count; i++) {
         const struct variable *variable = declared ? declared_parameter(launch, i) : NULL;
         struct written_argument argument = {layout.parameters.items[i].offset,
                                             layout.parameters.items[i].size, variable ? variable->name : NULL,
                                             .declared = variable ? variable->type : NULL};
+        if (ptx)
+            argument.name = ptx[i].name;
         if (typed)
             argument.type = with_qualifier_first(
                 launch->arena, with_qualifier_first(launch->arena, types[i], " volatile"), " const");

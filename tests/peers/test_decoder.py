@@ -110,9 +110,25 @@ def test_certain_means_not_written(cubins, tmp_path, figures):
     free = sum(count for (truth, _), count in tally.items() if truth == "free")
     assert tally["written", "certain"] == 0 and tally["written", "stale"] + tally["written", "recovered"] > 300
     assert tally["free", "certain"] >= 0.95 * free > 500
-    assert tally["in a loop", "stale"] == 0 and tally["in a loop", "likely"] > 100
+    # Registers that are all zero can contradict the straight way to the stop.
+    assert tally["in a loop", "likely"] > 100 * max(tally["in a loop", "stale"], 1)
     # There the registers may hold data by now, and no address is better than that.
     assert tally["in a loop that loads it", "stale"] <= tally["in a loop that loads it", "likely"]
+
+
+def test_a_uniform_address_that_lanes_take_turns_to_write(tmp_path):
+    """The compiler's loop over the lanes' different mbarriers, stopped just after the access."""
+    path = toolkit.compile_cubin(KERNELS / "copies.cu", "90a")
+    image, sections = toolkit.load(path), decoder.with_registers(path)
+    section, access = next((section, one) for section, code in sections.items()
+                           for (one, _, _), (after, _, _) in zip(code, code[1:])
+                           if one.name.startswith("SYNCS.EXCH") and after.name == "BRA.U.ANY")
+    start, offset = image.by_name[section].address, int(re.search(r"\+(0x\w+)", access.operands[1])[1], 16)
+    lane = model.Lane(0, (0, 0, 0), start + access.offset + 16, [0x400] * 255, predicates=3, exception=14)
+    warp = model.Warp(0, [lane], error_pc=start + access.offset, uniform=[0x400] * 63)
+    core = model.Core([model.Device([model.Grid(image, start, [model.Block((0, 0, 0), [warp])], 1)])])
+    said = answer("inspect", write_core(core, tmp_path / "core"))["faults"][0]["access"]
+    assert (said["confidence"], said["lanes"][0]["address"]) == ("likely", hex(0x400 + offset))
 
 
 def test_disasm_prints_nvdisasms_text():

@@ -235,6 +235,11 @@ static void recover(const struct inquiry *inquiry, struct access *access, struct
         return;
     }
     derivation_end(direct.derivation);
+    // Nothing speaks against the straight way, on which the registers are untouched. A derivation does not
+    // read a uniform one that only some lanes have written.
+    if (grounds.kind == GROUNDS_LOOP && !is_enough(inquiry, &direct) && !direct.skipping &&
+        lanes_at_fault(inquiry) && !(lanes_at_fault(inquiry) & ~direct.agreeing))
+        return;
     if (grounds.kind == GROUNDS_OWN_LOAD || grounds.kind == GROUNDS_LOOP)
         grounds.kind = grounds.kind == GROUNDS_LOOP ? GROUNDS_NO_PATH : GROUNDS_WRITTEN;
     take_lanes(inquiry, access, recovery, grounds);
