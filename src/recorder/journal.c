@@ -194,6 +194,7 @@ static void forget_parent(void)
     recording = (struct recording){0};
     started = false;
     own_thread_id = 0;
+    stacks_forget_parent();
 }
 
 __attribute__((constructor)) static void prepare(void)

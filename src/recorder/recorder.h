@@ -77,6 +77,7 @@ stack_ref python_frames_add(struct recording *recording, stack_ref native);
 // stacks.c
 // False when there is none.
 bool stacks_load_unwinder(void);
+void stacks_forget_parent(void);
 stack_ref stacks_record(struct recording *recording);
 
 // allocations.c. `key` is the address by which the program will free it.

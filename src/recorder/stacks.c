@@ -16,6 +16,8 @@ enum { OWN_FRAMES = 6, LONGEST_BUILD_ID = 64 };
 
 typedef int backtrace_function(void **pcs, int most);
 static backtrace_function *unwind;
+static unsigned unwinding_threads;
+static bool is_locked_out;
 
 // libunwind also exports _Unwind_*. Linked, or loaded globally, it would take over the program's exceptions.
 // Many containers lack it. libc's way is several times slower, and needs libgcc_s.
@@ -110,13 +112,22 @@ static stack_ref keep_native(struct recording *recording, void *const *pcs, size
     return records_keep(recording, RECORD_NATIVE, pcs, depth);
 }
 
+// A thread that was taking its stack may have held the unwinder's lock or the loader's. In a child nobody
+// would ever release them.
+void stacks_forget_parent(void)
+{
+    is_locked_out |= unwinding_threads != 0;
+}
+
 stack_ref stacks_record(struct recording *recording)
 {
     void *all[MOST_NATIVE_FRAMES + OWN_FRAMES], **pcs = all;
-    int count = LOAD(&unwind) ? LOAD(&unwind)(all, MOST_NATIVE_FRAMES + OWN_FRAMES) : 0;
+    __atomic_add_fetch(&unwinding_threads, 1, __ATOMIC_SEQ_CST);
+    int count = LOAD(&unwind) && !is_locked_out ? LOAD(&unwind)(all, MOST_NATIVE_FRAMES + OWN_FRAMES) : 0;
     for (; count > 0 && is_own_code(*pcs); count--)
         pcs++;
     stack_ref stack = count > 0 ? keep_native(recording, pcs, (size_t)MIN(count, MOST_NATIVE_FRAMES)) : 0;
+    __atomic_sub_fetch(&unwinding_threads, 1, __ATOMIC_SEQ_CST);
     if (!stack)
         __atomic_add_fetch(&recording->journal->process.stacks_lost, 1, __ATOMIC_RELAXED);
     return python_frames_add(recording, stack);

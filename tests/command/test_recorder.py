@@ -118,6 +118,11 @@ def test_threads_and_forks(tmp_path):
     assert answer("history", core, "--all")["calls"][-1]["call"] == 4 + 8 * (5000 + 4900) + 4
 
 
+def test_a_child_does_not_wait_for_a_thread_that_was_taking_its_stack(tmp_path):
+    ranges = answer("maps", capture(tmp_path, "fork-while-unwinding", "train"))["ranges"]
+    assert sorted(r["size"] for r in ranges) == [384, 777, 4 << 20]
+
+
 def test_records_are_bounded(tmp_path):
     core = capture(tmp_path, "flood", "train")
     maps = answer("maps", core)

@@ -3,6 +3,7 @@
 #include "driver.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -141,6 +142,43 @@ static void threads(void)
         pthread_join(workers[i], NULL);
 }
 
+static _Atomic pid_t allocator;
+
+static void *allocate_once(void *unused)
+{
+    device_pointer address;
+    allocator = gettid();
+    check(cuMemAlloc_v2(&address, 777));
+    return unused;
+}
+
+static int is_asleep(pid_t thread)
+{
+    char path[64], status[256] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", thread);
+    FILE *file = fopen(path, "re");
+    check(!file || !fgets(status, sizeof status, file) || fclose(file));
+    return strstr(status, ") S ") != NULL;
+}
+
+// This holds the loader's lock, so the other thread stays where it takes its stack.
+static int fork_under_lock(struct dl_phdr_info *module, size_t size, void *thread)
+{
+    (void)module, (void)size;
+    pthread_create(thread, NULL, allocate_once, NULL);
+    while (!allocator || !is_asleep(allocator))
+        usleep(1000);
+    fork_child();
+    return 1;
+}
+
+static void fork_while_unwinding(void)
+{
+    pthread_t thread;
+    dl_iterate_phdr(fork_under_lock, &thread);
+    pthread_join(thread, NULL);
+}
+
 static void flood(void)
 {
     device_pointer address;
@@ -222,6 +260,7 @@ int main(int count, char **words)
                  {"host-address", use_host_address},
                  {"kinds", every_kind},
                  {"threads", threads},
+                 {"fork-while-unwinding", fork_while_unwinding},
                  {"flood", flood},
                  {"reset", reset},
                  {"host-page", map_host_page},

@@ -123,9 +123,10 @@ def test_a_uniform_address_that_lanes_take_turns_to_write(tmp_path):
     section, access = next((section, one) for section, code in sections.items()
                            for (one, _, _), (after, _, _) in zip(code, code[1:])
                            if one.name.startswith("SYNCS.EXCH") and after.name == "BRA.U.ANY")
-    start, offset = image.by_name[section].address, int(re.search(r"\+(0x\w+)", access.operands[1])[1], 16)
-    lane = model.Lane(0, (0, 0, 0), start + access.offset + 16, [0x400] * 255, predicates=3, exception=14)
-    warp = model.Warp(0, [lane], error_pc=start + access.offset, uniform=[0x400] * 63)
+    start = image.by_name[section].address
+    register, offset = (int(part, 0) for part in re.search(r"UR(\d+)\+(\w+)", access.operands[1]).groups())
+    lane = model.Lane(0, (0, 0, 0), start + access.offset + 16, [0] * 255, predicates=3, exception=14)
+    warp = model.Warp(0, [lane], error_pc=start + access.offset, uniform=[0x400 * (i == register) for i in range(63)])
     core = model.Core([model.Device([model.Grid(image, start, [model.Block((0, 0, 0), [warp])], 1)])])
     said = answer("inspect", write_core(core, tmp_path / "core"))["faults"][0]["access"]
     assert (said["confidence"], said["lanes"][0]["address"]) == ("likely", hex(0x400 + offset))
