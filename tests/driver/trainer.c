@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -147,7 +148,7 @@ static _Atomic pid_t allocator;
 static void *allocate_once(void *unused)
 {
     device_pointer address;
-    allocator = gettid();
+    allocator = (pid_t)syscall(SYS_gettid);
     check(cuMemAlloc_v2(&address, 777));
     return unused;
 }
