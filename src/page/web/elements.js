@@ -116,8 +116,9 @@ function toggleButton(label, change) {
 
 /** Its contents are made when it is first opened. @param {Child | Child[]} label @param {() => Child | Child[]} contents */
 function disclosure(label, contents) {
-  const details = make('details', {}, make('summary', {}, label));
-  details.addEventListener('toggle', () => details.append(make('div', {}, contents())), { once: true });
+  const summary = make('summary', {}, label);
+  const details = make('details', {}, summary);
+  summary.addEventListener('click', () => details.append(make('div', {}, contents())), { once: true });
   return details;
 }
 
