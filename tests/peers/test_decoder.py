@@ -93,7 +93,7 @@ def windows(image, sections, labels, chance):
                        "written" if written else kind_of_place(code, labels, stop * 16, registers))
 
 
-def test_certain_means_not_written(cubins, tmp_path, figures):
+def test_certain_means_not_written(arch, cubins, tmp_path, figures):
     tally, chance = Counter(), random.Random(1)
     for path, sections in cubins.items():
         image, (_, labels) = toolkit.load(path), toolkit.disassemble(path)
@@ -110,8 +110,8 @@ def test_certain_means_not_written(cubins, tmp_path, figures):
     free = sum(count for (truth, _), count in tally.items() if truth == "free")
     assert tally["written", "certain"] == 0 and tally["written", "stale"] + tally["written", "recovered"] > 300
     assert tally["free", "certain"] >= 0.95 * free > 500
-    # Registers that are all zero can contradict the straight way to the stop.
-    assert tally["in a loop", "likely"] > 100 * max(tally["in a loop", "stale"], 1)
+    # At one access for sm_90a, which is tried three times, a predicate of zero contradicts the code before it.
+    assert tally["in a loop", "stale"] <= (3 if arch == "90a" else 0) and tally["in a loop", "likely"] > 100
     # There the registers may hold data by now, and no address is better than that.
     assert tally["in a loop that loads it", "stale"] <= tally["in a loop that loads it", "likely"]
 
