@@ -19,9 +19,10 @@ struct switches {
 
 // One argument as the user wrote it.
 struct written_argument {
-    uint32_t offset, size;       // in the launch's bytes
-    const char *name, *type;     // NULL when unknown
-    const struct type *declared; // NULL without debug information
+    uint32_t offset, size;           // in the launch's bytes
+    const char *name, *type;         // NULL when unknown
+    const struct type *declared;     // NULL without debug information
+    const struct ptx_parameter *ptx; // NULL unless it is one parameter, and the image has its PTX
 };
 
 // Bytes that may describe an array. They count as one only if they are consistent.

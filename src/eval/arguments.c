@@ -84,8 +84,9 @@ static const struct field *use_of(struct launch_outline *launch, uint32_t offset
 static struct argument read_argument(const struct reading *reading, const struct written_argument *written)
 {
     struct program *program = reading->program;
-    struct argument argument = {written->name, written->type, written->declared, .offset = written->offset,
-                                .size = written->size};
+    struct argument argument = {
+        written->name,        written->type, written->declared, written->ptx, .offset = written->offset,
+        .size = written->size};
     struct address address = {reading->start.space, reading->start.offset + argument.offset};
     uint8_t *bytes = ARENA_NEW(&program->arena, uint8_t, argument.size);
     argument.state =

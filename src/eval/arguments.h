@@ -7,9 +7,10 @@
 #include "eval/machine.h"
 
 struct argument {
-    const char *name, *type;     // NULL when unknown
-    const struct type *declared; // NULL unless debug information or the compiler's entry gives it
-    const char *value;           // NULL unless the state is KNOWN
+    const char *name, *type;         // NULL when unknown
+    const struct type *declared;     // NULL unless debug information or the compiler's entry gives it
+    const struct ptx_parameter *ptx; // NULL unless the image's PTX declares it
+    const char *value;               // NULL unless the state is KNOWN
     enum availability state;
     uint32_t offset, size;
     const uint8_t *bytes;      // NULL unless the state is KNOWN

@@ -86,9 +86,9 @@ struct graph *binary_graph(struct binary *binary, const struct symbol *function)
     if (kept->graph)
         return kept->graph;
     struct code code = function_code(binary->image, function);
-    branch_cases cases = image_branch_cases(binary->image, function->section);
-    kept->graph = graph_build_with(&code, &cases);
-    free(cases.items);
+    struct code_notes notes = image_code_notes(binary->image, function->section);
+    kept->graph = graph_build(&code, &notes);
+    code_notes_free(&notes);
     return kept->graph;
 }
 

@@ -42,8 +42,10 @@ static void add_parameters(const struct place *kernel, struct launch_outline *la
         struct written_argument argument = {layout.parameters.items[i].offset,
                                             layout.parameters.items[i].size, variable ? variable->name : NULL,
                                             .declared = variable ? variable->type : NULL};
-        if (ptx)
+        if (ptx) {
+            argument.ptx = &ptx[i];
             argument.name = ptx[i].name;
+        }
         if (typed)
             argument.type = with_qualifier_first(
                 launch->arena, with_qualifier_first(launch->arena, types[i], " volatile"), " const");

@@ -34,6 +34,7 @@ struct effect {
     uint16_t first[MOST_DESTINATIONS];
     uint8_t count[MOST_DESTINATIONS];
     bool is_call, stores;
+    bool is_spill;   // or a refill, as the compiler has noted
     uint32_t callee; // the block that a call leads to, or NOWHERE
 };
 

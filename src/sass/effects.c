@@ -13,9 +13,29 @@ bool slot_is_preserved(unsigned slot)
                : slot >= SLOTS_UNIFORM_REGISTERS + FIRST_KEPT_UNIFORM && slot < SLOTS_PREDICATES;
 }
 
+static unsigned bit_of(unsigned slot)
+{
+    return slot < FIRST_SPILL ? slot : FIRST_SPILL + (slot - FIRST_SPILL) % (SLOT_SET_SIZE - FIRST_SPILL);
+}
+
 static void add_slot(struct slot_set *set, unsigned slot)
 {
-    set->words[slot / 64] |= UINT64_C(1) << slot % 64;
+    set->words[bit_of(slot) / 64] |= UINT64_C(1) << bit_of(slot) % 64;
+}
+
+bool writes_have(const struct slot_set *writes, unsigned slot)
+{
+    return slots_have(writes, bit_of(slot));
+}
+
+uint32_t spill_slot(const struct graph *graph, uint32_t number, const struct instruction *instruction)
+{
+    const struct memory_operand *access = instruction->accesses;
+    return graph->effects[number].is_spill && instruction->access_count == 1 &&
+                   access->space == SPACE_LOCAL && access->base == STACK_POINTER &&
+                   access->uniform == SLOT_COUNT && (uint64_t)access->offset / 4 < SPILLS_END / 2
+               ? FIRST_SPILL + (uint32_t)access->offset / 4
+               : NOWHERE;
 }
 
 static const struct slot_set *scratch_slots(void)
@@ -35,7 +55,13 @@ static struct effect effect_of(const struct graph *graph, uint32_t number)
         decode_sources(&reader, &instruction);
     struct effect effect = {.is_call = instruction.family == FAMILY_CALL,
                             .stores = instruction.family == FAMILY_UNKNOWN,
+                            .is_spill = graph->effects[number].is_spill,
                             .callee = NOWHERE};
+    if (stores_to_stack(&instruction) && spill_slot(graph, number, &instruction) != NOWHERE) {
+        effect.first[0] = (uint16_t)spill_slot(graph, number, &instruction);
+        effect.count[0] = (uint8_t)((instruction.accesses->size + 3) / 4);
+        return effect;
+    }
     uint32_t target =
         effect.is_call && instruction.has_target ? graph_number(graph, instruction.target) : NOWHERE;
     if (target != NOWHERE)
@@ -88,6 +114,10 @@ static const struct slot_set *call_writes(struct graph *graph, uint32_t callee, 
     if (!is_whole)
         memset(&effects->called, 0xff, sizeof effects->called);
     effects->called.words[0] &= ~(UINT64_C(1) << STACK_POINTER);
+    // Its frame is its own.
+    effects->called.words[FIRST_SPILL / 64] &= (UINT64_C(1) << FIRST_SPILL % 64) - 1;
+    for (unsigned i = FIRST_SPILL / 64 + 1; i < COUNT_OF(effects->called.words); i++)
+        effects->called.words[i] = 0;
     effects->has_called = true;
     return &effects->called;
 }
@@ -102,6 +132,8 @@ static const struct slot_set *writes_within(struct graph *graph, uint32_t block,
         graph->effects[i] = effect_of(graph, i);
         for (unsigned j = 0; j < MOST_DESTINATIONS; j++)
             slots_add(&effects->own, effect->first[j], effect->count[j]);
+        for (unsigned j = 0; *effect->first >= FIRST_SPILL && j < *effect->count; j++)
+            add_slot(&effects->own, *effect->first + j);
         if (effect->stores)
             add_slot(&effects->own, SLOT_STACK);
         if (effect->is_call)
@@ -119,7 +151,7 @@ const struct slot_set *block_writes(struct graph *graph, uint32_t block)
 static bool writes(struct graph *graph, const struct effect *effect, unsigned slot)
 {
     if (effect->is_call)
-        return slots_have(call_writes(graph, effect->callee, 0), slot);
+        return writes_have(call_writes(graph, effect->callee, 0), slot);
     if (slot == SLOT_STACK)
         return effect->stores;
     for (unsigned i = 0; i < MOST_DESTINATIONS; i++)
@@ -131,7 +163,7 @@ static bool writes(struct graph *graph, const struct effect *effect, unsigned sl
 uint32_t last_writer(struct graph *graph, uint32_t first, uint32_t end, unsigned slot)
 {
     if (first == end ||
-        !slots_have(block_writes(graph, (uint32_t)(graph_block(graph, first) - graph->blocks.items)), slot))
+        !writes_have(block_writes(graph, (uint32_t)(graph_block(graph, first) - graph->blocks.items)), slot))
         return NOWHERE;
     while (end-- > first)
         if (writes(graph, &graph->effects[end], slot))

@@ -4,8 +4,14 @@
 
 #include "sass/graph.h"
 
-// Stands for all of the thread's stack, in the sets of this file.
-enum { SLOT_STACK = SLOT_COUNT };
+// The words of a function's frame that it spills registers to are slots too, since no pointer leads to them.
+// One slot stands for all the rest of the thread's stack.
+enum { SLOT_STACK = SLOT_COUNT, FIRST_SPILL, SPILLS_END = 1 << 16 };
+
+// The first slot that a spill or a refill moves. NOWHERE for any other instruction.
+uint32_t spill_slot(const struct graph *graph, uint32_t number, const struct instruction *instruction);
+// For the sets of this file, in which several spilled words share a bit.
+bool writes_have(const struct slot_set *writes, unsigned slot);
 
 const struct slot_set *block_writes(struct graph *graph, uint32_t block);
 // The last of the instructions from `first` to before `end` that may write the slot, or NOWHERE. They are in

@@ -64,14 +64,14 @@ static int compare_jumps(const void *left, const void *right)
 }
 
 // Each case becomes a jump of its own, just before its branch's. If one makes no sense, none is believed.
-static bool add_cases(struct graph *graph, const branch_cases *cases, jumps *list)
+static bool add_cases(struct graph *graph, const struct code_notes *notes, jumps *list)
 {
     size_t count = list->count;
-    for (size_t i = 0; i < cases->count; i++) {
-        uint32_t source = graph_number(graph, graph->code.address + cases->items[i].branch),
-                 target = graph_number(graph, graph->code.address + cases->items[i].target);
+    for (size_t i = 0; i < notes->cases.count; i++) {
+        uint32_t source = graph_number(graph, graph->code.address + notes->cases.items[i].branch),
+                 target = graph_number(graph, graph->code.address + notes->cases.items[i].target);
         if (source == NOWHERE || target == NOWHERE ||
-            reader_at(&graph->code, cases->items[i].branch).opcode->family != FAMILY_INDIRECT_BRANCH) {
+            reader_at(&graph->code, notes->cases.items[i].branch).opcode->family != FAMILY_INDIRECT_BRANCH) {
             list->count = count;
             break;
         }
@@ -161,7 +161,7 @@ static bool find_predecessors(struct graph *graph)
     return true;
 }
 
-static bool fill(struct graph *graph, const branch_cases *cases)
+static bool fill(struct graph *graph, const struct code_notes *notes)
 {
     size_t count = graph->instruction_count, room = MIN(count, MOST_SEARCHED) + 1;
     graph->marks = heap_alloc(count + 1, sizeof *graph->marks);
@@ -169,16 +169,18 @@ static bool fill(struct graph *graph, const branch_cases *cases)
     graph->pending = heap_bytes(room * sizeof *graph->pending);
     jumps list = {0};
     bool ok = graph->marks && graph->found && graph->pending && find_jumps(graph, &list) &&
-              add_cases(graph, cases, &list) && find_blocks(graph, &list);
+              add_cases(graph, notes, &list) && find_blocks(graph, &list);
     if (ok)
         find_successors(graph, &list);
     free(list.items);
     graph->effects = heap_alloc(count + 1, sizeof *graph->effects);
     graph->block_effects = heap_alloc(graph->blocks.count + 1, sizeof *graph->block_effects);
+    for (size_t i = 0; graph->effects && i < notes->spills.count; i++)
+        graph->effects[MIN(notes->spills.items[i] / INSTRUCTION_SIZE, count)].is_spill = true;
     return ok && graph->effects && graph->block_effects && find_predecessors(graph) && loops_find(graph);
 }
 
-struct graph *graph_build_with(const struct code *code, const branch_cases *cases)
+struct graph *graph_build(const struct code *code, const struct code_notes *notes)
 {
     // Edges are counted in 32 bits. No memory would hold the graph of 32 GiB of code.
     size_t count = sm_is_decoded(code->sm) ? code->bytes.size / INSTRUCTION_SIZE : 0;
@@ -186,15 +188,10 @@ struct graph *graph_build_with(const struct code *code, const branch_cases *case
     if (!graph)
         return NULL;
     *graph = (struct graph){.code = *code, .instruction_count = (uint32_t)count};
-    if (fill(graph, cases))
+    if (fill(graph, notes))
         return graph;
     graph_free(graph);
     return NULL;
-}
-
-struct graph *graph_build(const struct code *code)
-{
-    return graph_build_with(code, &(branch_cases){0});
 }
 
 void graph_free(struct graph *graph)

@@ -3,16 +3,14 @@
 #ifndef SASS_GRAPH_H
 #define SASS_GRAPH_H
 
-#include "cubin/branches.h"
+#include "cubin/code_notes.h"
 #include "sass/blocks.h"
 
 // A search gives up beyond this many instructions.
 enum { MOST_SEARCHED = 1 << 16 };
 
 // NULL when memory runs out. It borrows the code's bytes, and is empty for a target that we do not decode.
-struct graph *graph_build_with(const struct code *code, const branch_cases *cases);
-// The same, where the targets of indirect branches are not known.
-struct graph *graph_build(const struct code *code);
+struct graph *graph_build(const struct code *code, const struct code_notes *notes);
 // Accepts NULL.
 void graph_free(struct graph *graph);
 

@@ -16,6 +16,20 @@ struct slot_set address_slots(const struct memory_operand *operand)
     return set;
 }
 
+struct slot_set instruction_reads(const struct instruction *instruction)
+{
+    struct slot_set set = {0};
+    for (unsigned i = 0; i < instruction->access_count; i++) {
+        struct slot_set more = address_slots(&instruction->accesses[i]);
+        slots_add_all(&set, &more);
+    }
+    for (const struct operand *source = instruction->sources;
+         source < instruction->sources + instruction->source_count; source++)
+        if (source->kind == OPERAND_REGISTER || source->kind == OPERAND_PREDICATE)
+            slots_add(&set, source->slot, source->count);
+    return set;
+}
+
 const char *family_name(enum family family)
 {
     static const char *const names[FAMILY_COUNT] = {

@@ -220,6 +220,8 @@ bool instruction_at(const struct code *code, uint64_t address, struct instructio
 bool call_target(const struct instruction *call, unsigned sm, uint64_t *target);
 // The slots of all its destinations.
 struct slot_set instruction_writes(const struct instruction *instruction);
+// Those of its addresses, and of the sources that we decode.
+struct slot_set instruction_reads(const struct instruction *instruction);
 // The registers that the address is made from.
 struct slot_set address_slots(const struct memory_operand *operand);
 

@@ -5,6 +5,7 @@
 static struct passage judge(const struct graph *graph, struct paths paths, const struct slot_set *slots)
 {
     struct passage passage = {.outcome = PASSAGE_UNTOUCHED};
+    struct slot_set results = {0};
     for (size_t i = 0; i < paths.count; i++) {
         struct instruction instruction;
         graph_decode(graph, paths.instructions[i], &instruction);
@@ -12,13 +13,17 @@ static struct passage judge(const struct graph *graph, struct paths paths, const
         if (family == FAMILY_UNKNOWN || family == FAMILY_CALL ||
             (family == FAMILY_INDIRECT_BRANCH && graph_block(graph, paths.instructions[i])->jumps_anywhere))
             return (struct passage){PASSAGE_UNKNOWN_CODE, instruction, SLOT_COUNT};
-        struct slot_set written = instruction_writes(&instruction);
+        struct slot_set written = instruction_writes(&instruction), read = instruction_reads(&instruction);
+        // An instruction waits for the results that it reads, so the first one has delivered.
+        if (passage.outcome == PASSAGE_WRITTEN_BY_FIRST && slots_first_common(&read, &results) != SLOT_COUNT)
+            return (struct passage){PASSAGE_WRITTEN, passage.culprit, passage.slot};
         unsigned slot = slots_first_common(&written, slots);
         if (slot == SLOT_COUNT)
             continue;
         if (i > 0 || paths.returns_to_start)
             return (struct passage){PASSAGE_WRITTEN, instruction, slot};
         passage = (struct passage){PASSAGE_WRITTEN_BY_FIRST, instruction, slot};
+        results = written;
     }
     return passage;
 }

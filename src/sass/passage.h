@@ -7,7 +7,7 @@
 struct passage {
     enum {
         PASSAGE_UNTOUCHED,
-        PASSAGE_WRITTEN_BY_FIRST, // and by nothing after it
+        PASSAGE_WRITTEN_BY_FIRST, // and by nothing after it; nor has anything read its results
         PASSAGE_WRITTEN,
         PASSAGE_UNKNOWN_CODE, // a call, an indirect branch or an unknown instruction lies on the way
         PASSAGE_NO_PATH,

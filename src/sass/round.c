@@ -326,22 +326,11 @@ static bool inherits_from(const struct round *round, uint32_t step, unsigned var
     return false;
 }
 
-static struct slot_set slots_read(const struct instruction *instruction)
-{
-    struct slot_set read =
-        instruction->access_count ? address_slots(instruction->accesses) : (struct slot_set){0};
-    for (const struct operand *source = instruction->sources;
-         source < instruction->sources + instruction->source_count; source++)
-        if (source->kind == OPERAND_REGISTER || source->kind == OPERAND_PREDICATE)
-            slots_add(&read, source->slot, source->count);
-    return read;
-}
-
 bool round_carries(const struct round *round, uint32_t step)
 {
     FOR_EACH_STEP (i, &round->steps.items[step].origins) {
         const struct step *link = &round->steps.items[i];
-        struct slot_set read = slots_read(&link->instruction);
+        struct slot_set read = instruction_reads(&link->instruction);
         for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
             if (slots_have(&read, slot) && inherits_from(round, i, slot, step))
                 return true;

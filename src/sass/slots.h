@@ -4,8 +4,11 @@
 
 #include "cubin/storage.h"
 
+// What lies beyond SLOT_COUNT is for effects.h.
+enum { SLOT_SET_SIZE = 1024 };
+
 struct slot_set {
-    uint64_t words[(SLOT_COUNT + 63) / 64];
+    uint64_t words[SLOT_SET_SIZE / 64];
 };
 
 // Adds nothing from SLOT_COUNT on, and stops at the end of the first slot's bank.

@@ -20,9 +20,7 @@ static void add_magnitude(struct text *text, uint64_t value)
 static void add_side(struct text *text, const struct factor *factor, const struct formula *side,
                      enum setting setting)
 {
-    bool loses_sign =
-        (factor->kind == FACTOR_DIVIDE || factor->kind == FACTOR_SHIFT_RIGHT || factor->kind >= FACTOR_MIN) &&
-        !factor->is_signed && number_is_known(side->number) && side->number.value < 0;
+    bool loses_sign = factor_ignores_sign(factor) && number_is_known(side->number) && side->number.value < 0;
     __int128 exact;
     bool wraps =
         number_is_known(side->number) && formula_exact(side, true, &exact) && exact != side->number.value;
@@ -45,12 +43,13 @@ static void add_factor(struct text *text, const struct factor *factor, enum sett
                         : "%s",
                     factor->input->name);
     } else if (!factor->right) {
-        bool loses_sign = factor->kind == FACTOR_UNSIGNED && number_is_known(factor->number) &&
-                          factor->number.value > INT32_MAX;
-        text_add(text, loses_sign ? "(unsigned)" : "");
-        add_sum(text, factor->left, loses_sign ? SETTING_OPERATION : setting);
+        add_side(text, factor, factor->left, setting);
     } else {
         bool is_call = factor->kind >= FACTOR_MIN;
+        if (factor_wraps(factor)) {
+            text_add(text, factor->bits == 64 ? "(int64_t)" : "(int)");
+            setting = SETTING_OPERATION;
+        }
         text_add(text, is_call ? factor->kind == FACTOR_MIN ? "min(" : "max(" : setting ? "(" : "");
         add_side(text, factor, factor->left, is_call ? SETTING_FREE : SETTING_OPERATION);
         text_add(text, signs[factor->kind]);

@@ -33,7 +33,7 @@ def findings(fault):
     ([s.LOAD, s.if_p0(s.branch(1)), s.ADD_FLOATS & ~0xFF0000 | 4 << 16, s.NOP], 4, "stale"),  # perhaps not
     ([s.LOAD, s.if_p0(s.branch(2)), s.move_to(4), s.EXIT, s.NOP], 5, "certain"),  # that path never gets here
     ([s.LOAD, s.if_p0(s.branch(2)), s.NOP, s.EXIT, s.move_to(4), s.branch(-4)], 3, "recovered"),  # not taken
-    ([s.LOAD_OVER_ADDRESS, s.if_p0(s.branch(-2)), s.NOP], 3, "likely"),  # the load may have run again
+    ([s.LOAD_OVER_ADDRESS, s.if_p0(s.branch(-2)), s.NOP], 3, "stale"),  # had it run again, it has delivered
     ([s.LOAD, s.EXIT, s.NOP], 3, "stale"),
 ])
 def test_confidence(tmp_path, code, stop, confidence):

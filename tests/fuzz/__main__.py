@@ -29,6 +29,10 @@ def small_cores():
             snippet.add_warp(2, count=1, calls=[snippet.pc(1)], local=bytes(8))
             snippet.grid.cluster_dim, snippet.core.memory = (2, 1, 1), {snippets.ARGUMENTS[0]: bytes(32)}
             yield RawCore(snippet.core, rows).to_bytes(table_first=code == 14)
+    snippet = snippets.Snippet(snippets.SPILL, snippets.REFILL, snippets.LOAD, snippets.move_to(4), snippets.NOP)
+    snippet.mark_spills(0, 1)
+    del snippet.add_fault(lambda _: 1, error=2, stop=4).lanes[1:]
+    yield RawCore(snippet.core).to_bytes()
 
 
 def seeds(target):

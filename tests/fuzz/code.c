@@ -1,6 +1,7 @@
 // The targets that are an image, or a part of one.
 #include "fuzz.h"
 
+#include "cubin/code_notes.h"
 #include "cubin/parameters.h"
 #include "cubin/ptx_parameters.h"
 #include "eval/frames.h"
@@ -31,6 +32,8 @@ void fuzz_symbols(struct span input, const char *detail)
             struct parameter_layout layout = kernel_parameters(image, function);
             ptx_parameters(&program.arena, image, function, layout.parameters.count);
             free(layout.parameters.items);
+            struct code_notes notes = image_code_notes(image, function->section);
+            code_notes_free(&notes);
             program_place(&program, (struct vantage){0}, function->address + function->size / 2, false);
             free(image_relocations(image, function->section).items);
         }
@@ -156,7 +159,7 @@ void fuzz_sass(struct span input, const char *detail)
     if (input.size == 0)
         return;
     struct code code = {{input.bytes + 1, input.size - 1}, START, input.bytes[0]};
-    struct graph *graph = graph_build(&code);
+    struct graph *graph = graph_build(&code, &(struct code_notes){0});
     struct instruction instruction;
     struct wait_loop wait;
     for (uint64_t pc = START; graph && instruction_at(&code, pc, &instruction); pc += INSTRUCTION_SIZE) {

@@ -44,15 +44,17 @@ class Cubin:
         """The function with the shortest name that contains `part`."""
         return min((f for f in self.functions if part in f.name), key=lambda f: len(f.name))
 
+    def replace(self, section, data):
+        """The new contents go at the end of the image."""
+        struct.pack_into("<QQ", self.data, self.table + 64 * section.index + 24, len(self.data), len(data))
+        self.data += data
+        self._read()
+
     def rename(self, function, name):
-        """The longer table of names goes at the end of the image."""
         symbols = self.by_name[".symtab"]
         old = self.sections[symbols.link]
-        names = self.bytes_of(old) + name.encode() + b"\0"
-        struct.pack_into("<QQ", self.data, self.table + 64 * old.index + 24, len(self.data), len(names))
         struct.pack_into("<I", self.data, symbols.offset + SYMBOL.size * self.symbols.index(function), old.size)
-        self.data += names
-        self._read()
+        self.replace(old, self.bytes_of(old) + name.encode() + b"\0")
 
     def drop_relocations(self):
         for section in self.sections:

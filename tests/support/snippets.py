@@ -20,6 +20,8 @@ LOAD_CONSTANT = 0x800_00C00000040F7B82  # LDC R15, c[0x3][R4]
 STORE = 0xC101904_0000001804007986  # STG.E desc[UR4][R4.64], R24
 STORE_SHARED = 0x800_0000000C04007388  # STS [R4], R12
 STORE_LOCAL = 0x100800_0000001D04007387  # STL [R4], R29
+SPILL = 0x100A00_0000080401007387  # STL.64 [R1+0x8], R4
+REFILL = 0x100A00_0000080001047983  # LDL.64 R4, [R1+0x8]
 ATOMIC_GENERIC = 0x81EE1C6_FFFFF41104FF798A  # ATOM.E.ADD.STRONG.GPU PT, RZ, desc[UR6][R4.64+-0xc], R17
 COPY = 0xB901C48_01000000040F7FAE  # LDGSTS.E.BYPASS.128 [R15+0x1000], desc[UR8][R4.64]
 BULK_COPY = 0x8000207_00000004080073BA  # UBLKCP.S.G [UR4], [UR8], UR7
@@ -68,6 +70,12 @@ class Snippet:
 
     def pc(self, instruction):
         return self.entry + 16 * instruction
+
+    def mark_spills(self, *instructions):
+        """As the compiler does for its own stores to the stack, and their loads."""
+        info = next(section for section in self.image.sections if section.name.startswith(".nv.info."))
+        marks = b"".join(struct.pack("<II", 1, 16 * instruction) for instruction in instructions)
+        self.image.replace(info, self.image.bytes_of(info) + struct.pack("<BBH", 4, 0x55, len(marks)) + marks)
 
     def add_warp(self, stop, **lane_fields):
         self.block.warps.append(model.warp_at(self.pc(stop), len(self.block.warps), **lane_fields))

@@ -1,19 +1,20 @@
 #include "analysis/derive/derive.h"
 
 #include "analysis/derive/cases.h"
+#include "analysis/derive/course.h"
 #include "analysis/derive/detours.h"
 #include "analysis/derive/inputs.h"
 #include "analysis/derive/reasons.h"
 #include "analysis/derive/solver.h"
 #include "analysis/derive/survivors.h"
+#include "analysis/derive/window.h"
+#include "sass/passage.h"
 
 enum {
-    MOST_CALLERS = 6,
     MOST_FACTS = 24, // of each slice
     MOST_STRAYS = 3, // registers that may disagree, if they have nothing to do with what is asked for
     MOST_STACK_WORDS = 32,
-    FORMULA_TERMS = 200,  // that no slice may take
-    LONGEST_RUN_ON = 256, // instructions; the most that has been seen is 197
+    FORMULA_TERMS = 200, // that no slice may take
 };
 
 // The part of the slicer's room that each may take.
@@ -28,10 +29,7 @@ struct binding {
 struct derivation {
     struct program *program;
     enum assumption assumption;
-    struct stack_view stack;
-    unsigned frame;               // that holds the instruction; the stack's count if none does
-    struct scene *before, *after; // `after` is NULL when no way leads to where the lane stands
-    struct position stop;
+    struct course course;
     struct reading reading;
     struct term *way,
         *passage; // the branches that lead to it and not to the stop; and whether they are proven
@@ -48,120 +46,43 @@ struct derivation {
     struct slicer slicer;
 };
 
-// From the start of its function up to an instruction, whose position it gives.
-static struct scene *scene_up_to(struct derivation *derivation, const struct place *place, uint64_t pc,
-                                 struct position *position)
+// A load that writes over its own address may have delivered nothing, if the lane has not used the result.
+static bool may_keep_address(const struct reading *reading, const struct lane *lane)
 {
-    struct graph *graph = place->function ? binary_graph(place->binary, place->function) : NULL;
-    uint32_t number = graph ? graph_number(graph, pc) : NOWHERE;
-    if (number == NOWHERE || graph->has_unknown_jumps)
-        return NULL;
-    const struct basic_block *block = graph_block(graph, number), *entry = block;
-    while (!entry->is_entry && entry->first != graph_number(graph, place->function->address))
-        entry--;
-    struct scene *scene = scene_open(&derivation->slicer, place, graph,
-                                     &(struct flow_plan){entry->first, true, {NOWHERE, NOWHERE}});
-    return scene && (*position = scene_position(scene, number)).node != NOWHERE ? scene : NULL;
-}
-
-static bool is_call(const struct scene *scene, uint32_t number)
-{
-    struct instruction instruction;
-    graph_decode(scene->flow.graph, number, &instruction);
-    return instruction.family == FAMILY_CALL;
-}
-
-static void open_callers(struct derivation *derivation)
-{
-    struct scene *scene = derivation->before;
-    for (unsigned i = derivation->frame + 1;
-         derivation->after && i < derivation->stack.count && i <= derivation->frame + MOST_CALLERS; i++) {
-        const struct place *place = derivation->stack.places[i];
-        struct scene *caller = scene_up_to(derivation, place, place->pc - INSTRUCTION_SIZE, &scene->since);
-        if (!caller || !is_call(caller, scene->since.number))
-            break;
-        scene = scene->earlier = caller;
-    }
-    struct slicer *slicer = &derivation->slicer;
-    uint64_t given = scene->flow.graph->code.sm >= 100 ? 0x37c : 0x28;
-    slicer->stack_root =
-        scene->place->function->is_kernel
-            ? term_intern(&slicer->terms, &(struct term){TERM_BANK, 32, .detail = given})
-            : slice_value(scene, (struct position){0, scene->flow.nodes->first}, STACK_POINTER);
-    slicer->stack_root->is_from_stack = true;
-}
-
-// The lane may stand in a function that this one called.
-static void open_after(struct derivation *derivation, struct position at)
-{
-    struct scene *before = derivation->before;
-    struct graph *graph = before->flow.graph;
-    const struct stack_view *stack = &derivation->stack;
-    while (derivation->frame < stack->count &&
-           stack->places[derivation->frame]->function != before->place->function)
-        derivation->frame++;
-    uint32_t stop = derivation->frame == stack->count
-                        ? NOWHERE
-                        : graph_number(graph, stack->places[derivation->frame]->pc -
-                                                  (derivation->frame ? INSTRUCTION_SIZE : 0));
-    if (stop == NOWHERE || (derivation->frame && !is_call(before, stop)))
-        return;
-    const struct basic_block *blocks = graph->blocks.items;
-    bool is_direct = derivation->assumption == ASSUME_DIRECT;
-    struct flow_plan plan = {at.number,
-                             false,
-                             {(uint32_t)(graph_block(graph, at.number) - blocks),
-                              is_direct ? (uint32_t)(graph_block(graph, stop) - blocks) : NOWHERE}};
-    struct scene *after = scene_open(&derivation->slicer, before->place, graph, &plan);
-    if (!after || (derivation->stop = scene_position(after, stop)).node == NOWHERE)
-        return;
-    if (is_direct && (!(plan.admits = flow_short_ways(&after->flow, derivation->stop.node, LONGEST_RUN_ON)) ||
-                      !(after = scene_open(&derivation->slicer, before->place, graph, &plan)) ||
-                      (derivation->stop = scene_position(after, stop)).node == NOWHERE))
-        return;
-    after->earlier = before;
-    after->since = at;
-    after->is_after = true;
-    derivation->after = after;
-}
-
-static bool overwrites_address(const struct instruction *instruction)
-{
-    if (!instruction->access_count)
+    const struct instruction *load = &reading->instruction;
+    if (!load->access_count)
         return false;
-    struct slot_set written = instruction_writes(instruction), own = address_slots(instruction->accesses);
-    return slots_first_common(&written, &own) != SLOT_COUNT;
+    struct slot_set written = instruction_writes(load), own = address_slots(load->accesses);
+    return slots_first_common(&written, &own) != SLOT_COUNT &&
+           passage_between(reading->scene->flow.graph, load->address, lane->row.pc, &written).outcome ==
+               PASSAGE_WRITTEN_BY_FIRST;
 }
 
 struct derivation *derivation_begin(struct program *program, const struct lane *lane, const struct place *at,
                                     enum assumption assumption)
 {
-    struct derivation *derivation = heap_alloc(1, sizeof *derivation);
+    struct derivation *derivation = at->function ? heap_alloc(1, sizeof *derivation) : NULL;
     if (!derivation)
         return NULL;
     derivation->program = program;
     derivation->assumption = assumption;
     derivation->slicer.steps = MOST_STEPS;
-    terms_init(&derivation->slicer.terms);
+    terms_init(&derivation->slicer.terms, window_word(at->binary->image->sm));
     derivation->slicer.terms.room = MOST_TERMS - FORMULA_TERMS;
     slice_allow(&derivation->slicer, PARTS_FACTS);
-    derivation->solver = (struct solver){&derivation->slicer.terms, survivors_read, &derivation->survivors};
-    struct position position;
-    struct scene *before = derivation->before = scene_up_to(derivation, at, at->pc, &position);
-    if (!before) {
+    derivation->solver =
+        (struct solver){&derivation->slicer.terms, survivors_read, survivors_locate, &derivation->survivors};
+    survivors_init(&derivation->survivors, program, lane, at->binary->image);
+    derivation->slicer.launch = &derivation->solver;
+    struct course *course = &derivation->course;
+    course->stack = stack_view_of(program, lane);
+    if (!course_open(course, &derivation->slicer, at, assumption)) {
         derivation_end(derivation);
         return NULL;
     }
-    before->loop = graph_block(before->flow.graph, position.number)->loop;
-    survivors_init(&derivation->survivors, program, lane, at->binary->image);
-    derivation->slicer.launch = &derivation->solver;
-    derivation->stack = stack_view_of(program, lane);
-    open_after(derivation, position);
-    open_callers(derivation);
-    reading_begin(&derivation->reading, before, position);
-    if (derivation->after && assumption == ASSUME_DIRECT &&
-        overwrites_address(&derivation->reading.instruction))
-        derivation->after->delivers =
+    reading_begin(&derivation->reading, course->before.scene, course->before.end);
+    if (course->after.scene && assumption == ASSUME_DIRECT && may_keep_address(&derivation->reading, lane))
+        course->after.scene->delivers =
             term_intern(&derivation->slicer.terms, &(struct term){TERM_UNKNOWN, 1, .detail = 1});
     return derivation;
 }
@@ -221,9 +142,9 @@ struct term *derivation_condition(struct derivation *derivation, struct conditio
 
 struct term *derivation_result(struct derivation *derivation, unsigned slot, unsigned count)
 {
-    struct scene *scene = derivation->after ? derivation->after : derivation->before;
-    struct position next = {derivation->after ? 0 : derivation->reading.position.node,
-                            derivation->reading.position.number + 1};
+    const struct course *course = &derivation->course;
+    struct scene *scene = course->after.scene ? course->after.scene : course->before.scene;
+    struct position next = {course->after.scene ? 0 : course->before.end.node, course->before.end.number + 1};
     slice_allow(&derivation->slicer, PARTS_WANTED);
     struct term *low = slice_value(scene, next, slot);
     return wanted(derivation, count < 2 ? low
@@ -232,11 +153,11 @@ struct term *derivation_result(struct derivation *derivation, unsigned slot, uns
 }
 
 // The last node that is on every way both to the instruction and to the stop.
-static uint32_t last_shared_node(const struct derivation *derivation)
+static uint32_t last_shared_node(const struct course *course)
 {
-    const struct flow *flow = &derivation->before->flow;
-    uint32_t node = derivation->reading.position.node,
-             stop = derivation->after ? flow_node_at(flow, derivation->stop.number) : NOWHERE;
+    const struct flow *flow = &course->before.scene->flow;
+    uint32_t node = course->before.end.node,
+             stop = course->after.scene ? flow_node_at(flow, course->after.end.number) : NOWHERE;
     while (node && (stop == NOWHERE || !flow_dominates(flow, node, stop)))
         node = flow->nodes[node].dominator;
     return node;
@@ -245,11 +166,13 @@ static uint32_t last_shared_node(const struct derivation *derivation)
 struct term *derivation_passage(struct derivation *derivation)
 {
     struct terms *terms = &derivation->slicer.terms;
-    struct scene *scene = derivation->before;
-    uint32_t node = derivation->reading.position.node, shared = last_shared_node(derivation);
+    const struct course *course = &derivation->course;
+    struct scene *scene = course->before.scene;
+    uint32_t node = course->before.end.node, shared = last_shared_node(course);
     // Lanes that have left a loop may have gone round it unequally often.
-    unsigned loops = scene_loop_depth(scene, derivation->reading.position.number),
-             left = derivation->after && scene_loop_depth(scene, derivation->stop.number) < loops ? loops : 0;
+    unsigned loops = scene_loop_depth(scene, course->before.end.number),
+             left =
+                 course->after.scene && scene_loop_depth(scene, course->after.end.number) < loops ? loops : 0;
     derivation->way = term_constant(terms, 1, 1);
     if (node == shared && !left)
         return derivation->way;
@@ -285,9 +208,24 @@ bool derivation_comparison(struct derivation *derivation, struct term *predicate
 
 static void bind(struct derivation *derivation, struct term *term, unsigned slot)
 {
-    // Where the warp has split, what it shares says nothing of the way that this lane took.
-    if (slot == SLOT_COUNT ? !term_is(term, 1) : !slot_is_uniform(slot) || term->kind != TERM_SELECT)
+    if (slot != SLOT_COUNT || !term_is(term, 1))
         ARRAY_ADD(&derivation->bindings, ((struct binding){term, slot}));
+}
+
+static struct term *value_at_stop(const struct derivation *derivation, uint32_t slot)
+{
+    return slice_value(derivation->course.last.scene, derivation->course.last.end, slot);
+}
+
+// Where the warp has split, other lanes may have written what it shares. Such a register says nothing of this
+// lane's way, and is read only if the instruction itself reads it.
+static void bind_slot(struct derivation *derivation, unsigned slot, bool is_operand)
+{
+    struct term *term = value_at_stop(derivation, slot);
+    bool is_contested = slot_is_uniform(slot) && term->kind == TERM_SELECT && term->operands[0]->is_per_lane;
+    term->is_contested |= is_contested && is_operand;
+    if (!is_contested || is_operand)
+        bind(derivation, term, slot);
 }
 
 static void bind_facts(struct derivation *derivation, struct scene *scene, uint32_t node)
@@ -301,36 +239,36 @@ static void bind_facts(struct derivation *derivation, struct scene *scene, uint3
 static void bind_stack(struct derivation *derivation)
 {
     struct slicer *slicer = &derivation->slicer;
+    struct terms *terms = &slicer->terms;
     for (size_t i = 0; i < MIN(slicer->stack_slots.count, (size_t)MOST_STACK_WORDS); i++) {
         uint32_t slot = slicer->stack_slots.items[i];
-        struct term *address = term_with(&slicer->terms, TERM_ADD, slicer->stack_root,
-                                         (slot - FIRST_STACK_SLOT) * 4ULL - STACK_REACH),
-                    *word = term_intern(
-                        &slicer->terms,
-                        &(struct term){
-                            TERM_LOADED, 32, {address}, .load = {SPACE_LOCAL, .size = 4, .is_exact = true}});
-        bind(derivation,
-             term_binary(&slicer->terms, TERM_EQUAL, slice_value(derivation->after, derivation->stop, slot),
-                         word),
-             SLOT_COUNT);
+        bool is_spill = slot < FIRST_STACK_SLOT;
+        struct term *start = is_spill ? value_at_stop(derivation, STACK_POINTER) : slicer->stack_root;
+        uint64_t offset =
+            is_spill ? (slot - FIRST_SPILL) * 4ULL : (slot - FIRST_STACK_SLOT) * 4ULL - STACK_REACH;
+        struct term model = {TERM_LOADED,
+                             32,
+                             {term_with(terms, TERM_ADD, start, offset)},
+                             .load = {SPACE_LOCAL, .size = 4, .is_exact = true}},
+                    *word = term_intern(terms, &model);
+        bind(derivation, term_binary(terms, TERM_EQUAL, value_at_stop(derivation, slot), word), SLOT_COUNT);
     }
 }
 
-static bool survives(struct derivation *derivation, unsigned slot)
+static bool survives(const struct derivation *derivation, unsigned slot)
 {
-    uint32_t stop = derivation->stop.number;
+    const struct survivors *survivors = &derivation->survivors;
+    struct graph *graph = derivation->course.last.scene->flow.graph;
+    uint32_t stop = derivation->course.last.end.number, frame = derivation->course.frame;
     // Without rules, nothing says how far the callees have moved the stack pointer.
-    if (derivation->frame &&
-        (last_writer(derivation->after->flow.graph, stop, stop + 1, slot) != NOWHERE ||
-         (slot == STACK_POINTER &&
-          derivation->survivors.machine != derivation->survivors.machines + derivation->frame)))
+    if (frame && (last_writer(graph, stop, stop + 1, slot) != NOWHERE ||
+                  (slot == STACK_POINTER && survivors->machine != survivors->machines + frame)))
         return false;
     // Nothing says where a callee that we cannot see has saved the uniform registers.
-    if (derivation->frame && slot >= SLOTS_UNIFORM_REGISTERS &&
-        derivation->after->flow.graph->effects[stop].callee == NOWHERE)
+    if (frame && slot >= SLOTS_UNIFORM_REGISTERS && graph->effects[stop].callee == NOWHERE)
         return false;
     return (slot < SLOTS_PREDICATES ? slot % 256 != ZERO_REGISTER : slot % 8 != TRUE_PREDICATE) &&
-           machine_slot(derivation->survivors.machine, slot).state == KNOWN;
+           machine_slot(survivors->machine, slot).state == KNOWN;
 }
 
 static void mark_sources(struct terms *terms)
@@ -357,6 +295,7 @@ static void bind_all(struct derivation *derivation)
 {
     derivation->is_bound = true;
     uint64_t start;
+    const struct course *course = &derivation->course;
     const struct instruction *instruction = &derivation->reading.instruction;
     struct slot_set first = {0};
     for (unsigned i = 0; i < instruction->access_count; i++) {
@@ -365,18 +304,20 @@ static void bind_all(struct derivation *derivation)
     }
     mark_sources(&derivation->slicer.terms);
     slice_allow(&derivation->slicer, PARTS_FACTS);
-    rounds_prepare(&derivation->rounds, derivation->before, derivation->reading.position);
+    rounds_prepare(&derivation->rounds, course->before.scene, derivation->reading.position);
     // A limit may end this early, so the instruction's own registers go first.
-    for (unsigned pass = 0; derivation->after && pass < 2; pass++)
+    for (unsigned pass = 0; course->last.scene && pass < 2; pass++)
         for (unsigned slot = SLOT_COUNT; slot-- > 0;)
             if (slots_have(&first, slot) == !pass && survives(derivation, slot)) {
                 slice_allow(&derivation->slicer, pass ? PARTS_OTHERS : PARTS_BINDING);
-                bind(derivation, slice_value(derivation->after, derivation->stop, slot), slot);
+                bind_slot(derivation, slot, !pass);
             }
-    bind_facts(derivation, derivation->before, derivation->reading.position.node);
-    if (derivation->after)
-        bind_facts(derivation, derivation->after, derivation->stop.node);
-    if (derivation->after && !derivation->frame &&
+    bind_facts(derivation, course->before.scene, derivation->reading.position.node);
+    if (course->after.scene != course->last.scene)
+        bind_facts(derivation, course->after.scene, course->after.end.node);
+    if (course->last.scene)
+        bind_facts(derivation, course->last.scene, course->last.end.node);
+    if (course->last.scene && !course->frame &&
         lane_local_memory(derivation->program->core, &derivation->survivors.lane, &start).size)
         bind_stack(derivation);
     slice_catch_up(&derivation->slicer);
@@ -408,7 +349,8 @@ static bool try_bindings(struct derivation *derivation)
             const struct binding *binding = &derivation->bindings.items[i];
             bool is_uniform = slot_is_uniform(binding->slot),
                  matters = binding->slot == SLOT_COUNT ||
-                           (binding->term->is_related && binding->term->kind != TERM_CONSTANT);
+                           (binding->term->is_related && binding->term->kind != TERM_CONSTANT &&
+                            !binding->term->is_contested);
             if (matters == !pass && !try_binding(derivation, binding) &&
                 (matters || (!is_uniform && ++strays > most_strays)))
                 return false;
@@ -416,16 +358,24 @@ static bool try_bindings(struct derivation *derivation)
     return true;
 }
 
+static void search_address(struct derivation *derivation)
+{
+    cases_split(&derivation->cases, &derivation->solver, derivation->address);
+    replay_rounds(&derivation->replay, &derivation->solver, &derivation->rounds, derivation->address);
+}
+
 // Each step takes more for granted, so it is made only while the address is unknown.
 static void pursue_address(struct derivation *derivation)
 {
     struct solver *solver = &derivation->solver;
-    struct scene *after = derivation->assumption == ASSUME_DIRECT ? derivation->after : NULL;
+    struct scene *after = derivation->assumption == ASSUME_DIRECT ? derivation->course.after.scene : NULL;
     do {
-        cases_split(&derivation->cases, solver, derivation->address);
-        replay_rounds(&derivation->replay, solver, &derivation->rounds, derivation->address);
-        if (after)
-            detours_rule_out(&derivation->detours, &derivation->replay, solver, after, derivation->address);
+        search_address(derivation);
+        if (after && !term_is_known(derivation->address) &&
+            detours_assume_none(&derivation->detours, solver, after)) {
+            search_address(derivation);
+            detours_conclude(&derivation->detours, &derivation->replay, solver, after, derivation->address);
+        }
     } while (after && after->delivers && !term_is_known(derivation->address) &&
              !term_is_known(after->delivers) && solver_try(solver, after->delivers, (struct bits){0, 1}) &&
              term_is_known(after->delivers));
@@ -434,8 +384,7 @@ static void pursue_address(struct derivation *derivation)
 bool derivation_solve(struct derivation *derivation, const struct lane *lane)
 {
     struct solver *solver = &derivation->solver;
-    survivors_open(&derivation->survivors, lane, &derivation->stack,
-                   derivation->after ? derivation->frame : 0);
+    survivors_open(&derivation->survivors, lane, &derivation->course.stack, derivation->course.frame);
     if (!derivation->is_bound)
         bind_all(derivation);
     derivation->survivors.is_any_lane = false;
@@ -455,9 +404,36 @@ bool derivation_solve(struct derivation *derivation, const struct lane *lane)
     return true;
 }
 
+bool derivation_suppose_address(struct derivation *derivation, uint64_t address, unsigned unit)
+{
+    struct solver *solver = &derivation->solver;
+    if (term_is_known(derivation->address))
+        return true;
+    if (!solver_try(solver, derivation->address, (struct bits){address, -(uint64_t)unit}))
+        return false;
+    solver_guess(solver, false);
+    solver_guess(solver, true);
+    return true;
+}
+
+bool derivation_bank_offset(struct derivation *derivation, uint32_t *offset)
+{
+    struct term *term =
+        window_offset(&derivation->slicer.terms, derivation->survivors.image->sm, derivation->address);
+    if (!term)
+        return false;
+    struct number number = term->kind == TERM_CONSTANT
+                               ? (struct number){(int64_t)term->detail, EVIDENCE_STATE}
+                               : derivation_number(derivation, term, false);
+    *offset = (uint32_t)number.value;
+    return number.evidence == EVIDENCE_STATE &&
+           (term->kind == TERM_CONSTANT || derivation_is_steady(derivation, term));
+}
+
 bool derivation_assumes_no_delivery(const struct derivation *derivation)
 {
-    const struct term *delivers = derivation->after ? derivation->after->delivers : NULL;
+    const struct term *delivers =
+        derivation->course.after.scene ? derivation->course.after.scene->delivers : NULL;
     return delivers && term_is_known(delivers) && !delivers->known.value;
 }
 
@@ -472,8 +448,10 @@ struct number derivation_number(struct derivation *derivation, const struct term
 // How many of the loops around the instruction are in their first round, from the outermost.
 static unsigned steady_depth(const struct derivation *derivation)
 {
-    unsigned depth = 0, most = scene_loop_depth(derivation->before, derivation->reading.position.number);
-    while (depth < most && rounds_are_first(derivation->before, derivation->reading.position, depth + 1))
+    unsigned depth = 0,
+             most = scene_loop_depth(derivation->course.before.scene, derivation->reading.position.number);
+    while (depth < most &&
+           rounds_are_first(derivation->course.before.scene, derivation->reading.position, depth + 1))
         depth++;
     return depth;
 }
@@ -489,7 +467,7 @@ const struct formula *derivation_formula(struct derivation *derivation, struct t
             return NULL;
         exposition->program = derivation->program;
         exposition->lane = derivation->survivors.lane;
-        exposition->scene = derivation->before;
+        exposition->scene = derivation->course.before.scene;
         exposition->position = derivation->reading.position;
         exposition->arguments = kernel_arguments(derivation->program, exposition->lane.warp->block->grid);
         exposition->algebra.terms = &derivation->slicer.terms;
@@ -507,14 +485,16 @@ struct term *derivation_reason(struct derivation *derivation, bool *is_sure)
 {
     solver_settle(&derivation->solver);
     return derivation->is_solved
-               ? reason_for(&derivation->solver, derivation->before, derivation->reading.position.node,
-                            derivation->reading.guard, is_sure)
+               ? reason_for(&derivation->solver, derivation->course.before.scene,
+                            derivation->reading.position.node, derivation->reading.guard, is_sure)
                : NULL;
 }
 
 bool derivation_is_steady(struct derivation *derivation, struct term *term)
 {
+    const struct course *course = &derivation->course;
     return derivation->is_solved &&
-           rounds_are_first(derivation->before, derivation->reading.position, term->loop_depth) &&
-           !(derivation->after && may_be_called_again(derivation->after, derivation->stop));
+           rounds_are_first(course->before.scene, derivation->reading.position, term->loop_depth) &&
+           course->after.scene == course->last.scene &&
+           !(course->after.scene && may_be_called_again(course->after.scene, course->after.end));
 }

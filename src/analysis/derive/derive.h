@@ -53,7 +53,11 @@ bool derivation_comparison(struct derivation *derivation, struct term *predicate
 bool derivation_solve(struct derivation *derivation, const struct lane *lane);
 
 // These are about the lane that was solved last.
+// Tells it the address, rounded down to a multiple of `unit`. False when that disagrees with its registers.
+bool derivation_suppose_address(struct derivation *derivation, uint64_t address, unsigned unit);
 struct number derivation_number(struct derivation *derivation, const struct term *term, bool is_signed);
+// False unless the address is that of a kernel's parameter, at a known offset in constant bank 0.
+bool derivation_bank_offset(struct derivation *derivation, uint32_t *offset);
 // Whether a load over its own address was taken to have written nothing. That is ASSUME_DIRECT's last resort.
 bool derivation_assumes_no_delivery(const struct derivation *derivation);
 // NULL when it disagrees with the registers, or memory runs out. Where the slice ends early, it has inputs of

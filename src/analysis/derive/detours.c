@@ -71,22 +71,28 @@ static struct term *ways_past(struct scene *scene, uint32_t top, uint32_t goal)
     return skips;
 }
 
-void detours_rule_out(struct detours *detours, struct replay *replay, struct solver *solver,
+bool detours_assume_none(struct detours *detours, struct solver *solver, const struct scene *after)
+{
+    detours->mark = solver->changes.count;
+    detours->settled = solver->settled;
+    if (outermost_top(after) && try_first_rounds(solver, after))
+        return true;
+    solver_undo(solver, detours->mark);
+    return false;
+}
+
+void detours_conclude(struct detours *detours, struct replay *replay, struct solver *solver,
                       struct scene *after, const struct term *wanted)
 {
     struct scene *before = after->earlier;
     uint32_t top = outermost_top(after);
-    size_t mark = solver->changes.count, settled = solver->settled;
-    if (!top || term_is_known(wanted))
-        return;
-    if (try_first_rounds(solver, after) && term_is_known(wanted)) {
-        if (!detours->skips)
-            *detours = (struct detours){{before, &before->flow.nodes[top]},
-                                        ways_past(before, top, after->since.node)};
+    if (term_is_known(wanted)) {
+        detours->loop = (struct carrying_loop){before, &before->flow.nodes[top]};
+        detours->skips = detours->skips ? detours->skips : ways_past(before, top, after->since.node);
         solver_settle(solver);
         if (replay_refutes(replay, &detours->loop, detours->skips))
             return;
     }
-    solver_undo(solver, mark);
-    solver->settled = settled;
+    solver_undo(solver, detours->mark);
+    solver->settled = detours->settled;
 }

@@ -39,6 +39,25 @@ bool factor_apply(const struct factor *factor, int64_t left, int64_t right, int6
     return true;
 }
 
+bool factor_ignores_sign(const struct factor *factor)
+{
+    // The upper word of a wide value has the same bits either way.
+    return !factor->is_signed && factor->left->bits <= factor->bits &&
+           (factor->kind == FACTOR_UNSIGNED || factor->kind == FACTOR_DIVIDE ||
+            factor->kind == FACTOR_SHIFT_RIGHT || factor->kind >= FACTOR_MIN);
+}
+
+bool factor_wraps(const struct factor *factor)
+{
+    struct number left = factor->left->number, right = factor->right->number, result = factor->number;
+    if (!number_is_known(left) || !number_is_known(right) || !number_is_known(result))
+        return false;
+    if (factor->kind == FACTOR_SHIFT_LEFT)
+        return (uint64_t)right.value > 63 ||
+               (__int128)left.value * ((__int128)1 << right.value) != result.value;
+    return factor_ignores_sign(factor) && result.value < 0;
+}
+
 static bool factor_if(const struct factor *factor, const struct input *input, int64_t value, int64_t *result)
 {
     int64_t left, right = 0;

@@ -95,6 +95,10 @@ struct formula {
 
 // What an operation gives for these values of its sides. False for a division by zero.
 bool factor_apply(const struct factor *factor, int64_t left, int64_t right, int64_t *result);
+// Whether the operation takes its operands without their signs.
+bool factor_ignores_sign(const struct factor *factor);
+// Whether an operation on two values has another result than it would have without a limit to its width.
+bool factor_wraps(const struct factor *factor);
 // What the formula would give if the input had that value. False when it needs a value that is not known.
 bool formula_if(const struct formula *formula, const struct input *input, int64_t value, int64_t *result);
 // The sum of its products if nothing wrapped, with its factors taken as signed or not. False when one is not

@@ -147,6 +147,24 @@ static void make_up_name(struct exposition *exposition, struct input *input)
     input->name = number > 1 ? printed(exposition, "%s%u", stem, number) : stem;
 }
 
+// One name stands for one value. Two may have a claim to it: a variable's values at two times, or elements
+// of two sizes behind one pointer.
+static bool take_name(struct exposition *exposition, struct input *input, const char *name)
+{
+    if (!name || exposition->named_count == MOST_NAMED)
+        return false;
+    for (unsigned i = 0; i < exposition->named_count; i++) {
+        const struct input *other = exposition->named[i];
+        if (strcmp(other->name, name) == 0 &&
+            (other->address != input->address || other->number.value != input->number.value ||
+             other->number.evidence != input->number.evidence))
+            return false;
+    }
+    input->name = name;
+    exposition->named[exposition->named_count++] = input;
+    return true;
+}
+
 // NULL unless the atom is what a negative index into one of the kernel's arrays gets added.
 static const struct input *wrap_of(struct exposition *exposition, const struct atom *atom,
                                    struct number number)
@@ -202,9 +220,7 @@ static const struct input *input_of(struct exposition *exposition, const struct 
     input->is_unsigned = type && type->kind == TYPE_INTEGER && !type->is_signed && type->size == input->size;
     if (input->is_unsigned && input->size == 4 && number_is_known(number))
         input->number.value = (uint32_t)number.value;
-    if (variable || input->element)
-        input->name = variable ? variable->name : input->element;
-    else
+    if (!take_name(exposition, input, variable ? variable->name : input->element))
         make_up_name(exposition, input);
     return input;
 }

@@ -6,6 +6,8 @@
 #include "analysis/derive/slice.h"
 #include "eval/arguments.h"
 
+enum { MOST_NAMED = 64 };
+
 // For one lane, once that is solved.
 struct exposition {
     unsigned steady_depth; // what changes in deeper loops is not given
@@ -16,6 +18,8 @@ struct exposition {
     struct arguments arguments;
     unsigned depth;
     unsigned unnamed[INPUT_UNKNOWN + 1]; // how many of each kind have had a name made up
+    const struct input *named[MOST_NAMED];
+    unsigned named_count;
     struct algebra algebra;
 };
 

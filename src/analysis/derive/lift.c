@@ -32,7 +32,9 @@ static struct term *word_of(const struct lifting *lifting, const struct operand 
                                                           .detail = ((uint64_t)operand->bank << 32) +
                                                                     operand->value + 4ULL * word});
     case OPERAND_SPECIAL:
-        return term_intern(lifting->terms, &(struct term){TERM_SPECIAL, 32, .detail = operand->value});
+        return term_intern(lifting->terms,
+                           &(struct term){TERM_SPECIAL, 32, .detail = operand->value,
+                                          .is_per_lane = operand->value - SPECIAL_BLOCK >= 3});
     default:
         return CONSTANT(32, word < 2 ? operand->value >> 32 * word : 0);
     }

@@ -1,5 +1,7 @@
 #include "analysis/derive/slice.h"
 
+#include "analysis/derive/window.h"
+
 enum memo_kind { MEMO_RESULT, MEMO_JOIN, MEMO_CHOICE, MEMO_BRANCH };
 enum { MOST_CONDITIONS = 6, MOST_WAYS = 64, MOST_JUDGED = 256, FIRST_ARGUMENT = 4, ARGUMENT_REGISTERS = 12 };
 
@@ -14,7 +16,7 @@ struct scene *scene_open(struct slicer *slicer, const struct place *place, struc
     struct scene *scene = ARENA_NEW(&slicer->terms.arena, struct scene, 1);
     if (!scene)
         return NULL;
-    *scene = (struct scene){slicer, slicer->scene_count++, place, .loop = NOWHERE};
+    *scene = (struct scene){slicer, slicer->scene_count++, place, .loop = NOWHERE, .frame = scene};
     return flow_build(&scene->flow, graph, &slicer->terms.arena, plan) ? scene : NULL;
 }
 
@@ -67,8 +69,12 @@ static struct term leaf_model(struct scene *scene, enum term_kind kind, enum lea
                               uint32_t slot)
 {
     bool is_bit = leaf >= LEAF_CHOICE || (slot >= SLOTS_PREDICATES && slot < SLOT_COUNT);
-    return (struct term){kind, is_bit ? 1 : 32, .detail = leaf, .birth = {scene, number, slot},
-                         .loop_depth = scene_loop_depth(scene, number)};
+    return (struct term){kind,
+                         is_bit ? 1 : 32,
+                         .detail = leaf,
+                         .birth = {scene, number, slot},
+                         .loop_depth = scene_loop_depth(scene, number),
+                         .is_per_lane = leaf >= LEAF_CHOICE || !slot_is_uniform(slot)};
 }
 
 static struct term *unknown(struct scene *scene, enum leaf leaf, uint32_t number, uint32_t slot)
@@ -186,6 +192,27 @@ static bool is_given_stack(const struct reading *reading)
     return false;
 }
 
+// A narrow value has a word to itself.
+static struct term *spilled(const struct reading *reading, uint32_t slot)
+{
+    const struct instruction *instruction = &reading->instruction;
+    struct terms *terms = reading->lifting.terms;
+    struct operand data = instruction->sources[0];
+    uint32_t first = spill_slot(reading->scene->flow.graph, reading->position.number, instruction);
+    data.slot = (uint16_t)(data.slot + slot - first);
+    data.count = 1;
+    if (instruction->accesses->offset % 4 || (data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER))
+        return &terms->nothing;
+    struct term *value = lift_operand(&reading->lifting, &data);
+    uint64_t kept = width_mask(8 * MIN(instruction->accesses->size, 4));
+    return kept == UINT32_MAX
+               ? value
+               : term_binary(terms, TERM_OR, term_with(terms, TERM_AND, value, kept),
+                             term_with(terms, TERM_AND,
+                                       unknown(reading->scene, LEAF_RESULT, reading->position.number, slot),
+                                       ~kept));
+}
+
 // What a store or a call leaves in a word of the stack. NULL when it leaves it alone.
 static struct term *stored(const struct reading *reading, uint32_t slot)
 {
@@ -219,15 +246,23 @@ static struct term *loaded_from_stack(const struct reading *reading, const struc
 {
     const struct memory_operand *access = reading->instruction.accesses;
     struct slicer *slicer = reading->scene->slicer;
-    uint32_t offset = stack_offset(slicer, address, access->space),
-             slot = FIRST_STACK_SLOT + offset / 4 + word;
-    if (offset == NOWHERE || offset % 4 || access->size < 4)
+    uint32_t slot = spill_slot(reading->scene->flow.graph, reading->position.number, &reading->instruction),
+             offset =
+                 slot == NOWHERE ? stack_offset(slicer, address, access->space) : (uint32_t)access->offset;
+    if (offset == NOWHERE || offset % 4)
         return NULL;
+    slot = (slot == NOWHERE ? FIRST_STACK_SLOT + offset / 4 : slot) + word;
     struct term *value = slice_value(reading->scene, reading->position, slot);
     if (value->kind == TERM_UNKNOWN && value->birth.slot == slot)
         return NULL;
-    ARRAY_ADD(&slicer->stack_slots, slot);
-    return value;
+    // A caller's spills are in another frame.
+    if (slot >= FIRST_STACK_SLOT || reading->scene->frame == slicer->stop_frame)
+        ARRAY_ADD(&slicer->stack_slots, slot);
+    unsigned spare = 32 - 8 * MIN(access->size, 4);
+    return term_with(&slicer->terms,
+                     has_modifier(&reading->instruction, MODIFIER_SIGNED) ? TERM_SHIFT_SIGNED
+                                                                          : TERM_SHIFT_RIGHT,
+                     term_with(&slicer->terms, TERM_SHIFT_LEFT, value, spare), spare);
 }
 
 // Instructions
@@ -248,16 +283,22 @@ static struct term *loaded(const struct reading *reading, uint32_t slot)
         return NULL;
     struct term *address = lift_address(&reading->lifting, access),
                 *value = loaded_from_stack(reading, address, word);
+    bool may_be_parameter = access->space == SPACE_GENERIC || access->space == SPACE_GLOBAL;
+    struct term *offset =
+        may_be_parameter ? window_offset(terms, reading->scene->flow.graph->code.sm, address) : NULL;
+    unsigned bank = is_constant ? access->bank : 0;
+    is_constant |= offset != NULL;
+    address = offset ? offset : address;
     if (is_constant && address->kind == TERM_CONSTANT && access->size >= 4)
         return term_intern(
-            terms, &(struct term){TERM_BANK, 32,
-                                  .detail = ((uint64_t)access->bank << 32) + address->detail + 4ULL * word});
+            terms,
+            &(struct term){TERM_BANK, 32, .detail = ((uint64_t)bank << 32) + address->detail + 4ULL * word});
     if (!value) {
         struct term model =
             leaf_model(reading->scene, TERM_LOADED, LEAF_RESULT, reading->position.number, slot);
         model.operands[0] = address;
-        model.load = (struct load){access->space,
-                                   (uint8_t)access->bank,
+        model.load = (struct load){is_constant ? SPACE_CONSTANT : access->space,
+                                   (uint8_t)bank,
                                    (uint8_t)access->size,
                                    (uint8_t)word,
                                    has_modifier(instruction, MODIFIER_SIGNED),
@@ -299,7 +340,9 @@ static struct term *lift_writer(struct scene *scene, struct position position, u
     reading_begin(&reading, scene, position);
     if (term_is(reading.guard, 0))
         return NULL;
-    struct term *value = slot >= FIRST_STACK_SLOT ? stored(&reading, slot) : loaded(&reading, slot);
+    struct term *value = slot >= FIRST_STACK_SLOT ? stored(&reading, slot)
+                         : slot >= FIRST_SPILL    ? spilled(&reading, slot)
+                                                  : loaded(&reading, slot);
     if (!value && slot >= FIRST_STACK_SLOT)
         return NULL;
     value = value ? value : lift_result(&reading.lifting, slot);
@@ -513,7 +556,8 @@ static struct term *join_value(struct scene *scene, uint32_t node, uint32_t slot
 
 static struct term *root_value(struct scene *scene, uint32_t slot)
 {
-    if (scene->earlier)
+    bool is_spill = slot >= FIRST_SPILL && slot < SPILLS_END;
+    if (scene->earlier && (!is_spill || scene->earlier->frame == scene->frame))
         return slice_value(scene->earlier, scene->since, slot);
     struct term model = leaf_model(scene, TERM_UNKNOWN, LEAF_BEFORE, scene->flow.nodes->first, slot);
     model.detail = UINT64_MAX;
@@ -525,10 +569,11 @@ static struct term *root_value(struct scene *scene, uint32_t slot)
 static struct term *written_in_node(struct scene *scene, struct position position, uint32_t slot)
 {
     struct slicer *slicer = scene->slicer;
-    uint32_t first = scene->flow.nodes[position.node].first;
+    uint32_t first = MIN(scene->flow.nodes[position.node].first + (scene->is_after_return && !position.node),
+                         position.number);
     bool is_stack = slot >= FIRST_STACK_SLOT;
-    if (!slots_have(block_writes(scene->flow.graph, scene->flow.nodes[position.node].block),
-                    is_stack ? SLOT_STACK : slot))
+    if (!writes_have(block_writes(scene->flow.graph, scene->flow.nodes[position.node].block),
+                     is_stack ? SLOT_STACK : slot))
         return NULL;
     for (uint32_t end = position.number;
          slicer->steps &&
@@ -567,7 +612,7 @@ static struct term *search(struct scene *scene, struct position position, uint32
         if (node->source_count == 1)
             continue;
         const struct slot_set *writes = flow_region_writes(&scene->flow, position.node, &slicer->steps);
-        if (writes && !slots_have(writes, slot >= FIRST_STACK_SLOT ? SLOT_STACK : slot))
+        if (writes && !writes_have(writes, slot >= FIRST_STACK_SLOT ? SLOT_STACK : slot))
             continue;
         struct memo *memo = writes ? memo_for(scene, MEMO_JOIN, position.node, slot) : NULL;
         if (memo && !memo->term) {

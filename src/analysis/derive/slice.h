@@ -15,9 +15,9 @@ enum {
     MEMO_SIZE = 1 << 13,
 };
 
-// Slots from here on are words of the stack. Their offsets count from the first stack pointer, less this
-// reach.
-enum { FIRST_STACK_SLOT = 1024, STACK_REACH = 1 << 24 };
+// Slots from here on are the other words of the stack. Their offsets count from the first stack pointer, less
+// this reach.
+enum { FIRST_STACK_SLOT = SPILLS_END, STACK_REACH = 1 << 24 };
 
 struct position {
     uint32_t node, number; // just before that instruction, which may be the node's end
@@ -32,8 +32,10 @@ struct scene {
     // The values at the root are those at `since` in `earlier`. Without that, they are unknown.
     struct scene *earlier;
     struct position since;
-    uint32_t loop; // the innermost one around the instruction of interest, if this scene leads to that
-    bool is_after; // it follows the instruction of interest
+    uint32_t loop;        // the innermost one around the instruction of interest, if this scene leads to that
+    bool is_after;        // it follows the instruction of interest
+    bool is_after_return; // from the call at its root, which `earlier` is the inside of
+    const struct scene *frame; // the first scene of the same run of the function
     struct term *delivers; // whether that instruction wrote its results; NULL where it makes no difference
 };
 
@@ -58,9 +60,10 @@ struct slicer {
     ARRAY(struct postponed) postponed; // the owner frees the items
     unsigned depth, scene_count;
     bool gave_up;
-    struct solver *launch;       // while it knows only what holds for the whole grid; then NULL
-    struct term *stack_root;     // the first stack pointer; NULL until it is met
-    ARRAY(uint32_t) stack_slots; // that loads were traced through; the owner frees the items
+    struct solver *launch;          // while it knows only what holds for the whole grid; then NULL
+    struct term *stack_root;        // the first stack pointer; NULL until it is met
+    const struct scene *stop_frame; // the frame that the lane stands in
+    ARRAY(uint32_t) stack_slots;    // that loads were traced through; the owner frees the items
     size_t memo_count;
     struct memo memos[MEMO_SIZE];
 };

@@ -142,7 +142,7 @@ static void visit_select(struct solver *solver, struct term *term)
     if (term_is_known(condition))
         equate(solver, term, condition->known.value ? a : b);
     else if (disagree(term->known, a->known) || disagree(term->known, b->known))
-        learn(solver, condition, disagree(term->known, b->known), 1);
+        learn(solver, condition, disagree(term->known, b->known), !term->is_contested);
     else
         learn(solver, term, a->known.value,
               a->known.mask & b->known.mask & ~(a->known.value ^ b->known.value));
@@ -316,6 +316,10 @@ void solver_guess(struct solver *solver, bool from_memory)
     for (size_t i = 0; i < solver->kept_leaves.count; i++) {
         struct term *term = solver->kept_leaves.items[i], *operand = term->operands[0];
         uint64_t value;
+        bool is_looked_up =
+            term->kind == TERM_LOADED && term->load.space == SPACE_CONSTANT && term->is_related;
+        if (is_looked_up && term_is_known(term) && !term_is_known(operand))
+            solver_try(solver, operand, solver->locate(solver->context, term));
         if (term_is_known(term) || !operand || !term_is_known(operand))
             continue;
         if (term->kind == TERM_INVERSE && operand->known.value)

@@ -18,7 +18,8 @@ void survivors_init(struct survivors *survivors, struct program *program, const 
                     const struct image *image)
 {
     const struct place *kernel = grid_kernel(program, lane->warp->block->grid);
-    *survivors = (struct survivors){program, image, .lane = *lane, .is_any_lane = true};
+    *survivors = (struct survivors){program, image, .addresses = image_data(image, ".nv.constant4"),
+                                    .lane = *lane, .is_any_lane = true};
     for (size_t i = 0; kernel->function && kernel->binary->image == image && i < image->section_count; i++) {
         const struct image_section *section = &image->sections[i];
         if (section->info == kernel->function->section - image->sections &&
@@ -54,12 +55,12 @@ static uint64_t special_value(const struct lane *lane, uint64_t number)
 }
 
 // Bank 4 holds the addresses of variables, which a loaded image has too if the driver patched it.
-static bool read_address_bank(const struct image *image, uint64_t address, uint64_t *value)
+static bool read_address_bank(const struct survivors *survivors, uint64_t address, uint64_t *value)
 {
-    struct cursor cursor = cursor_at(image_data(image, ".nv.constant4"), (uint32_t)address & ~7U);
+    struct cursor cursor = cursor_at(survivors->addresses, (uint32_t)address & ~7U);
     uint64_t pointer = cursor_u64(&cursor);
     *value = pointer >> address % 8 * 8;
-    return address >> 32 == 4 && address % 4 == 0 && image_object_at(image, pointer);
+    return address >> 32 == 4 && address % 4 == 0 && image_object_at(survivors->image, pointer);
 }
 
 // Bank 2 holds the compiler's own constants, for each kernel.
@@ -81,7 +82,7 @@ static bool read_bank(const struct survivors *survivors, uint64_t address, unsig
     *value = 0;
     return memory_read(survivors->program->core, &survivors->lane, (struct address){SPACE_CONSTANT, address},
                        size, value) == KNOWN ||
-           read_table(survivors, address, size, value) || read_address_bank(survivors->image, address, value);
+           read_table(survivors, address, size, value) || read_address_bank(survivors, address, value);
 }
 
 static bool read_load(const struct survivors *survivors, const struct term *leaf, uint64_t *value)
@@ -109,4 +110,26 @@ bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
     return leaf->kind == TERM_SPECIAL ||
            (leaf->kind == TERM_BANK ? read_bank(survivors, leaf->detail, 4, value)
                                     : read_load(survivors, leaf, value));
+}
+
+struct bits survivors_locate(void *context, const struct term *load)
+{
+    // An index that strayed beyond the arguments may have found a common number there.
+    enum { SMALL = 1 << 16, LARGEST_PARAMETERS = 1 << 15 };
+    const struct survivors *survivors = context;
+    const struct grid *grid = survivors->lane.warp->block->grid;
+    struct bits given = load->operands[0]->known, found = {0};
+    uint32_t value = (uint32_t)load->known.value;
+    if (load->load.bank || load->load.size < 4 || value + SMALL < 2 * SMALL)
+        return found;
+    for (uint32_t i = 0, count = 0; i + 4 <= MIN(grid->parameters.size, LARGEST_PARAMETERS); i += 4) {
+        uint32_t at = grid->row.parameter_offset + i - 4U * load->load.word;
+        uint64_t word;
+        if ((at ^ given.value) & given.mask ||
+            !read_bank(survivors, grid->row.parameter_offset + i, 4, &word) || word != value)
+            continue;
+        found = count++ ? (struct bits){found.value, found.mask & ~(found.value ^ at)}
+                        : (struct bits){at, UINT32_MAX};
+    }
+    return found;
 }

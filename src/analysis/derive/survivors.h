@@ -16,7 +16,7 @@ struct stack_view {
 struct survivors {
     struct program *program;
     const struct image *image;
-    struct span table; // the compiler's constants
+    struct span table, addresses; // the compiler's constants, and where the variables are
     struct lane lane;
     bool is_any_lane; // only what holds for the whole grid is given
     struct machine machines[MOST_FRAMES], *machine;
@@ -31,5 +31,7 @@ void survivors_open(struct survivors *survivors, const struct lane *lane, const 
                     unsigned frame);
 // For the solver: a word of a constant bank, a special register, or what a load would read now.
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value);
+// For the solver too. It looks among the kernel's arguments, for a value that is no small number.
+struct bits survivors_locate(void *context, const struct term *load);
 
 #endif

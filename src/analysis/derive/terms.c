@@ -1,7 +1,8 @@
 #include "analysis/derive/terms.h"
 
-void terms_init(struct terms *terms)
+void terms_init(struct terms *terms, uint32_t window_word)
 {
+    terms->window_word = window_word;
     terms->room = MOST_TERMS;
     terms->nothing =
         (struct term){TERM_UNKNOWN, 64, .loop_depth = UINT32_MAX, .index = MOST_TERMS, .is_from_stack = true};
@@ -23,6 +24,9 @@ static void join_operands(struct term *term)
         struct term *operand = term->operands[i];
         term->loop_depth = MAX(term->loop_depth, operand->loop_depth);
         term->is_from_stack |= operand->is_from_stack && (term->width > 1 || term->kind == TERM_CARRY);
+        term->is_from_window |= operand->is_from_window && term->kind != TERM_LOADED &&
+                                term->kind != TERM_HIGH && term->width > 1;
+        term->is_per_lane |= operand->is_per_lane;
         if (operand_index(term, operand) == i) {
             term->next_user[i] = operand->first_user;
             operand->first_user = term;
@@ -58,6 +62,7 @@ struct term *term_intern(struct terms *terms, const struct term *model)
     term->index = (uint32_t)terms->count;
     term->same_hash = *bucket;
     terms->all[terms->count++] = *bucket = term;
+    term->is_from_window = term->kind == TERM_BANK && term->detail == terms->window_word;
     join_operands(term);
     return term;
 }

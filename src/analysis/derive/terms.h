@@ -74,6 +74,8 @@ struct term {
     struct term *first, *next; // of a carried one: on entering its loop, and for the round after. May be NULL
     unsigned loop_depth;       // it changes in that many of the loops around the instruction of interest
     bool is_from_stack;        // it may be an address in the stack
+    bool is_from_window;       // or its low word may be that of one in bank 0
+    bool is_per_lane;          // it may differ between the lanes of a warp
     uint32_t index;            // in the list of all
     struct term *same_hash;
     struct term *first_user, *next_user[MOST_OPERANDS];
@@ -82,6 +84,7 @@ struct term {
     struct bits known;
     struct term *next_pending;
     bool is_pending, is_from_memory, is_related;
+    bool is_contested; // a choice whose result says nothing of its condition
 };
 
 enum { MOST_TERMS = 4000, TERM_BUCKETS = 2048 };
@@ -90,11 +93,12 @@ struct terms {
     struct arena arena;
     struct term *all[MOST_TERMS]; // operands come first, but for a TERM_SAME
     size_t count, room;           // the owner may keep some of the room for later
+    uint32_t window_word;         // where bank 0 has its own address
     struct term *buckets[TERM_BUCKETS];
     struct term nothing; // stands for any term that there was no room for. Nothing is ever known of it
 };
 
-void terms_init(struct terms *terms);
+void terms_init(struct terms *terms, uint32_t window_word);
 // The one that equals the model in kind, width, operands, detail and birth.
 struct term *term_intern(struct terms *terms, const struct term *model);
 // A carried term turned out not to change.

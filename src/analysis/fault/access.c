@@ -186,63 +186,80 @@ static struct grounds recovered_grounds(struct grounds own, const struct recover
     return (struct grounds){recovery->is_from_memory ? GROUNDS_MEMORY : GROUNDS_RECOMPUTED};
 }
 
-// A load that writes over its own address may have delivered after all. What it loaded is then seldom an
-// aligned address, and often a small number.
-static bool may_be_data(const struct inquiry *inquiry, const struct memory_operand *operand,
-                        const struct recovery *recovery)
+// A register that is taken to have kept the address may hold something else after all: what the load
+// delivered, or what a round of a loop left there. The pair is then seldom aligned and like a pointer.
+static bool may_be_other(const struct inquiry *inquiry, const struct access *access, bool is_undelivered)
 {
     enum { SMALL = 1 << 16 };
-    bool is_misaligned = false, is_small = operand->base_is_pair, is_same = true;
-    if (!recovery->is_undelivered)
-        return false;
-    uint64_t first = recovery->addresses[__builtin_ctz(recovery->known)];
-    for (unsigned i = 0; i < WARP_LANES; i++) {
-        uint64_t address = recovery->addresses[i];
-        if (!(recovery->known >> i & 1))
-            continue;
-        is_misaligned |= address % access_alignment(operand) != 0;
-        is_small &= (uint32_t)(address - (uint64_t)operand->offset) < (operand->size == 1 ? 256 : SMALL);
-        is_same &= address == first;
+    const struct memory_operand *operand = &access->operand;
+    struct slot_set results = instruction_writes(&inquiry->instruction);
+    bool is_other = false, has_number = false, is_small = operand->base_is_pair, is_same = true,
+         is_run = is_undelivered && access->lane_count > 2,
+         loads_high_word = is_undelivered && operand->base_is_pair && slots_have(&results, operand->base + 1);
+    for (const struct lane_access *one = access->lanes; one < access->lanes + access->lane_count; one++) {
+        uint64_t address = one->address.value, held;
+        bool has_small_word =
+            (uint32_t)(address - (uint64_t)operand->offset) < (operand->size == 1 ? 256 : SMALL);
+        compute_address(&(struct machine){inquiry->program->core, &one->lane}, operand, &held);
+        is_other |=
+            (address % access_alignment(operand) && !flaws_explain(FLAW_MISALIGNED, inquiry->exception)) ||
+            (address >> 32 && loads_high_word && !is_like_pointer(address));
+        has_number |= address >> 32 && has_small_word && (uint32_t)held == (uint32_t)address;
+        is_small &= has_small_word;
+        is_same &= address == access->lanes->address.value;
+        is_run &= operand->size >= 4 &&
+                  address == access->lanes->address.value +
+                                 (uint64_t)operand->size * (one->lane.row.id - access->lanes->lane.row.id);
     }
-    return (is_misaligned && !flaws_explain(FLAW_MISALIGNED, inquiry->exception)) ||
-           (is_small && (is_same || operand->size < 4));
+    // Small addresses that differ are those of an index into a null pointer.
+    return is_other || (has_number && !is_run) ||
+           (is_undelivered && is_small && (is_same || operand->size < 4));
 }
 
-// Leaves the derivation that the answer rests on, if any.
+static void give_up_address(const struct inquiry *inquiry, struct access *access,
+                            const struct recovery *recovery, struct grounds grounds)
+{
+    if (grounds.kind == GROUNDS_OWN_LOAD || grounds.kind == GROUNDS_LOOP)
+        grounds.kind = grounds.kind == GROUNDS_LOOP ? GROUNDS_NO_PATH : GROUNDS_WRITTEN;
+    if (recovery)
+        take_lanes(inquiry, access, recovery, grounds);
+    else
+        forget_addresses(access, grounds);
+}
+
+// Leaves a derivation for the formula, if there is one.
 static void recover(const struct inquiry *inquiry, struct access *access, struct recovery *recovery)
 {
     const struct recovery_plan plan = {inquiry->program, inquiry->error, &inquiry->instruction,
                                        &access->operand, inquiry->lanes, inquiry->lane_count};
+    struct grounds own = access->grounds;
     recovery_run(recovery, &plan, ASSUME_NOTHING);
     // The core does not fit the code, so only the registers themselves are believed.
-    if (!recovery->running || (lanes_at_fault(inquiry) && !(lanes_at_fault(inquiry) & recovery->agreeing)))
+    if (!recovery->running || (lanes_at_fault(inquiry) && !(lanes_at_fault(inquiry) & recovery->agreeing))) {
+        if (own.kind == GROUNDS_OWN_LOAD && may_be_other(inquiry, access, true))
+            give_up_address(inquiry, access, NULL, own);
         return;
+    }
     if (is_enough(inquiry, recovery)) {
-        take_lanes(inquiry, access, recovery, recovered_grounds(access->grounds, recovery));
+        take_lanes(inquiry, access, recovery, recovered_grounds(own, recovery));
         return;
     }
     if (access->confidence == CONFIDENCE_CERTAIN)
         return;
     struct recovery direct;
-    struct grounds grounds = access->grounds;
     recovery_run(&direct, &plan, ASSUME_DIRECT);
-    if (is_enough(inquiry, &direct) && !may_be_data(inquiry, &access->operand, &direct)) {
+    bool is_found = is_enough(inquiry, &direct);
+    if (is_found)
         take_lanes(inquiry, access, &direct,
-                   access->confidence == CONFIDENCE_LIKELY ? grounds
-                                                           : (struct grounds){GROUNDS_FIRST_ARRIVAL});
-        derivation_end(recovery->derivation);
+                   access->confidence == CONFIDENCE_LIKELY ? own : (struct grounds){GROUNDS_FIRST_ARRIVAL});
+    if (!is_found || may_be_other(inquiry, access, direct.is_undelivered)) {
+        give_up_address(inquiry, access, recovery, own);
+    } else if (own.kind == GROUNDS_NO_PATH || own.kind == GROUNDS_UNKNOWN_CODE) {
+        struct recovery plain = *recovery;
         *recovery = direct;
-        return;
+        direct = plain;
     }
     derivation_end(direct.derivation);
-    // Nothing speaks against the straight way, on which the registers are untouched. A derivation does not
-    // read a uniform one that only some lanes have written.
-    if (grounds.kind == GROUNDS_LOOP && !is_enough(inquiry, &direct) && !direct.skipping &&
-        lanes_at_fault(inquiry) && !(lanes_at_fault(inquiry) & ~direct.agreeing))
-        return;
-    if (grounds.kind == GROUNDS_OWN_LOAD || grounds.kind == GROUNDS_LOOP)
-        grounds.kind = grounds.kind == GROUNDS_LOOP ? GROUNDS_NO_PATH : GROUNDS_WRITTEN;
-    take_lanes(inquiry, access, recovery, grounds);
 }
 
 // Which lane is to blame
@@ -303,6 +320,11 @@ static const struct origin *trace_focus(const struct inquiry *inquiry, const str
     if (!access->lane_count || !(recovery->agreeing >> focus->lane.row.id & 1) ||
         !derivation_solve(recovery->derivation, &focus->lane))
         return NULL;
+    // The formula takes no more for granted than the address.
+    if (is_known &&
+        !derivation_suppose_address(recovery->derivation, focus->address.value,
+                                    access->operand.low_bits_are_count ? access->operand.size : 1))
+        return NULL;
     // Without an address, no confidence says that the warp may have gone round again.
     if (!is_known)
         derivation_hide_unsteady(recovery->derivation);
@@ -354,6 +376,8 @@ static void examine(struct inquiry *inquiry, struct access *access)
     access->origin = trace_focus(inquiry, access, &recovery);
     if (refocus_by_array(access))
         access->origin = trace_focus(inquiry, access, &recovery);
+    if (access->operand.role == ROLE_TENSOR_MAP && recovery.derivation)
+        access->is_in_parameters = derivation_bank_offset(recovery.derivation, &access->bank_offset);
     derivation_end(recovery.derivation);
 }
 

@@ -51,6 +51,8 @@ struct access {
     bool has_pattern;           // most lanes are at base + stride * lane
     uint64_t base;
     int64_t stride;
+    bool is_in_parameters; // a tensor map, at that offset in constant bank 0
+    uint32_t bank_offset;
 };
 
 // For one operand of the instruction at `error`, where the warp of `lane` raised exception `code`. It lives

@@ -1,6 +1,5 @@
 #include "analysis/fault/fields.h"
 
-#include "cubin/parameters.h"
 #include "cubin/ptx_parameters.h"
 #include "eval/scalars.h"
 #include "sass/uses.h"
@@ -47,8 +46,9 @@ static bool is_within(struct field field, const struct argument *argument)
 }
 
 static void split(struct arena *arena, const struct argument *argument, struct fields used,
-                  const struct ptx_parameter *declared, struct inferred_argument *inferred)
+                  struct inferred_argument *inferred)
 {
+    const struct ptx_parameter *declared = argument->ptx;
     struct field whole = {argument->offset, argument->size,
                           declared && declared->is_pointer ? FIELD_POINTER : FIELD_FLOAT};
     if (declared && (declared->is_pointer || declared->is_float) && (whole.size == 4 || whole.size == 8))
@@ -69,18 +69,6 @@ static void split(struct arena *arena, const struct argument *argument, struct f
     inferred->fields = fields;
 }
 
-// The PTX has an array's parts as parameters of their own, so its numbers are not those of the arguments.
-static const struct ptx_parameter *declaration_of(const struct argument *argument,
-                                                  const struct parameter_layout *layout,
-                                                  const struct ptx_parameter *declared)
-{
-    for (size_t i = 0; declared && i < layout->parameters.count; i++)
-        if (layout->parameters.items[i].offset == argument->offset &&
-            layout->parameters.items[i].size == argument->size)
-            return &declared[i];
-    return NULL;
-}
-
 const struct inferred_argument *arguments_infer(struct program *program, const struct grid *grid,
                                                 struct arguments arguments)
 {
@@ -95,18 +83,12 @@ const struct inferred_argument *arguments_infer(struct program *program, const s
         return NULL;
     unsigned bank = (unsigned)(arguments.start.offset >> 32);
     struct fields used = fields_used(graph, bank, (uint32_t)arguments.start.offset, arguments.size);
-    struct parameter_layout layout = kernel_parameters(kernel->binary->image, kernel->function);
-    const struct ptx_parameter *declarations =
-        bank ? NULL
-             : ptx_parameters(&program->arena, kernel->binary->image, kernel->function,
-                              layout.parameters.count);
     for (size_t i = 0; i < arguments.count; i++) {
         const struct argument *argument = &arguments.items[i];
         if (is_raw(argument))
-            split(&program->arena, argument, used, declaration_of(argument, &layout, declarations), &list[i]);
+            split(&program->arena, argument, used, &list[i]);
         has_any |= list[i].field_count != 0;
     }
-    free(layout.parameters.items);
     free(used.items);
     return has_any ? list : NULL;
 }

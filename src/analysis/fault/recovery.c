@@ -1,6 +1,6 @@
 #include "analysis/fault/recovery.h"
 
-enum { CONDITIONS = 3 };
+enum { GUARDS = 2, CONDITIONS = GUARDS + 1 };
 
 static void add_lane(struct recovery *recovery, const struct lane *lane, struct term *always,
                      struct term *const conditions[CONDITIONS])
@@ -22,6 +22,7 @@ static void add_lane(struct recovery *recovery, const struct lane *lane, struct 
         bool skips = holds.evidence == EVIDENCE_STATE && !holds.value;
         runs &= !skips || (!is_sure && lane->row.exception);
         recovery->skipping |= skips ? bit : 0;
+        recovery->doubtful |= i < GUARDS && holds.evidence != EVIDENCE_STATE ? bit : 0;
     }
     struct number number = derivation_number(derivation, recovery->address, false);
     recovery->running |= runs ? bit : 0;
@@ -66,7 +67,7 @@ void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, e
     // The address that a lane would have had in the latest round is none that it ever used.
     if (recovery->is_steady)
         return;
-    recovery->known &= ~recovery->skipping;
+    recovery->known &= ~(recovery->skipping | recovery->doubtful);
     if (recovery->known & at_fault)
         recovery->running &= ~recovery->skipping;
 }

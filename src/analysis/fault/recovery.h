@@ -12,6 +12,7 @@ struct recovery {
     uint32_t running;  // and it may have made the access
     uint32_t known;    // and its address is known
     uint32_t skipping; // of those running: it did not make the access in the latest round
+    uint32_t doubtful; // and: nothing says that its guard held then
     uint64_t addresses[WARP_LANES];
     bool lanes_uncertain;
     bool is_steady;      // they are the same each time that the instruction may have run

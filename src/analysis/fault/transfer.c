@@ -1,9 +1,9 @@
 #include "analysis/fault/transfer.h"
 
 #include "core/exception.h"
-#include "sass/paths.h"
+#include "sass/passage.h"
 
-enum { BULK_UNIT = 16, MOST_STEPS = 8, FURTHEST_STEP = 1 << 14 };
+enum { BULK_UNIT = 16 };
 
 struct inquiry {
     struct program *program;
@@ -23,88 +23,11 @@ static const struct judged_address *address_of(const struct access *access)
     return &access->lanes[access->focus].address;
 }
 
-// The one source that is no immediate. The others are added to the offset.
-static const struct operand *sole_variable(const struct instruction *instruction, uint32_t *offset)
-{
-    const struct operand *variable = NULL;
-    for (unsigned i = 0; i < instruction->source_count; i++) {
-        const struct operand *source = &instruction->sources[i];
-        if (source->negated || source->inverted || (variable && source->kind != OPERAND_IMMEDIATE))
-            return NULL;
-        if (source->kind == OPERAND_IMMEDIATE)
-            *offset += (uint32_t)source->value;
-        else
-            variable = source;
-    }
-    return variable;
-}
-
-// Compilers guard a copy and the instructions that prepare it alike.
-static bool share_guard(struct graph *graph, uint32_t writer, uint32_t reader)
-{
-    struct instruction first, second;
-    graph_decode(graph, writer, &first);
-    graph_decode(graph, reader, &second);
-    return writer < reader && graph_block(graph, writer) == graph_block(graph, reader) &&
-           first.guard.slot == second.guard.slot && first.guard.negated == second.guard.negated;
-}
-
-// A register that is read after a call was kept across it, so a call counts only if there is nothing else.
-static uint32_t sole_definition(struct graph *graph, uint32_t number, unsigned slot)
-{
-    struct definitions found = definitions_reaching(graph, number, slot, FURTHEST_STEP);
-    uint32_t nearest = found.count ? found.instructions[0] : NOWHERE;
-    if (found.count && share_guard(graph, nearest, number))
-        return nearest;
-    uint32_t sole = found.count == 1 ? nearest : NOWHERE;
-    for (size_t i = 0; found.count > 1 && i < found.count; i++) {
-        struct instruction one;
-        graph_decode(graph, found.instructions[i], &one);
-        if (one.family != FAMILY_CALL && sole != NOWHERE)
-            return NOWHERE;
-        sole = one.family == FAMILY_CALL ? sole : found.instructions[i];
-    }
-    return found.gave_up ? NOWHERE : sole;
-}
-
-// Code takes the address of a __grid_constant__ parameter by adding to one that the driver leaves in bank 0.
-// A core seldom has that word, so this follows the additions back to it.
-static bool find_parameter_offset(const struct inquiry *inquiry, unsigned slot, uint32_t *offset)
-{
-    struct graph *graph = binary_graph(inquiry->error->binary, inquiry->error->function);
-    uint32_t number = graph ? graph_number(graph, inquiry->error->pc) : NOWHERE;
-    *offset = 0;
-    for (unsigned step = 0; number != NOWHERE && slot != SLOT_COUNT && step < MOST_STEPS; step++) {
-        struct instruction one;
-        if ((number = sole_definition(graph, number, slot)) == NOWHERE)
-            return false;
-        graph_decode(graph, number, &one);
-        if (one.family == FAMILY_CALL)
-            continue;
-        uint64_t parameters_at = graph->code.sm < 100 ? 0x198 : 0x348;
-        const struct memory_operand *load = one.accesses;
-        if (one.destinations->slot != slot)
-            return false;
-        if (one.operation == OPERATION_LOAD)
-            return load->space == SPACE_CONSTANT && load->bank == 0 && load->base == SLOT_COUNT &&
-                   load->uniform == SLOT_COUNT && (uint64_t)load->offset == parameters_at;
-        const struct operand *source = one.operation == OPERATION_MOVE || one.operation == OPERATION_ADD
-                                           ? sole_variable(&one, offset)
-                                           : NULL;
-        if (!source || source->kind != OPERAND_REGISTER)
-            return source && source->kind == OPERAND_CONSTANT && !source->bank &&
-                   source->value == parameters_at;
-        slot = source->slot;
-    }
-    return false;
-}
-
 static bool find_in_constants(const struct inquiry *inquiry, const struct access *access, struct address *at)
 {
     const struct grid *grid = inquiry->lane->warp->block->grid;
-    uint32_t offset;
-    if (find_parameter_offset(inquiry, access->operand.uniform, &offset)) {
-        *at = (struct address){SPACE_CONSTANT, grid->row.parameter_offset + offset};
+    if (access->is_in_parameters) {
+        *at = (struct address){SPACE_CONSTANT, access->bank_offset};
         return true;
     }
     for (size_t i = 0; is_known(access) && i < grid->bank_count; i++) {

@@ -1,0 +1,204 @@
+#include "analysis/derive/course.h"
+
+enum {
+    MOST_CALLERS = 6,
+    LONGEST_RUN_ON = 256, // instructions; the most that has been seen is 197
+};
+
+static uint32_t block_number(const struct graph *graph, uint32_t number)
+{
+    return (uint32_t)(graph_block(graph, number) - graph->blocks.items);
+}
+
+// From the start of its function up to an instruction.
+static struct stretch stretch_up_to(struct slicer *slicer, const struct place *place, uint64_t pc)
+{
+    struct graph *graph = place->function ? binary_graph(place->binary, place->function) : NULL;
+    uint32_t number = graph ? graph_number(graph, pc) : NOWHERE;
+    if (number == NOWHERE || graph->has_unknown_jumps)
+        return (struct stretch){0};
+    const struct basic_block *entry = graph_block(graph, number);
+    while (!entry->is_entry && entry->first != graph_number(graph, place->function->address))
+        entry--;
+    struct scene *scene =
+        scene_open(slicer, place, graph, &(struct flow_plan){entry->first, true, {NOWHERE, NOWHERE}});
+    struct position end = scene ? scene_position(scene, number) : (struct position){NOWHERE};
+    return (struct stretch){end.node == NOWHERE ? NULL : scene, end};
+}
+
+static bool is_call(const struct stretch *stretch)
+{
+    struct instruction instruction;
+    graph_decode(stretch->scene->flow.graph, stretch->end.number, &instruction);
+    return instruction.family == FAMILY_CALL;
+}
+
+// A caller stands on its call.
+static struct stretch stretch_of_frame(const struct course *course, struct slicer *slicer, unsigned frame)
+{
+    const struct place *place = course->stack.places[frame];
+    struct stretch stretch = stretch_up_to(slicer, place, place->pc - (frame ? INSTRUCTION_SIZE : 0));
+    return stretch.scene && (!frame || is_call(&stretch)) ? stretch : (struct stretch){0};
+}
+
+static void follow(struct scene *scene, struct stretch earlier)
+{
+    scene->earlier = earlier.scene;
+    scene->since = earlier.end;
+}
+
+// From `first` to `stop`, after the last run of the instruction that `from` ends at.
+static struct stretch stretch_on(struct stretch from, uint32_t first, uint32_t stop,
+                                 enum assumption assumption)
+{
+    struct graph *graph = from.scene->flow.graph;
+    struct flow_plan plan = {first,
+                             false,
+                             {block_number(graph, from.end.number),
+                              assumption == ASSUME_DIRECT ? block_number(graph, stop) : NOWHERE}};
+    struct stretch on = {scene_open(from.scene->slicer, from.scene->place, graph, &plan)};
+    if (!on.scene || (on.end = scene_position(on.scene, stop)).node == NOWHERE)
+        return (struct stretch){0};
+    if (assumption == ASSUME_DIRECT &&
+        (!(plan.admits = flow_short_ways(&on.scene->flow, on.end.node, LONGEST_RUN_ON)) ||
+         !(on.scene = scene_open(from.scene->slicer, from.scene->place, graph, &plan)) ||
+         (on.end = scene_position(on.scene, stop)).node == NOWHERE))
+        return (struct stretch){0};
+    on.scene->is_after = true;
+    on.scene->frame = from.scene;
+    follow(on.scene, from);
+    return on;
+}
+
+// The lane may stand in a function that this one called. That may lie under the same symbol.
+static bool open_within(struct course *course, enum assumption assumption)
+{
+    const struct scene *before = course->before.scene;
+    for (course->frame = 0; course->frame < course->stack.count; course->frame++) {
+        const struct place *place = course->stack.places[course->frame];
+        uint32_t stop = graph_number(before->flow.graph, place->pc - (course->frame ? INSTRUCTION_SIZE : 0));
+        if (place->function != before->place->function || stop == NOWHERE ||
+            (course->frame && !is_call(&(struct stretch){course->before.scene, {0, stop}})))
+            continue;
+        course->last = course->after =
+            stretch_on(course->before, course->before.end.number, stop, assumption);
+        // Where it does lead on from the function's start, the function has been called anew.
+        if (course->after.scene || flow_node_at(&before->flow, stop) != NOWHERE)
+            return course->after.scene;
+    }
+    return false;
+}
+
+// NOWHERE unless there is just one.
+static uint32_t sole_return(const struct flow *flow)
+{
+    uint32_t found = NOWHERE;
+    for (uint32_t node = 1; node < flow->count; node++) {
+        struct instruction last;
+        graph_decode(flow->graph, flow->nodes[node].end - 1, &last);
+        if (last.family == FAMILY_RETURN && found != NOWHERE)
+            return NOWHERE;
+        found = last.family == FAMILY_RETURN ? flow->nodes[node].end - 1 : found;
+    }
+    return found;
+}
+
+static bool may_call(const struct graph *graph, uint32_t number, const struct scene *callee, bool surely)
+{
+    struct instruction call;
+    uint64_t target,
+        entry = callee->flow.graph->code.address + (uint64_t)callee->flow.nodes->first * INSTRUCTION_SIZE;
+    graph_decode(graph, number, &call);
+    return call.family == FAMILY_CALL &&
+           (call_target(&call, graph->code.sm, &target) ? target == entry : !surely);
+}
+
+// The nearest call that lies on every way to the stretch's end. Its node is NOWHERE if there is none nearby.
+static struct position latest_call(struct stretch stretch, const struct scene *callee)
+{
+    const struct flow *flow = &stretch.scene->flow;
+    struct position at = stretch.end;
+    for (unsigned steps = 0; steps < LONGEST_RUN_ON && at.node; steps++) {
+        if (at.number == flow->nodes[at.node].first) {
+            at.node = flow->nodes[at.node].dominator;
+            at.number = flow->nodes[at.node].end;
+        } else if (may_call(flow->graph, --at.number, callee, true)) {
+            return at;
+        }
+    }
+    return (struct position){NOWHERE};
+}
+
+// The call at the stretch's root does not count.
+static bool may_call_again(struct stretch stretch, const struct scene *callee)
+{
+    const struct flow *flow = &stretch.scene->flow;
+    for (uint32_t node = 0; node < flow->count; node++) {
+        uint32_t end = node == stretch.end.node ? stretch.end.number : flow->nodes[node].end;
+        for (uint32_t number = flow->nodes[node].first + !node; number < end; number++)
+            if (may_call(flow->graph, number, callee, false))
+                return true;
+    }
+    return false;
+}
+
+// The function has returned, and the lane stands in its caller or in a later call.
+static bool open_beyond_return(struct course *course, struct slicer *slicer, enum assumption assumption)
+{
+    struct scene *before = course->before.scene;
+    uint32_t exit = sole_return(&before->flow);
+    for (course->frame = 0; exit != NOWHERE && course->frame < MIN(course->stack.count, 2U);
+         course->frame++) {
+        struct stretch caller = stretch_of_frame(course, slicer, course->frame);
+        uint32_t stop = caller.end.number;
+        if (!caller.scene || (caller.end = latest_call(caller, before)).node == NOWHERE)
+            continue;
+        struct stretch after = stretch_on(course->before, course->before.end.number, exit, assumption),
+                       last = stretch_on(caller, caller.end.number, stop, assumption);
+        if (!after.scene || !last.scene || may_call_again(last, before))
+            return false;
+        follow(before, caller);
+        follow(last.scene, after);
+        last.scene->is_after_return = true;
+        course->after = after;
+        course->last = last;
+        return true;
+    }
+    return false;
+}
+
+static void open_callers(struct course *course, struct slicer *slicer)
+{
+    struct scene *scene =
+        course->before.scene->earlier ? course->before.scene->earlier : course->before.scene;
+    for (unsigned i = course->frame + 1;
+         course->after.scene && i < course->stack.count && i <= course->frame + MOST_CALLERS; i++) {
+        struct stretch caller = stretch_of_frame(course, slicer, i);
+        if (!caller.scene)
+            break;
+        follow(scene, caller);
+        scene = caller.scene;
+    }
+    uint64_t given = scene->flow.graph->code.sm >= 100 ? 0x37c : 0x28;
+    slicer->stack_root =
+        scene->place->function->is_kernel
+            ? term_intern(&slicer->terms, &(struct term){TERM_BANK, 32, .detail = given})
+            : slice_value(scene, (struct position){0, scene->flow.nodes->first}, STACK_POINTER);
+    slicer->stack_root->is_from_stack = true;
+}
+
+bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
+                 enum assumption assumption)
+{
+    course->before = stretch_up_to(slicer, at, at->pc);
+    struct scene *before = course->before.scene;
+    if (!before)
+        return false;
+    before->loop = graph_block(before->flow.graph, course->before.end.number)->loop;
+    if (!open_within(course, assumption) && assumption == ASSUME_DIRECT)
+        open_beyond_return(course, slicer, assumption);
+    course->frame = course->after.scene ? course->frame : 0;
+    slicer->stop_frame = course->last.scene ? course->last.scene->frame : NULL;
+    open_callers(course, slicer);
+    return true;
+}

@@ -1,0 +1,29 @@
+// The stretches of code that a lane ran: from its callers' beginnings to an instruction, and from there to
+// where it stands.
+#ifndef ANALYSIS_DERIVE_COURSE_H
+#define ANALYSIS_DERIVE_COURSE_H
+
+#include "analysis/derive/derive.h"
+#include "analysis/derive/slice.h"
+#include "analysis/derive/survivors.h"
+
+// A scene, up to a position in it.
+struct stretch {
+    struct scene *scene;
+    struct position end;
+};
+
+struct course {
+    struct stack_view stack;
+    struct stretch before;
+    // Their scenes are NULL when no way leads to where the lane stands. They are the same, unless the
+    // instruction's function has returned: then `after` ends at the return, and `last` is in the caller.
+    struct stretch after, last;
+    unsigned frame; // of the stack, that `last` ends in
+};
+
+// The stack must be filled in. False when the instruction's code is not known, or memory runs out.
+bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
+                 enum assumption assumption);
+
+#endif

@@ -1,0 +1,185 @@
+"""An address whose registers have been used again is worked out, or given up."""
+import pytest
+
+from support import snippets as s
+from support.snippets import Snippet
+
+from .lookups import (ADD_INDEX, COUNT_DOWN, FIVE_ROUNDS, GET_INDICES, GET_TABLE, INDICES, LOAD_TABLE, START, STEP,
+                      STEP_INDEX, TABLE, TEST_INDEX, access_of, looking_up, words_of)
+
+FORGET_ADDRESS = s.move_to(4), s.move_to(5)
+FORGOTTEN = 1 << 32 | 1
+RETURN = 0x3C3FFFF_FFFFFFFC_14747950  # RET.REL.NODEC R20
+
+
+def verdict(snippet, folder):
+    access = access_of(snippet, folder)
+    return access["confidence"], access["lanes"][0]["address"]
+
+
+@pytest.mark.parametrize("after, address, index", [
+    ([STEP], TABLE + 400 + 0x40, 100), ([STEP, s.move_to(6)], TABLE + 400 + 0x40, 1),
+    ([s.move_to(4), s.move_to(5), STEP_INDEX], 1 << 32 | 1, 101)])
+def test_an_overwritten_address_is_recovered(tmp_path, after, address, index):
+    access = access_of(looking_up(*START, ADD_INDEX, after=after, address=address, index=index), tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("recovered", hex(TABLE + 400))
+
+
+def test_no_address_is_given_of_a_round_that_skipped_the_access(tmp_path):
+    while_p1 = s.if_p0(s.branch(-5)) | 0x1000
+    snippet = Snippet(GET_TABLE, s.LOAD & ~0xFF0000 | 15 << 16, s.SET_P0, s.if_p0(s.STORE), STEP, while_p1, s.NOP)
+    snippet.add_fault(lambda _: TABLE + 0x400, error=3, stop=6)
+    access = access_of(snippet, tmp_path)
+    assert access["confidence"] == "stale" and not any(lane["address"] for lane in access["lanes"])
+    for lane in snippet.block.warps[0].lanes:
+        lane.predicates = lane.registers[15] = 1
+    assert access_of(snippet, tmp_path)["lanes"][0]["address"] == hex(TABLE + 0x3C0)
+
+
+def counting_down(*code, error, r15, predicates):
+    """R15 begins at 5. The warp stops at the end, and R4 to R6 have been used again."""
+    code = FIVE_ROUNDS, *code, *map(s.move_to, (4, 5, 6))
+    snippet = Snippet(*code, s.NOP)
+    for lane in snippet.add_fault(lambda _: 1 << 32 | 1, error=1 + error, stop=len(code)).lanes:
+        lane.registers[6], lane.registers[8], lane.registers[15], lane.predicates = 1, 1, r15, predicates
+    return snippet
+
+
+def test_a_loop_that_has_ended_is_replayed(tmp_path):
+    loop = STEP, COUNT_DOWN, s.SET_P0, s.if_p0(s.branch(-4))
+    snippet = counting_down(GET_TABLE, *loop, s.LOAD, s.move_to(15), error=5, r15=1, predicates=0)
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("recovered", hex(TABLE + 5 * 0x40))
+
+
+@pytest.mark.parametrize("last, left, index", [(s.NOP, 2, 3), (s.NOP, 77, None), (s.move_to(15), 1, None)],
+                         ids=["one", "none", "several"])
+def test_another_counter_tells_the_round_if_just_one_fits(tmp_path, last, left, index):
+    test_r8 = 0x3F25270_000000FF_0800720C  # ISETP.NE.AND P1, PT, R8, RZ, PT
+    break_if_p1 = s.if_p0(s.branch(1)) | 0x1000
+    loop = GET_TABLE, ADD_INDEX, s.LOAD, STEP_INDEX, COUNT_DOWN, s.SET_P0, test_r8, break_if_p1, s.if_p0(s.branch(-9))
+    access = access_of(counting_down(s.move_to(6), *loop, last, error=3, r15=left, predicates=3), tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == (
+        ("likely", hex(TABLE + 4 * index)) if index else ("stale", None))
+
+
+@pytest.mark.parametrize("condition, address", [(TEST_INDEX, hex(TABLE + 400)), (s.SET_P0, None)],
+                         ids=["by the index", "by a load"])
+def test_a_round_may_have_skipped_the_access_unless_its_counter_says_not(tmp_path, condition, address):
+    load_r15, unless_p0, if_p1 = s.LOAD & ~0xFF0000 | 15 << 16, 0x8000, 0x1000
+    code = (*START, GET_TABLE, load_r15, condition, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.STORE,
+            *map(s.move_to, (4, 5, 15)), s.SET_P0, s.if_p0(s.branch(1)) | if_p1, s.NOP, STEP_INDEX, s.branch(-14))
+    snippet = Snippet(*code)
+    for lane in snippet.add_fault(lambda _: 1 << 32 | 1, error=code.index(s.STORE), stop=code.index(s.NOP)).lanes:
+        lane.registers[2:4] = words_of(INDICES)
+        lane.registers[6], lane.registers[15], lane.predicates = 100, 1, 1
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("likely" if address else "stale", address)
+
+
+def test_a_load_that_delivered_over_its_own_address(tmp_path):
+    unless_p0 = 0x8000
+    code = (*START, GET_TABLE, TEST_INDEX, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.LOAD_OVER_ADDRESS, s.NOP,
+            STEP_INDEX, s.branch(-8))
+    snippet = Snippet(*code)
+    for lane in snippet.add_fault(lambda _: TABLE & ~0xFFFFFFFF | 77, error=7, stop=8).lanes:
+        lane.registers[2:4] = words_of(INDICES)
+        lane.registers[6], lane.predicates = 100, 1
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("likely", hex(TABLE + 400))
+
+
+def forgetting_p0(*code, r6=0):
+    """P0 comes from a load. After the code a load faults, and then P0 and all that gave it or the address are gone."""
+    before = GET_TABLE, s.LOAD & ~0xFF0000 | 15 << 16, s.SET_P0, *code
+    snippet = Snippet(*before, s.LOAD, *map(s.move_to, (4, 5, 15)), s.SET_P0, s.NOP)
+    for lane in snippet.add_fault(lambda _: 1 << 32 | 1, error=len(before), stop=len(before) + 5).lanes:
+        lane.registers[6], lane.registers[15], lane.predicates = r6, 1, 1
+    return snippet
+
+
+@pytest.mark.parametrize("square, address", [(1, TABLE), (4, TABLE + 0x40)])
+def test_a_lost_choice_is_the_one_that_fits_what_is_left(tmp_path, square, address):
+    square_index = 0x78E02FF_00000006_06067224  # IMAD R6, R6, R6, RZ
+    snippet = forgetting_p0(s.move_to(6), s.if_p0(STEP_INDEX), square_index, s.if_p0(STEP), r6=square)
+    access = access_of(snippet, tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"]) == ("recovered", hex(address))
+
+
+def test_a_uniform_register_does_not_say_which_way_a_lane_took(tmp_path):
+    def set_ur6(value):
+        return 0x00067882 | value << 32  # UMOV UR6, value
+    snippet = forgetting_p0(set_ur6(1), s.if_p0(s.branch(2)), set_ur6(2), STEP)
+    snippet.block.warps[0].uniform[6] = 2
+    assert access_of(snippet, tmp_path)["confidence"] == "stale"
+
+
+@pytest.mark.parametrize("mode, address", [(0, hex(TABLE)), (1, None)], ids=["all", "any"])
+def test_one_lane_can_settle_a_vote(tmp_path, mode, address):
+    vote = 0xFF7806 | mode << 72 | 15 << 87  # VOTE.ALL P0, !PT
+    assert access_of(forgetting_p0(vote, s.if_p0(STEP)), tmp_path)["lanes"][0]["address"] == address
+
+
+@pytest.mark.parametrize("load, after, left, is_kept", [
+    (s.LOAD_OVER_ADDRESS, s.NOP, 0x7F3512345678, True),
+    (s.LOAD_OVER_ADDRESS, s.ADD_FLOATS & ~0xFF000000 | 4 << 24, 0x7F3512345678, False),
+    (s.LOAD_OVER_ADDRESS, s.NOP, 0x7F3500000000, False),
+    (s.LOAD_OVER_ADDRESS, s.NOP, 0x7F353FC00001, False),
+    (LOAD_TABLE & ~0xFF000000 | 4 << 24, s.NOP, 0x400921FB54442D18, False)],
+    ids=["a pointer", "the result was used", "a small number", "misaligned", "a double"])
+def test_what_a_load_delivered_is_not_taken_for_its_address(tmp_path, load, after, left, is_kept):
+    snippet = Snippet(load, after, s.NOP)
+    snippet.add_fault(lambda _: left, stop=2)
+    assert verdict(snippet, tmp_path) == (("likely", hex(left)) if is_kept else ("stale", None))
+
+
+def test_no_address_is_given_of_a_round_whose_guard_is_lost(tmp_path):
+    while_p1 = s.if_p0(s.branch(-7)) | 0x1000
+    snippet = Snippet(GET_TABLE, s.LOAD & ~0xFF0000 | 15 << 16, s.SET_P0, s.if_p0(s.STORE), STEP, s.move_to(15),
+                      s.SET_P0, while_p1, s.NOP)
+    for lane in snippet.add_fault(lambda _: TABLE + 0x400, error=3, stop=8).lanes:
+        lane.predicates = lane.registers[15] = 1
+    assert verdict(snippet, tmp_path) == ("stale", None)
+
+
+@pytest.mark.parametrize("is_marked, address", [(True, hex(TABLE)), (False, None)])
+def test_no_store_through_a_pointer_changes_a_spilled_word(tmp_path, is_marked, address):
+    get_stack = 0x800_00000A00_FF017B82  # LDC R1, c[0x0][0x28]
+    store_anywhere = s.STORE_LOCAL & ~0xFF000000 | 30 << 24
+    code = get_stack, GET_TABLE, s.SPILL, store_anywhere, s.REFILL
+    snippet = looking_up(*code, after=FORGET_ADDRESS, address=FORGOTTEN)
+    snippet.mark_spills(*[2, 4] * is_marked)
+    assert verdict(snippet, tmp_path)[1] == address
+
+
+def test_a_parameter_that_is_loaded_through_its_address(tmp_path):
+    get_parameters = 0xA00_00006600_FF027B82  # LDC.64 R2, c[0x0][0x198]
+    load_second = 0xC101B00_00000804_02047980  # LD.E.64 R4, desc[UR4][R2.64+0x8]
+    access = access_of(looking_up(get_parameters, load_second, after=FORGET_ADDRESS, address=FORGOTTEN), tmp_path)
+    assert (access["confidence"], access["lanes"][0]["address"], access["origin"]["text"]) == (
+        "recovered", hex(INDICES), "arg1")
+
+
+def with_callee(*kernel, callee):
+    """The callee follows the kernel's code, under its symbol."""
+    way = s.branch(len(kernel) - kernel.index(s.CALL))
+    call = s.CALL & ~0xFFFFFFFF_FFFF0000 | way & 0xFFFFFFFF_FFFF0000
+    snippet = Snippet(*(call if one == s.CALL else one for one in kernel), s.EXIT, *callee, RETURN)
+    snippet.image.replace(snippet.image.by_name[".debug_frame"], b"")  # it describes the sample's own code
+    return snippet
+
+
+def test_a_function_that_has_returned(tmp_path):
+    snippet = with_callee(GET_INDICES, LOAD_TABLE, s.CALL, s.NOP, callee=[s.STORE, STEP])
+    for lane in snippet.add_fault(lambda _: 0x7F3512345640, error=5, stop=3).lanes:
+        lane.registers[2:4] = words_of(INDICES)
+    assert verdict(snippet, tmp_path) == ("likely", "0x7f3512345600")
+
+
+def test_a_stop_in_a_function_that_was_called_after_the_fault(tmp_path):
+    keep = 0xF00_00000004_00107202, 0xF00_00000005_00117202  # MOV R16, R4; MOV R17, R5
+    snippet = with_callee(GET_INDICES, LOAD_TABLE, s.STORE, *keep, s.CALL, callee=[*FORGET_ADDRESS, s.NOP])
+    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=2, stop=9).lanes:
+        lane.registers[2:4], lane.registers[16:18] = words_of(INDICES), words_of(0x7F3512345600)
+        lane.calls = [snippet.pc(6)]
+    assert verdict(snippet, tmp_path) == ("recovered", "0x7f3512345600")
