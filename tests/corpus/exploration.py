@@ -9,7 +9,7 @@ from dataclasses import replace
 from staging import provenance
 from staging.memory import Fault
 from staging.operations import Unknown
-from staging.warp import Warp
+from staging.warp import BANK_WINDOW, WINDOW_SIZE, Warp
 from staging.words import MASK, members
 
 from .invention import BANK, SIZES, Guess, InventedMemory, is_pointer, some_position
@@ -29,7 +29,7 @@ def sides_that_can_fault(step):
     """The stack and the constants are left out: their addresses are too easy."""
     for side, (access, addresses) in enumerate(zip(step.operation.accesses, step.places)):
         if addresses and (access.space == "shared" or access.space in ("global", "generic") and
-                          all(map(is_pointer, addresses.values()))):
+                          all(is_pointer(one) and one & -WINDOW_SIZE != BANK_WINDOW for one in addresses.values())):
             yield side
 
 
@@ -40,23 +40,26 @@ def is_turned(decision, lane, changes, known):
 
 
 class Run:
-    """`visits` has, for each (PC, memory operand) that can fault, the times at which the warp got there."""
+    """`visits` has, for each (PC, memory operand) that can fault, the times at which the warp got there. `strays` has
+    the words that made it read outside a constant bank, which ends the run."""
 
     def __init__(self, kernel, guess):
         self.guess, self.warp = guess, start(kernel, guess)
         self.visits, self.first_steps, self.seen, self.unknown = defaultdict(list), {}, set(), None
+        self.latest, self.strays = None, []
         try:
             self.go()
         except Unknown as problem:
             self.unknown = problem.args[0]
         except Fault:
-            pass
+            self.strays = [self.warp.registers[key] for key in self.latest.keys if isinstance(key, str)]
 
     def go(self):
         warp, seen, latest = self.warp, self.seen, 0
         while warp.groups and not warp.has_asserted and not warp.trapped and warp.clock < min(latest + PATIENCE,
                                                                                               LONGEST_RUN):
             pc = warp.group.pc
+            self.latest = warp.code[pc]
             if pc not in seen:
                 seen.add(pc)
                 latest = warp.clock
@@ -130,6 +133,13 @@ class Explorer:
         return {location: chance.getrandbits(9 if jump.operation.name == "CALL" else 4) << chance.choice([0, 8, 16, 17])
                 for location in self.changeable(run, guess, jump.inputs, members(jump.lanes)[0])[:1]}
 
+    def shrinking(self, run):
+        """A small number for the largest of the words behind an index that strayed."""
+        behind = run.strays and self.changeable(run, run.guess, run.strays, members(run.warp.group.lanes)[0])
+        value, location = max(((run.guess.word(one, 4), one) for one in behind), key=lambda one: one[0],
+                              default=(0, None))
+        return {location: self.chance.randint(0, 3)} if value > 3 else {}
+
     def flipping(self, run, guess, decision):
         """New values for some words, which turn the decision and few of those before it."""
         chance, lane = self.chance, self.chance.choice(members(decision.lanes))
@@ -173,6 +183,10 @@ class Explorer:
             if not best or run.reach >= best.reach or not edges <= self.edges and self.chance.random() < 0.5:
                 best = run
             self.edges |= edges
+            if changes := self.shrinking(run):
+                budget -= max(run.warp.clock, LEAST_COST) // 3
+                guess = run.guess.choosing(changes)
+                continue
             # A run that found pointers is repeated with them, and costs less, so that the budget never ends there.
             is_settled = run.guess.pointers == self.pointers and (run.visits or run.guess.uppers == self.uppers)
             budget -= max(run.warp.clock, LEAST_COST) // (1 if is_settled else 3)

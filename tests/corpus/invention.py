@@ -5,7 +5,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 
 from staging import provenance
-from staging.memory import Memory
+from staging.memory import OUT_OF_RANGE, Fault, Memory
 from staging.warp import Position
 from staging.words import MASK, Word, members
 
@@ -77,7 +77,11 @@ class InventedMemory(Memory):
 
     def given(self, location):
         """The word that the launch or the image puts there, if any."""
-        return self.driver.get(location[1]) if location[0] == BANK else self.kernel.image_word(location)
+        if location[0] != BANK:
+            return self.kernel.image_word(location)
+        if location[1] >= self.kernel.image.parameter_offset + self.kernel.parameter_size:
+            raise Fault(OUT_OF_RANGE)
+        return self.driver.get(location[1])
 
     def initial(self, location, size):
         given = self.given(location)

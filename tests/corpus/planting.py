@@ -1,6 +1,6 @@
 """Declares an access of a run to be a fault, lets the warp go on for a while, and gives its state as a core."""
 import struct
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -22,6 +22,9 @@ RARE = "SYNCS", "BLKCP", "BLKRED", "TMALDG", "TMASTG", "TMAREDG", "LDGMC", "STAS
 SCRATCH = [*(f"R{i}" for i in range(255) if i == 0 or 3 <= i < 16 or i >= 32 and i % 8 < 4),
            *(f"UR{i}" for i in range(36)), *(f"{bank}{i}" for bank in ("P", "UP") for i in range(7))]
 
+# When an access was made: by which of its operands, and which of its results never came.
+Moment = namedtuple("Moment", "clock side awaited")
+
 
 @dataclass
 class Planted:
@@ -30,6 +33,7 @@ class Planted:
     error_pc: int
     truth: object
     shared_size: int = SHARED_SIZE
+    moment: Moment = None
 
 
 def ends_run(warp, awaited):
@@ -84,7 +88,8 @@ def plant_access(kernel, before, side, chance):
     exception = (MISALIGNED if is_misaligned else OUT_OF_RANGE if access.space == "shared" else
                  chance.choice([ILLEGAL_ADDRESS, MMU_FAULT]))
     return Planted(warp, exception, operation.pc, known,
-                   min(SHARED_SIZE, *addresses.values()) if exception == OUT_OF_RANGE else SHARED_SIZE)
+                   min(SHARED_SIZE, *addresses.values()) if exception == OUT_OF_RANGE else SHARED_SIZE,
+                   Moment(before.clock, side, awaited))
 
 
 def chosen_accesses(kernel, runs, count, chance):

@@ -10,10 +10,11 @@ from support.raw import RawCore
 from . import commands, libraries, planting, sample
 from .forgery import forgeries
 from .judge import judge
+from .twins import has_twin
 
 # The least share of the faults for which each must be given. NCCL loads its pointers from shared memory just before
-# it uses them, so a core without memory has often lost them.
-FLOORS = {"libnccl": {"address": 0.55, "base": 0.65}}
+# it uses them, so a core without memory has sometimes lost them.
+FLOORS = {"libnccl": {"address": 0.8, "base": 0.85}}
 USUAL_FLOORS = {"address": 0.85, "base": 0.85}
 WITH_MEMORY = 4 if libraries.IS_WHOLE else 2  # one kernel in so many also gets a core with memory
 
@@ -44,6 +45,8 @@ class Check:
             for title in (f"sm_{arch}", kind, "all"):
                 self.scores[title].update([*verdict.asked, *(f"{name} given" for name in verdict.given)])
             self.others.update(verdict.notes)
+            if "stale" in verdict.notes:
+                self.others["stale, and proved not to be in the core"] += has_twin(kernel, planted)
             self.others["faults in a called function"] += bool(planted.warp.group.calls and planted.error_pc)
             for what, forged in forgeries(fault, verdict):
                 assert judge(forged, planted.truth).wrong, (what, forged)

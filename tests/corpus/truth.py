@@ -2,7 +2,7 @@
 from dataclasses import dataclass, field
 
 from staging import provenance
-from staging.words import joined, members
+from staging.words import MASK, joined, members
 
 from .invention import BANK, is_pointer
 
@@ -15,6 +15,7 @@ class Facts:
     loads: set = field(default_factory=set)  # (address, value, bits)
     constants: set = field(default_factory=set)  # the words of constant memory that were operands
     values: set = field(default_factory=set)  # of the words in between
+    locations: list = field(default_factory=list)  # of the words that lay in memory from the start, the nearest first
     listing: dict = field(default_factory=dict)  # by PC, an instruction with its latest results
 
     def latest_steps(self):
@@ -70,10 +71,13 @@ def facts_behind(kernel, warp, words, lane):
                   {f"{name}.{axis}": triple[i] for name, triple in triples.items() for i, axis in enumerate("xyz")})
     for word, owner in provenance.ancestry([(word, lane) for word in words]):
         facts.values.add(word[owner])
+        facts.locations += [word.location] * bool(word.location)
         if word.location and word.location[0][0] == "constant":
             facts.constants.add(word[owner])
         if not (step := word.step):
             continue
+        if step.operation.name == "LEA":  # what it adds is in no register
+            facts.values.add(word[owner] - provenance.value_of(step, 1, owner) & MASK)
         facts.listing.setdefault(step.operation.pc, f"{step.operation}  = " +
                                  " ".join(f"{one[owner]:#x}" for one in step.results.values()))
         for address in places_of(warp, word, owner) if step.places else ():

@@ -45,6 +45,10 @@ class Code(dict):
         section = self.section_at(pc)
         self.prepare([section])
         instruction = toolkit.parse_instruction(section.name, self.listings[section][(pc - section.address) // 16])
+        # The text does not say which NaN is chosen.
+        if instruction.name == "FSEL" and "NAN" in instruction.operands[2]:
+            immediate = self.image.bytes_of(section)[pc - section.address + 4:][:4]
+            instruction.operands[2] = hex(int.from_bytes(immediate, "little"))
         self[pc] = Operation(pc, instruction)
         return self[pc]
 

@@ -37,7 +37,7 @@ def immediate(text):
 
 def float_source(text, convert=as_float):
     if not re.search(r"R|c\[", text):
-        return Source(str(float_bits(immediate(text))), convert=convert)
+        return Source(text if text.startswith("0x") else str(float_bits(immediate(text))), convert=convert)
     keep, flip = 0x7FFFFFFF if "|" in text else 0xFFFFFFFF, (text[0] == "-") << 31
     return Source(text.lstrip("-").replace("|", ""), convert=lambda bits: convert(bits & keep ^ flip))
 

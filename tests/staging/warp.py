@@ -10,7 +10,8 @@ from .operations import Unknown
 from .registers import Registers
 from .words import lanes_where, members, spread
 
-WINDOWS = {model.SHARED_WINDOW: "shared", model.LOCAL_WINDOW: "local"}
+BANK_WINDOW = 0x7F4200000000  # where bank 0 lies among generic addresses, for __grid_constant__ parameters
+WINDOWS = {model.SHARED_WINDOW: "shared", model.LOCAL_WINDOW: "local", BANK_WINDOW: ("constant", 0)}
 WINDOW_SIZE = 1 << 24
 STACK_SIZE = 4096
 WARP_ASSERT = 12
@@ -40,8 +41,10 @@ class Position:
     def driver_constants(self, sm):
         """What the driver puts in bank 0 before the parameters, by offset."""
         dims, grid, windows, stack = (0x360, 0x370, 0x2F0, 0x37C) if sm >= 100 else (0, 0xC, 0x18, 0x28)
+        parameters, skipped = (0x348, 0x380) if sm >= 100 else (0x198, 0x210) if sm >= 90 else (0x40, 0)
+        pointers = {windows: model.SHARED_WINDOW, windows + 8: model.LOCAL_WINDOW, parameters: BANK_WINDOW + skipped}
         runs = {dims: self.block_dim, grid: self.grid_dim, stack: [model.STACK_TOP],
-                windows: [window >> shift & 0xFFFFFFFF for window in WINDOWS for shift in (0, 32)]}
+                **{start: [pointer & 0xFFFFFFFF, pointer >> 32] for start, pointer in pointers.items()}}
         return {start + 4 * i: word for start, words in runs.items() for i, word in enumerate(words)}
 
 
