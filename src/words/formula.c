@@ -37,7 +37,7 @@ static void add_factor(struct text *text, const struct factor *factor, enum sett
         [FACTOR_MIN] = ", ",     [FACTOR_MAX] = ", "};
     if (factor->kind == FACTOR_INPUT) {
         text_printf(text,
-                    setting != SETTING_FREE && factor->input->name[0] != '(' &&
+                    setting != SETTING_FREE && !strchr(factor->input->name, '(') &&
                             strchr(factor->input->name, '+')
                         ? "(%s)"
                         : "%s",

@@ -6,8 +6,8 @@ import pytest
 from support import snippets as s
 from support.command import STAGED, first_fault, text
 
-from .lookups import (ADD_INDEX, ADD_UNSIGNED_INDEX, GET_INDICES, INDICES, LEAVE_LOOP, LOAD_INDEX, LOAD_TABLE,
-                      SCALE_INDEX, START, STEP, TABLE, access_of, looking_up)
+from .lookups import (ADD_INDEX, ADD_UNSIGNED_INDEX, GET_INDICES, GET_TABLE, INDICES, LEAVE_LOOP, LOAD_INDEX,
+                      LOAD_TABLE, SCALE_INDEX, START, STEP, TABLE, access_of, looking_up)
 
 
 def suspects(origin):
@@ -151,3 +151,11 @@ def test_two_values_of_one_element_have_two_names(tmp_path):
         lane.registers[7] = 7
     inputs = access_of(snippet, tmp_path)["origin"]["inputs"]
     assert sorted({one["name"]: one["value"] for one in inputs}.values()) == ["100", "7"]
+
+
+def test_an_argument_and_its_low_word_have_two_names(tmp_path):
+    low_bits = 0x78EC0FF_0000FF00_04067812  # LOP3.LUT R6, R4, 0xff00, RZ, 0xc0, !PT
+    snippet = looking_up(GET_TABLE, low_bits, ADD_INDEX, address=TABLE + 0x1200 + 4 * 0x1200, index=0x1200)
+    snippet.grid.parameters = struct.pack("<QQi", TABLE + 0x1200, INDICES, 12)
+    origin = access_of(snippet, tmp_path)["origin"]
+    assert (origin["text"], origin["base"]["name"]) == ("arg0 + 4 * (low(arg0) & 65280)", "arg0")

@@ -1,6 +1,7 @@
 """An address whose registers have been used again is worked out, or given up."""
 import pytest
 
+from support import model
 from support import snippets as s
 from support.snippets import Snippet
 
@@ -9,6 +10,7 @@ from .lookups import (ADD_INDEX, COUNT_DOWN, FIVE_ROUNDS, GET_INDICES, GET_TABLE
 
 FORGET_ADDRESS = s.move_to(4), s.move_to(5)
 FORGOTTEN = 1 << 32 | 1
+GET_STACK = 0x800_00000A00_FF017B82  # LDC R1, c[0x0][0x28]
 RETURN = 0x3C3FFFF_FFFFFFFC_14747950  # RET.REL.NODEC R20
 
 
@@ -144,9 +146,8 @@ def test_no_address_is_given_of_a_round_whose_guard_is_lost(tmp_path):
 
 @pytest.mark.parametrize("is_marked, address", [(True, hex(TABLE)), (False, None)])
 def test_no_store_through_a_pointer_changes_a_spilled_word(tmp_path, is_marked, address):
-    get_stack = 0x800_00000A00_FF017B82  # LDC R1, c[0x0][0x28]
     store_anywhere = s.STORE_LOCAL & ~0xFF000000 | 30 << 24
-    code = get_stack, GET_TABLE, s.SPILL, store_anywhere, s.REFILL
+    code = GET_STACK, GET_TABLE, s.SPILL, store_anywhere, s.REFILL
     snippet = looking_up(*code, after=FORGET_ADDRESS, address=FORGOTTEN)
     snippet.mark_spills(*[2, 4] * is_marked)
     assert verdict(snippet, tmp_path)[1] == address
@@ -160,11 +161,14 @@ def test_a_parameter_that_is_loaded_through_its_address(tmp_path):
         "recovered", hex(INDICES), "arg1")
 
 
+def call(instructions_on):
+    return s.CALL & ~0x3FFFF_FFFFFFFF_FFFF0000 | s.branch(instructions_on) & 0x3FFFF_FFFFFFFF_FFFF0000
+
+
 def with_callee(*kernel, callee):
     """The callee follows the kernel's code, under its symbol."""
-    way = s.branch(len(kernel) - kernel.index(s.CALL))
-    call = s.CALL & ~0xFFFFFFFF_FFFF0000 | way & 0xFFFFFFFF_FFFF0000
-    snippet = Snippet(*(call if one == s.CALL else one for one in kernel), s.EXIT, *callee, RETURN)
+    code = [call(len(kernel) - i) if one == s.CALL else one for i, one in enumerate(kernel)]
+    snippet = Snippet(*code, s.EXIT, *callee, RETURN)
     snippet.image.replace(snippet.image.by_name[".debug_frame"], b"")  # it describes the sample's own code
     return snippet
 
@@ -183,3 +187,29 @@ def test_a_stop_in_a_function_that_was_called_after_the_fault(tmp_path):
         lane.registers[2:4], lane.registers[16:18] = words_of(INDICES), words_of(0x7F3512345600)
         lane.calls = [snippet.pc(6)]
     assert verdict(snippet, tmp_path) == ("recovered", "0x7f3512345600")
+
+
+def test_a_callee_has_written_only_what_it_has_come_to(tmp_path):
+    snippet = with_callee(GET_INDICES, LOAD_TABLE, s.STORE, s.CALL, callee=[STEP, *FORGET_ADDRESS])
+    for lane in snippet.add_fault(lambda _: 0x7F3512345640, error=2, stop=6).lanes:
+        lane.registers[2:4], lane.calls = words_of(INDICES), [snippet.pc(4)]
+    assert verdict(snippet, tmp_path) == ("likely", "0x7f3512345600")
+
+
+@pytest.mark.parametrize("stop, callers, confidence", [(3, [1], "certain"), (3, [4, 1], "likely"), (5, [1], "stale")],
+                         ids=["outermost", "perhaps the caller's", "perhaps a callee's"])
+def test_a_recursive_function_may_have_faulted_at_another_depth(tmp_path, stop, callers, confidence):
+    store = s.STORE & ~0xFF000000 | 16 << 24  # STG.E desc[UR4][R16.64], R24
+    snippet = with_callee(s.CALL, callee=[store, s.if_p0(call(-2)), s.NOP, s.NOP])
+    for lane in snippet.add_fault(lambda _: 0, error=2, stop=stop).lanes:
+        lane.registers[16:18], lane.calls = words_of(TABLE), [*map(snippet.pc, callers)]
+    assert verdict(snippet, tmp_path)[0] == confidence
+
+
+def test_a_generic_address_in_the_stack(tmp_path):
+    get_window = 0xA00_00000800_FF047B82  # LDC.64 R4, c[0x0][0x20]
+    add_stack = 0x78E0004_00000001_01047825  # IMAD.WIDE.U32 R4, R1, 0x1, R4
+    snippet = looking_up(GET_STACK, get_window, add_stack, after=FORGET_ADDRESS, address=FORGOTTEN)
+    access = access_of(snippet, tmp_path)
+    assert (access["lanes"][0]["address"], sorted(access["origin"]["text"].split(" + "))) == (
+        hex(model.LOCAL_WINDOW + model.STACK_TOP), ["stack", "window"])

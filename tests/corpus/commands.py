@@ -24,7 +24,7 @@ def check_argument(argument, offset, data):
         words = [int(word, 16) for word in value.strip("{}").split(", ")]
         width = 8 if len(data) % 8 == 0 == offset % 8 else 4
         assert b"".join(word.to_bytes(width, "little") for word in words)[:len(data)] == data
-    elif argument["type"] != "bool":
+    elif argument["type"] != "bool" and not re.match(r"\{\w+ = ", value):  # the peers check structs of -G builds
         assert int(value.split()[0]) % 256**len(data) == int.from_bytes(data, "little"), argument
 
 

@@ -2,7 +2,9 @@
 from dataclasses import dataclass, field
 
 from staging import provenance
+from staging.warp import STACK_SIZE
 from staging.words import MASK, joined, members
+from support import model
 
 from .invention import BANK, is_pointer
 
@@ -78,6 +80,8 @@ def facts_behind(kernel, warp, words, lane):
             continue
         if step.operation.name == "LEA":  # what it adds is in no register
             facts.values.add(word[owner] - provenance.value_of(step, 1, owner) & MASK)
+        if step.operation.name == "LOP3":  # nor are the bits that it clears
+            facts.values.add(provenance.value_of(step, 0, owner) & ~word[owner])
         facts.listing.setdefault(step.operation.pc, f"{step.operation}  = " +
                                  " ".join(f"{one[owner]:#x}" for one in step.results.values()))
         for address in places_of(warp, word, owner) if step.places else ():
@@ -116,9 +120,14 @@ def of_access(kernel, warp, step, side, lane):
 def of_assert(kernel, warp):
     """None unless a comparison of integers led there."""
     lane = members(warp.group.lanes)[0]
-    for decision in [one for one in warp.decisions if one.lanes >> lane & 1 and not one.operation.accesses][-1:]:
-        if compared := provenance.comparisons(decision.predicates, lane):
+    for decision in reversed([one for one in warp.decisions if one.lanes >> lane & 1 and not one.operation.accesses]):
+        compared = provenance.comparisons(decision.predicates, lane)
+        # With -G, the assert's wrapper first checks that the stack has room.
+        if any(right == model.STACK_TOP - STACK_SIZE for _, _, right, _ in compared):
+            continue
+        if compared:
             facts = facts_behind(kernel, warp, decision.predicates, lane)
             facts.listing[decision.operation.pc] = f"{decision.operation}  <- the last branch"
             return AssertTruth(facts, lane, [one[1:] for one in compared])
+        break
     return None

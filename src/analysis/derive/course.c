@@ -1,8 +1,13 @@
 #include "analysis/derive/course.h"
 
+#include "analysis/derive/window.h"
+#include "sass/paths.h"
+
 enum {
     MOST_CALLERS = 6,
+    MOST_CALLEES = 3,
     LONGEST_RUN_ON = 256, // instructions; the most that has been seen is 197
+    SHORT_WAY = 2 * LONGEST_RUN_ON,
 };
 
 static uint32_t block_number(const struct graph *graph, uint32_t number)
@@ -24,6 +29,17 @@ static struct stretch stretch_up_to(struct slicer *slicer, const struct place *p
         scene_open(slicer, place, graph, &(struct flow_plan){entry->first, true, {NOWHERE, NOWHERE}});
     struct position end = scene ? scene_position(scene, number) : (struct position){NOWHERE};
     return (struct stretch){end.node == NOWHERE ? NULL : scene, end};
+}
+
+static uint64_t entry_of(const struct scene *scene)
+{
+    return scene->flow.graph->code.address + (uint64_t)scene->flow.nodes->first * INSTRUCTION_SIZE;
+}
+
+// A kernel's symbol may cover the functions that it calls.
+static bool is_kernel(const struct scene *scene)
+{
+    return scene->place->function->is_kernel && entry_of(scene) == scene->place->function->address;
 }
 
 static bool is_call(const struct stretch *stretch)
@@ -70,6 +86,28 @@ static struct stretch stretch_on(struct stretch from, uint32_t first, uint32_t s
     return on;
 }
 
+static bool may_call(const struct graph *graph, uint32_t number, const struct scene *callee, bool surely)
+{
+    struct instruction call;
+    uint64_t target;
+    graph_decode(graph, number, &call);
+    return call.family == FAMILY_CALL &&
+           (call_target(&call, graph->code.sm, &target) ? target == entry_of(callee) : !surely);
+}
+
+// The instruction may then have run in an inner call, which has returned, and the registers are the outer
+// one's.
+static bool may_recurse_between(const struct stretch *from, uint32_t stop)
+{
+    struct graph *graph = from->scene->flow.graph;
+    struct paths paths =
+        paths_between(graph, &(struct route){from->end.number, stop, .limit = MOST_SEARCHED});
+    for (size_t i = 0; from->end.number != stop && i < paths.count; i++)
+        if (may_call(graph, paths.instructions[i], from->scene, true))
+            return true;
+    return false;
+}
+
 // The lane may stand in a function that this one called. That may lie under the same symbol.
 static bool open_within(struct course *course, enum assumption assumption)
 {
@@ -80,6 +118,8 @@ static bool open_within(struct course *course, enum assumption assumption)
         if (place->function != before->place->function || stop == NOWHERE ||
             (course->frame && !is_call(&(struct stretch){course->before.scene, {0, stop}})))
             continue;
+        if (!is_kernel(before) && may_recurse_between(&course->before, stop))
+            return false;
         course->last = course->after =
             stretch_on(course->before, course->before.end.number, stop, assumption);
         // Where it does lead on from the function's start, the function has been called anew.
@@ -101,16 +141,6 @@ static uint32_t sole_return(const struct flow *flow)
         found = last.family == FAMILY_RETURN ? flow->nodes[node].end - 1 : found;
     }
     return found;
-}
-
-static bool may_call(const struct graph *graph, uint32_t number, const struct scene *callee, bool surely)
-{
-    struct instruction call;
-    uint64_t target,
-        entry = callee->flow.graph->code.address + (uint64_t)callee->flow.nodes->first * INSTRUCTION_SIZE;
-    graph_decode(graph, number, &call);
-    return call.family == FAMILY_CALL &&
-           (call_target(&call, graph->code.sm, &target) ? target == entry : !surely);
 }
 
 // The nearest call that lies on every way to the stretch's end. Its node is NOWHERE if there is none nearby.
@@ -179,12 +209,29 @@ static void open_callers(struct course *course, struct slicer *slicer)
         follow(scene, caller);
         scene = caller.scene;
     }
-    uint64_t given = scene->flow.graph->code.sm >= 100 ? 0x37c : 0x28;
+    uint64_t given = stack_word(scene->flow.graph->code.sm);
     slicer->stack_root =
-        scene->place->function->is_kernel
-            ? term_intern(&slicer->terms, &(struct term){TERM_BANK, 32, .detail = given})
-            : slice_value(scene, (struct position){0, scene->flow.nodes->first}, STACK_POINTER);
+        is_kernel(scene) ? term_intern(&slicer->terms, &(struct term){TERM_BANK, 32, .detail = given})
+                         : slice_value(scene, (struct position){0, scene->flow.nodes->first}, STACK_POINTER);
     slicer->stack_root->is_from_stack = true;
+}
+
+// A callee has written only some of the registers that it may, and the core may lack those that it saved.
+static void enter_callees(struct course *course, struct slicer *slicer)
+{
+    struct stretch last = course->last;
+    if (course->frame > MOST_CALLEES)
+        return;
+    for (unsigned frame = course->frame; frame-- > 0;) {
+        struct stretch inner = stretch_of_frame(course, slicer, frame);
+        if (!inner.scene || !may_call(last.scene->flow.graph, last.end.number, inner.scene, false))
+            return;
+        inner.scene->is_after = true;
+        follow(inner.scene, last);
+        last = inner;
+    }
+    course->last = last;
+    course->frame = 0;
 }
 
 bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
@@ -198,7 +245,74 @@ bool course_open(struct course *course, struct slicer *slicer, const struct plac
     if (!open_within(course, assumption) && assumption == ASSUME_DIRECT)
         open_beyond_return(course, slicer, assumption);
     course->frame = course->after.scene ? course->frame : 0;
-    slicer->stop_frame = course->last.scene ? course->last.scene->frame : NULL;
     open_callers(course, slicer);
+    if (assumption == ASSUME_DIRECT)
+        enter_callees(course, slicer);
+    slicer->stop_frame = course->last.scene ? course->last.scene->frame : NULL;
     return true;
+}
+
+static uint32_t distance_to_return(const struct flow *flow)
+{
+    uint32_t nearest = SHORT_WAY;
+    for (uint32_t i = 0; i < flow->count; i++) {
+        const struct flow_node *node = &flow->nodes[i];
+        struct instruction last;
+        if (node->distance >= nearest)
+            continue;
+        graph_decode(flow->graph, node->end - 1, &last);
+        if (last.family == FAMILY_RETURN)
+            nearest = MIN(nearest, node->distance + node->end - node->first);
+    }
+    return nearest;
+}
+
+// In a loop, or soon after a call that may have the same target.
+static bool may_call_twice(const struct scene *caller, uint32_t number)
+{
+    const struct graph *graph = caller->flow.graph;
+    struct instruction call, earlier;
+    graph_decode(graph, number, &call);
+    for (uint32_t i = number - MIN(number, SHORT_WAY); i < number; i++) {
+        graph_decode(graph, i, &earlier);
+        if (earlier.family == FAMILY_CALL &&
+            (call.has_target ? earlier.target == call.target : earlier.bits[0] == call.bits[0]))
+            return true;
+    }
+    return graph_block(graph, number)->loop != NOWHERE;
+}
+
+static bool calls_itself_before(const struct stretch *stretch)
+{
+    uint32_t end = stretch->end.number;
+    for (uint32_t i = end - MIN(end, SHORT_WAY); !is_kernel(stretch->scene) && i < end; i++)
+        if (i >= stretch->scene->flow.nodes->first &&
+            may_call(stretch->scene->flow.graph, i, stretch->scene, true))
+            return true;
+    return false;
+}
+
+bool course_may_be_later_call(const struct course *course)
+{
+    const struct scene *scene = course->before.scene;
+    if (course->after.scene != course->last.scene)
+        return true;
+    if (!course->after.scene)
+        return false;
+    if (calls_itself_before(&course->before))
+        return true;
+    for (const struct scene *caller = scene->earlier; caller; caller = caller->earlier)
+        if (entry_of(caller) == entry_of(scene))
+            return true;
+    struct position there = scene_position(scene, course->after.end.number);
+    if (!scene->earlier || there.node == NOWHERE)
+        return false;
+    const struct flow_node *node = &scene->flow.nodes[there.node];
+    if (distance_to_return(&course->after.scene->flow) + node->distance + there.number - node->first >=
+        SHORT_WAY)
+        return false;
+    for (; scene->earlier; scene = scene->earlier)
+        if (may_call_twice(scene->earlier, scene->since.number))
+            return true;
+    return false;
 }

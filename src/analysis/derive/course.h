@@ -16,8 +16,8 @@ struct stretch {
 struct course {
     struct stack_view stack;
     struct stretch before;
-    // Their scenes are NULL when no way leads to where the lane stands. They are the same, unless the
-    // instruction's function has returned: then `after` ends at the return, and `last` is in the caller.
+    // Their scenes are NULL when no way leads to where the lane stands. They differ when it has left the
+    // instruction's function: then `after` ends at the return or the call, and `last` where the lane stands.
     struct stretch after, last;
     unsigned frame; // of the stack, that `last` ends in
 };
@@ -25,5 +25,7 @@ struct course {
 // The stack must be filled in. False when the instruction's code is not known, or memory runs out.
 bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
                  enum assumption assumption);
+// Whether the registers may be those of a later call of the function than the one that ran the instruction.
+bool course_may_be_later_call(const struct course *course);
 
 #endif

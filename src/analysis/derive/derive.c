@@ -70,8 +70,8 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
     terms_init(&derivation->slicer.terms, window_word(at->binary->image->sm));
     derivation->slicer.terms.room = MOST_TERMS - FORMULA_TERMS;
     slice_allow(&derivation->slicer, PARTS_FACTS);
-    derivation->solver =
-        (struct solver){&derivation->slicer.terms, survivors_read, survivors_locate, &derivation->survivors};
+    derivation->solver = (struct solver){&derivation->slicer.terms, survivors_read, survivors_presume,
+                                         survivors_locate, &derivation->survivors};
     survivors_init(&derivation->survivors, program, lane, at->binary->image);
     derivation->slicer.launch = &derivation->solver;
     struct course *course = &derivation->course;
@@ -495,6 +495,5 @@ bool derivation_is_steady(struct derivation *derivation, struct term *term)
     const struct course *course = &derivation->course;
     return derivation->is_solved &&
            rounds_are_first(course->before.scene, derivation->reading.position, term->loop_depth) &&
-           course->after.scene == course->last.scene &&
-           !(course->after.scene && may_be_called_again(course->after.scene, course->after.end));
+           !course_may_be_later_call(course);
 }

@@ -4,6 +4,7 @@
 #include "analysis/derive/pointers.h"
 #include "analysis/derive/values.h"
 #include "analysis/derive/variables.h"
+#include "analysis/derive/window.h"
 
 // An operation that takes more factors than these to write becomes an input.
 enum { LARGEST_PART = 8, LARGEST_PART_WITH_LOAD = 40, LARGEST_WORD = 120, DEEPEST_SOURCE = 3 };
@@ -67,6 +68,15 @@ static void describe_bank(struct exposition *exposition, struct input *input, ui
     if (dimension < 6 && input->size == 4) {
         input->kind = INPUT_DIMENSION;
         input->name = printed(exposition, "%sDim.%c", dimension < 3 ? "block" : "grid", "xyz"[dimension % 3]);
+    } else if (input->size == 8 && window_at(image->sm, address) != SPACE_GENERIC) {
+        input->kind = INPUT_UNKNOWN;
+        input->name = "window";
+        input->meaning = "the window";
+    } else if (input->size == 4 && address == stack_word(image->sm)) {
+        input->kind = INPUT_UNKNOWN;
+        input->is_pointer = true;
+        input->name = "stack";
+        input->meaning = "the top of the stack";
     } else if (part.argument) {
         input->kind = INPUT_ARGUMENT;
         input->name = part.name;
@@ -142,7 +152,11 @@ static void make_up_name(struct exposition *exposition, struct input *input)
                        : input->kind == INPUT_LOADED  ? "value"
                        : input->kind == INPUT_COUNTER ? "counter"
                                                       : "unknown";
-    unsigned number = ++exposition->unnamed[input->kind];
+    unsigned i = 0;
+    while (i + 1 < MOST_STEMS && exposition->stems[i].text && strcmp(exposition->stems[i].text, stem) != 0)
+        i++;
+    exposition->stems[i].text = stem;
+    unsigned number = ++exposition->stems[i].uses;
     input->is_nameless = true;
     input->name = number > 1 ? printed(exposition, "%s%u", stem, number) : stem;
 }
@@ -163,6 +177,18 @@ static bool take_name(struct exposition *exposition, struct input *input, const 
     input->name = name;
     exposition->named[exposition->named_count++] = input;
     return true;
+}
+
+// Code may use a wide argument, and its low word too.
+static void tell_halves_apart(struct exposition *exposition, struct input *input)
+{
+    for (unsigned i = 0; i < exposition->named_count; i++) {
+        struct input *other = exposition->named[i], *narrow = other->size < input->size ? other : input;
+        if (strcmp(other->name, input->name) == 0 && other->number.value != input->number.value)
+            narrow->name = printed(exposition, "low(%s)", narrow->name);
+    }
+    if (exposition->named_count < MOST_NAMED)
+        exposition->named[exposition->named_count++] = input;
 }
 
 // NULL unless the atom is what a negative index into one of the kernel's arrays gets added.
@@ -198,7 +224,7 @@ static const struct input *input_of(struct exposition *exposition, const struct 
                                         word->birth.scene->flow.graph->code.address +
                                             (uint64_t)word->birth.number * INSTRUCTION_SIZE);
     bool is_plain = atom->role == ATOM_PLAIN;
-    if (is_plain && term->kind == TERM_SPECIAL)
+    if (is_plain && term->kind == TERM_SPECIAL && term->detail != SPECIAL_SHARED_WINDOW)
         describe_special(exposition, input, term->detail);
     else if (is_plain && (term->kind == TERM_BANK || term_is_pair_of(term, TERM_BANK)))
         describe_bank(exposition, input, word->detail);
@@ -208,6 +234,8 @@ static const struct input *input_of(struct exposition *exposition, const struct 
         describe_other(input, atom, word);
     if (input->kind == INPUT_ARGUMENT)
         input->place = NULL;
+    if (input->kind == INPUT_ARGUMENT)
+        tell_halves_apart(exposition, input);
     if (input->name && !input->meaning)
         return input;
     const struct variable *variable =

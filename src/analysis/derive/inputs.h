@@ -6,7 +6,7 @@
 #include "analysis/derive/slice.h"
 #include "eval/arguments.h"
 
-enum { MOST_NAMED = 64 };
+enum { MOST_NAMED = 64, MOST_STEMS = 16 };
 
 // For one lane, once that is solved.
 struct exposition {
@@ -17,8 +17,11 @@ struct exposition {
     struct position position;
     struct arguments arguments;
     unsigned depth;
-    unsigned unnamed[INPUT_UNKNOWN + 1]; // how many of each kind have had a name made up
-    const struct input *named[MOST_NAMED];
+    struct {
+        const char *text;
+        unsigned uses;
+    } stems[MOST_STEMS]; // of made-up names
+    struct input *named[MOST_NAMED];
     unsigned named_count;
     struct algebra algebra;
 };

@@ -11,7 +11,8 @@
 static bool is_steady_special(uint64_t number)
 {
     return number == SPECIAL_LANE || number - SPECIAL_THREAD < 3 || number - SPECIAL_BLOCK < 3 ||
-           number - SPECIAL_LANE_MASKS < 5 || number == SPECIAL_CLUSTER_RANK;
+           number - SPECIAL_LANE_MASKS < 5 || number == SPECIAL_CLUSTER_RANK ||
+           number == SPECIAL_SHARED_WINDOW;
 }
 
 static struct term *predicate(const struct lifting *lifting, unsigned slot)

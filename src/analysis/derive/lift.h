@@ -26,7 +26,8 @@ enum special_register {
     SPECIAL_LANE = 0,
     SPECIAL_THREAD = 0x21, // x, y and z follow each other
     SPECIAL_BLOCK = 0x25,
-    SPECIAL_LANE_MASKS = 0x38, // of those equal, below, up to, above, and from
+    SPECIAL_LANE_MASKS = 0x38,    // of those equal, below, up to, above, and from
+    SPECIAL_SHARED_WINDOW = 0x2f, // its high word
     SPECIAL_CLUSTER_RANK = 0x88,
 };
 

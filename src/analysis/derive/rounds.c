@@ -1,7 +1,6 @@
 #include "analysis/derive/rounds.h"
 
-// Several times the furthest that a warp has been seen to run on.
-enum { SHORT_WAY = 512, MOST_VISITS = 64 };
+enum { MOST_VISITS = 64 };
 
 static bool is_carried_at(const struct term *term, const struct scene *scene, const struct flow_node *top)
 {
@@ -153,49 +152,4 @@ bool rounds_are_first(struct scene *scene, struct position position, unsigned de
             return false;
     }
     return true;
-}
-
-static uint32_t distance_to_return(const struct flow *flow)
-{
-    uint32_t nearest = SHORT_WAY;
-    for (uint32_t i = 0; i < flow->count; i++) {
-        const struct flow_node *node = &flow->nodes[i];
-        struct instruction last;
-        if (node->distance >= nearest)
-            continue;
-        graph_decode(flow->graph, node->end - 1, &last);
-        if (last.family == FAMILY_RETURN)
-            nearest = MIN(nearest, node->distance + node->end - node->first);
-    }
-    return nearest;
-}
-
-// In a loop, or soon after a call that may have the same target.
-static bool may_call_twice(const struct scene *caller, uint32_t number)
-{
-    const struct graph *graph = caller->flow.graph;
-    struct instruction call, earlier;
-    graph_decode(graph, number, &call);
-    for (uint32_t i = number - MIN(number, SHORT_WAY); i < number; i++) {
-        graph_decode(graph, i, &earlier);
-        if (earlier.family == FAMILY_CALL &&
-            (call.has_target ? earlier.target == call.target : earlier.bits[0] == call.bits[0]))
-            return true;
-    }
-    return graph_block(graph, number)->loop != NOWHERE;
-}
-
-bool may_be_called_again(const struct scene *after, struct position stop)
-{
-    const struct scene *scene = after->earlier;
-    struct position there = scene_position(scene, stop.number);
-    if (!scene->earlier || there.node == NOWHERE)
-        return false;
-    const struct flow_node *node = &scene->flow.nodes[there.node];
-    if (distance_to_return(&after->flow) + node->distance + there.number - node->first >= SHORT_WAY)
-        return false;
-    for (; scene->earlier; scene = scene->earlier)
-        if (may_call_twice(scene->earlier, scene->since.number))
-            return true;
-    return false;
 }

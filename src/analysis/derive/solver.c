@@ -268,7 +268,8 @@ void solver_keep(struct solver *solver)
     solver->kept_terms = solver->settled;
     for (size_t i = 0; i < solver->kept_terms; i++) {
         struct term *term = solver->terms->all[i];
-        if ((term->kind == TERM_SPECIAL || term->kind == TERM_LOADED || term->kind == TERM_INVERSE) &&
+        if ((term->kind == TERM_BANK || term->kind == TERM_SPECIAL || term->kind == TERM_LOADED ||
+             term->kind == TERM_INVERSE) &&
             !term_is_known(term))
             ARRAY_ADD(&solver->kept_leaves, term);
     }
@@ -320,6 +321,9 @@ void solver_guess(struct solver *solver, bool from_memory)
             term->kind == TERM_LOADED && term->load.space == SPACE_CONSTANT && term->is_related;
         if (is_looked_up && term_is_known(term) && !term_is_known(operand))
             solver_try(solver, operand, solver->locate(solver->context, term));
+        if (!operand && term->is_related && !term_is_known(term) &&
+            solver->presume(solver->context, term, &value))
+            solver_try(solver, term, (struct bits){value, LOW_WORD});
         if (term_is_known(term) || !operand || !term_is_known(operand))
             continue;
         if (term->kind == TERM_INVERSE && operand->known.value)

@@ -15,6 +15,8 @@ struct solver {
     struct terms *terms;
     // Gives a leaf that the launch determines, or a load whose address is known. False when it cannot.
     bool (*read)(void *context, const struct term *leaf, uint64_t *value);
+    // Gives a word of a bank or a special register that `read` could not, for where no register disagrees.
+    bool (*presume)(void *context, const struct term *leaf, uint64_t *value);
     // The other way: the bits that all addresses share at which a constant load could have found its value.
     struct bits (*locate)(void *context, const struct term *load);
     void *context;

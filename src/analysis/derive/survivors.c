@@ -1,6 +1,7 @@
 #include "analysis/derive/survivors.h"
 
 #include "analysis/derive/inputs.h"
+#include "analysis/derive/window.h"
 
 struct stack_view stack_view_of(struct program *program, const struct lane *lane)
 {
@@ -105,11 +106,23 @@ bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
     if (survivors->is_any_lane && leaf->kind != TERM_BANK &&
         (leaf->kind == TERM_SPECIAL || leaf->load.space != SPACE_CONSTANT))
         return false;
-    if (leaf->kind == TERM_SPECIAL)
-        *value = special_value(&survivors->lane, leaf->detail);
-    return leaf->kind == TERM_SPECIAL ||
-           (leaf->kind == TERM_BANK ? read_bank(survivors, leaf->detail, 4, value)
-                                    : read_load(survivors, leaf, value));
+    if (leaf->kind != TERM_SPECIAL)
+        return leaf->kind == TERM_BANK ? read_bank(survivors, leaf->detail, 4, value)
+                                       : read_load(survivors, leaf, value);
+    *value = special_value(&survivors->lane, leaf->detail);
+    return leaf->detail != SPECIAL_SHARED_WINDOW;
+}
+
+bool survivors_presume(void *context, const struct term *leaf, uint64_t *value)
+{
+    const struct survivors *survivors = context;
+    const struct context *owner = survivors->lane.warp->block->grid->context;
+    enum space space = leaf->kind == TERM_BANK ? window_at(survivors->image->sm, leaf->detail) : SPACE_SHARED;
+    if (!owner || space == SPACE_GENERIC)
+        return false;
+    uint64_t start = space == SPACE_SHARED ? owner->row.shared_window : owner->row.local_window;
+    *value = leaf->kind == TERM_SPECIAL || leaf->detail % 8 ? start >> 32 : start;
+    return start != 0;
 }
 
 struct bits survivors_locate(void *context, const struct term *load)

@@ -31,7 +31,9 @@ void survivors_open(struct survivors *survivors, const struct lane *lane, const 
                     unsigned frame);
 // For the solver: a word of a constant bank, a special register, or what a load would read now.
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value);
-// For the solver too. It looks among the kernel's arguments, for a value that is no small number.
+// For the solver too. This one gives the start of a window, as the context has it.
+bool survivors_presume(void *context, const struct term *leaf, uint64_t *value);
+// This one looks among the kernel's arguments, for a value that is no small number.
 struct bits survivors_locate(void *context, const struct term *load);
 
 #endif

@@ -18,6 +18,17 @@ uint32_t window_word(unsigned sm)
     return window_of(sm).word;
 }
 
+uint32_t stack_word(unsigned sm)
+{
+    return sm >= 100 ? 0x37c : 0x28;
+}
+
+enum space window_at(unsigned sm, uint64_t address)
+{
+    uint64_t offset = address - (sm >= 100 ? 0x2f0 : 0x18);
+    return offset < 8 ? SPACE_SHARED : offset < 16 ? SPACE_LOCAL : SPACE_GENERIC;
+}
+
 static struct term *offset_of(struct terms *terms, uint32_t start, struct term *term, unsigned *visits)
 {
     struct term *a = term->operands[0], *b = term->operands[1], *c = term->operands[2];
