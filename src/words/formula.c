@@ -1,8 +1,9 @@
 #include "words/formula.h"
 
 #include "analysis/code/library.h"
+
 // What stands around a formula, and so whether it needs parentheses.
-enum setting { SETTING_FREE, SETTING_SUM, SETTING_PRODUCT, SETTING_OPERATION };
+enum setting { SETTING_FREE, SETTING_SUM, SETTING_PRODUCT, SETTING_OPERATION, SETTING_CAST };
 
 static void add_sum(struct text *text, const struct formula *formula, enum setting setting);
 
@@ -26,7 +27,7 @@ static void add_side(struct text *text, const struct factor *factor, const struc
         number_is_known(side->number) && formula_exact(side, true, &exact) && exact != side->number.value;
     static const char *const casts[2][2] = {{"(int)", "(unsigned)"}, {"(int64_t)", "(uint64_t)"}};
     text_add(text, loses_sign || wraps ? casts[side->bits == 64][loses_sign] : "");
-    add_sum(text, side, loses_sign || wraps ? SETTING_OPERATION : setting);
+    add_sum(text, side, loses_sign || wraps ? SETTING_CAST : MIN(setting, SETTING_OPERATION));
 }
 
 static void add_factor(struct text *text, const struct factor *factor, enum setting setting)
@@ -46,7 +47,7 @@ static void add_factor(struct text *text, const struct factor *factor, enum sett
         add_side(text, factor, factor->left, setting);
     } else {
         bool is_call = factor->kind >= FACTOR_MIN;
-        if (factor_wraps(factor)) {
+        if (setting != SETTING_CAST && factor_wraps(factor)) {
             text_add(text, factor->bits == 64 ? "(int64_t)" : "(int)");
             setting = SETTING_OPERATION;
         }
@@ -104,7 +105,7 @@ static void add_sum(struct text *text, const struct formula *formula, enum setti
     bool is_simple = formula->count == 1 &&
                      (first->factor_count == 0 || (first->coefficient == 1 && first->factor_count == 1)),
          is_enclosed = formula->count > 1 ? setting >= SETTING_PRODUCT
-                                          : formula->count && !is_simple && setting == SETTING_OPERATION;
+                                          : formula->count && !is_simple && setting >= SETTING_OPERATION;
     text_add(text, formula->count == 0 ? "0" : is_enclosed ? "(" : "");
     add_products(text, formula, 1, is_simple ? setting : SETTING_SUM);
     text_add(text, is_enclosed ? ")" : "");

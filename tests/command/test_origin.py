@@ -7,7 +7,7 @@ from support import snippets as s
 from support.command import STAGED, first_fault, text
 
 from .lookups import (ADD_INDEX, ADD_UNSIGNED_INDEX, GET_INDICES, GET_TABLE, INDICES, LEAVE_LOOP, LOAD_INDEX,
-                      LOAD_TABLE, SCALE_INDEX, START, STEP, TABLE, access_of, looking_up)
+                      LOAD_TABLE, SCALE_INDEX, START, STEP, TABLE, access_of, looking_up, words_of)
 
 
 def suspects(origin):
@@ -159,3 +159,12 @@ def test_an_argument_and_its_low_word_have_two_names(tmp_path):
     snippet.grid.parameters = struct.pack("<QQi", TABLE + 0x1200, INDICES, 12)
     origin = access_of(snippet, tmp_path)["origin"]
     assert (origin["text"], origin["base"]["name"]) == ("arg0 + 4 * (low(arg0) & 65280)", "arg0")
+
+
+def test_a_formula_shows_where_only_the_low_word_of_a_wide_shift_is_taken(tmp_path):
+    get_wide = 0xA00_00008600_FF0A7B82  # LDC.64 R10, c[0x0][0x218]
+    shift = 0x120B_00000001_0A067819  # SHF.R.U64 R6, R10, 0x1, R11
+    snippet = looking_up(GET_TABLE, get_wide, shift, ADD_INDEX, address=TABLE + 4 * 0x100000, index=0x100000)
+    for lane in snippet.block.warps[0].lanes:
+        lane.registers[10:12] = words_of(INDICES)
+    assert access_of(snippet, tmp_path)["origin"]["text"] == "arg0 + 4 * (int)(arg1 >> 1)"

@@ -1,5 +1,6 @@
 """What is true of a staged fault, for the lane that has the exception. It is plain data, apart from the run."""
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from staging import provenance
 from staging.warp import STACK_SIZE
@@ -80,8 +81,9 @@ def facts_behind(kernel, warp, words, lane):
             continue
         if step.operation.name == "LEA":  # what it adds is in no register
             facts.values.add(word[owner] - provenance.value_of(step, 1, owner) & MASK)
-        if step.operation.name == "LOP3":  # nor are the bits that it clears
-            facts.values.add(provenance.value_of(step, 0, owner) & ~word[owner])
+        if step.operation.name == "LOP3":  # nor is what it masks on the way
+            sources = [provenance.value_of(step, source, owner) for source in range(3)]
+            facts.values.update(a & mask for a, b in permutations(sources, 2) for mask in (b, ~b))
         facts.listing.setdefault(step.operation.pc, f"{step.operation}  = " +
                                  " ".join(f"{one[owner]:#x}" for one in step.results.values()))
         for address in places_of(warp, word, owner) if step.places else ():

@@ -55,6 +55,8 @@ bool factor_wraps(const struct factor *factor)
     if (factor->kind == FACTOR_SHIFT_LEFT)
         return (uint64_t)right.value > 63 ||
                (__int128)left.value * ((__int128)1 << right.value) != result.value;
+    if (factor->kind == FACTOR_SHIFT_RIGHT && factor->left->bits > factor->bits)
+        return left.value >> MIN((uint64_t)right.value, 63) != result.value;
     return factor_ignores_sign(factor) && result.value < 0;
 }
 
