@@ -47,3 +47,27 @@ struct passage passage_around(struct graph *graph, uint64_t address, const struc
     struct paths paths = paths_between(graph, &(struct route){number, number, .limit = MOST_SEARCHED});
     return paths.gave_up ? (struct passage){.outcome = PASSAGE_NO_PATH} : judge(graph, paths, slots);
 }
+
+static bool is_same_place(const struct memory_operand *a, const struct memory_operand *b)
+{
+    return a->space == b->space && a->base == b->base && a->uniform == b->uniform && a->scale == b->scale &&
+           a->offset < b->offset + b->size && b->offset < a->offset + a->size;
+}
+
+bool load_is_stored_over(const struct graph *graph, uint32_t load, uint32_t stop)
+{
+    enum { FURTHEST = 256 };
+    struct instruction first, one;
+    graph_decode(graph, load, &first);
+    struct slot_set address = address_slots(first.accesses);
+    for (uint32_t i = load; i != stop && i < MIN(load + FURTHEST, graph->instruction_count); i++) {
+        graph_decode(graph, i, &one);
+        for (unsigned j = 0; j < one.access_count; j++)
+            if (one.accesses[j].kind != ACCESS_READ && is_same_place(&one.accesses[j], first.accesses))
+                return true;
+        struct slot_set written = instruction_writes(&one);
+        if (slots_first_common(&written, &address) != SLOT_COUNT)
+            return false;
+    }
+    return false;
+}

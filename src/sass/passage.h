@@ -21,5 +21,7 @@ struct passage passage_between(struct graph *graph, uint64_t from, uint64_t to, 
 // The same for every way from an instruction round to itself: a warp that stands there may have taken one.
 // The outcome is PASSAGE_UNTOUCHED if there is none, and PASSAGE_NO_PATH if there is too much to search.
 struct passage passage_around(struct graph *graph, uint64_t address, const struct slot_set *slots);
+// Whether the code that follows a load, up to `stop` if that lies in it, stores through the same operand.
+bool load_is_stored_over(const struct graph *graph, uint32_t load, uint32_t stop);
 
 #endif

@@ -213,3 +213,18 @@ def test_a_generic_address_in_the_stack(tmp_path):
     access = access_of(snippet, tmp_path)
     assert (access["lanes"][0]["address"], sorted(access["origin"]["text"].split(" + "))) == (
         hex(model.LOCAL_WINDOW + model.STACK_TOP), ["stack", "window"])
+
+
+@pytest.mark.parametrize("offset, address", [(0, None), (4, hex(TABLE + 4 * 5000))], ids=["the index", "beside it"])
+def test_memory_does_not_give_what_the_kernel_has_stored_over(tmp_path, offset, address):
+    store = s.STORE & ~0xFF000000 | 2 << 24 | offset << 40  # STG.E desc[UR4][R2.64+offset], R24
+    snippet = looking_up(*START, ADD_INDEX, after=[store, *map(s.move_to, (4, 5, 6))], address=FORGOTTEN, index=1)
+    snippet.core.flags, snippet.core.memory = 0, {TABLE: 1024, INDICES: (5000).to_bytes(256, "little")}
+    assert verdict(snippet, tmp_path)[1] == address
+
+
+def test_lanes_at_the_top_of_an_inner_loop_may_have_come_round_the_outer_one(tmp_path):
+    while_p1 = s.if_p0(s.branch(-6)) | 0x1000
+    snippet = Snippet(s.NOP, s.move_to(9), s.NOP, s.STORE, STEP, s.if_p0(s.branch(-4)), while_p1)
+    snippet.add_fault(lambda _: 0x7F3512345640, error=3, stop=2)
+    assert access_of(snippet, tmp_path)["lanes_uncertain"]

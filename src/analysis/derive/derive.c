@@ -169,10 +169,14 @@ struct term *derivation_passage(struct derivation *derivation)
     const struct course *course = &derivation->course;
     struct scene *scene = course->before.scene;
     uint32_t node = course->before.end.node, shared = last_shared_node(course);
-    // Lanes that have left a loop may have gone round it unequally often.
-    unsigned loops = scene_loop_depth(scene, course->before.end.number),
-             left =
-                 course->after.scene && scene_loop_depth(scene, course->after.end.number) < loops ? loops : 0;
+    // Lanes that have left a loop may have gone round it unequally often. So may those that stand before the
+    // instruction, if an outer loop can have brought them there.
+    uint32_t number = course->before.end.number, stop = course->after.end.number;
+    unsigned loops = scene_loop_depth(scene, number),
+             left = course->after.scene &&
+                            (scene_loop_depth(scene, stop) < loops || (loops > 1 && stop < number))
+                        ? loops
+                        : 0;
     derivation->way = term_constant(terms, 1, 1);
     if (node == shared && !left)
         return derivation->way;

@@ -2,6 +2,7 @@
 
 #include "analysis/derive/inputs.h"
 #include "analysis/derive/window.h"
+#include "sass/passage.h"
 
 struct stack_view stack_view_of(struct program *program, const struct lane *lane)
 {
@@ -86,7 +87,22 @@ static bool read_bank(const struct survivors *survivors, uint64_t address, unsig
            read_table(survivors, address, size, value) || read_address_bank(survivors, address, value);
 }
 
-static bool read_load(const struct survivors *survivors, const struct term *leaf, uint64_t *value)
+// Memory then no longer has what the load found. Every lane asks, and they stand at one place.
+static bool is_stored_over(struct survivors *survivors, const struct term *leaf)
+{
+    enum { UNASKED, KEPT, STORED_OVER };
+    uint8_t *fate = &survivors->fates[leaf->index];
+    if (leaf->load.is_exact || leaf->load.is_read_only)
+        return false;
+    const struct graph *graph = leaf->birth.scene->flow.graph;
+    if (*fate == UNASKED)
+        *fate = load_is_stored_over(graph, leaf->birth.number, graph_number(graph, survivors->lane.row.pc))
+                    ? STORED_OVER
+                    : KEPT;
+    return *fate == STORED_OVER;
+}
+
+static bool read_load(struct survivors *survivors, const struct term *leaf, uint64_t *value)
 {
     const struct load *load = &leaf->load;
     unsigned size = MIN(load->size, 4);
@@ -97,12 +113,12 @@ static bool read_load(const struct survivors *survivors, const struct term *leaf
                         : memory_read(survivors->program->core, &survivors->lane,
                                       (struct address){load->space, address}, size, value) == KNOWN;
     *value = load->is_signed ? (uint64_t)sign_extend(*value, size * 8) : *value & width_mask(size * 8);
-    return is_known;
+    return is_known && !is_stored_over(survivors, leaf);
 }
 
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
 {
-    const struct survivors *survivors = context;
+    struct survivors *survivors = context;
     if (survivors->is_any_lane && leaf->kind != TERM_BANK &&
         (leaf->kind == TERM_SPECIAL || leaf->load.space != SPACE_CONSTANT))
         return false;

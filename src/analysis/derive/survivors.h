@@ -20,6 +20,7 @@ struct survivors {
     struct lane lane;
     bool is_any_lane; // only what holds for the whole grid is given
     struct machine machines[MOST_FRAMES], *machine;
+    uint8_t fates[MOST_TERMS]; // of what each load read, by its term's index
 };
 
 struct stack_view stack_view_of(struct program *program, const struct lane *lane);

@@ -254,7 +254,7 @@ static void recover(const struct inquiry *inquiry, struct access *access, struct
                    access->confidence == CONFIDENCE_LIKELY ? own : (struct grounds){GROUNDS_FIRST_ARRIVAL});
     if (!is_found || may_be_other(inquiry, access, direct.is_undelivered)) {
         give_up_address(inquiry, access, recovery, own);
-    } else if (own.kind == GROUNDS_NO_PATH || own.kind == GROUNDS_UNKNOWN_CODE) {
+    } else if (own.kind == GROUNDS_NO_PATH) {
         struct recovery plain = *recovery;
         *recovery = direct;
         direct = plain;
