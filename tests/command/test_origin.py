@@ -168,3 +168,15 @@ def test_a_formula_shows_where_only_the_low_word_of_a_wide_shift_is_taken(tmp_pa
     for lane in snippet.block.warps[0].lanes:
         lane.registers[10:12] = words_of(INDICES)
     assert access_of(snippet, tmp_path)["origin"]["text"] == "arg0 + 4 * (int)(arg1 >> 1)"
+
+
+def test_memory_does_not_choose_the_formula_of_an_address_that_is_known_without_it(tmp_path):
+    load_r7, load_r15 = (LOAD_INDEX & ~0xFF0000 | register << 16 | 4 * register << 40 for register in (7, 15))
+    take_r7 = s.if_p0(0xF00_00000007_00067202)  # @P0 MOV R6, R7
+    snippet = looking_up(*START, load_r7, load_r15, s.SET_P0, take_r7, ADD_INDEX, address=TABLE + 400, index=100,
+                         after=[s.move_to(7), s.move_to(15), s.SET_P0])
+    for lane in snippet.block.warps[0].lanes:
+        lane.registers[7] = lane.registers[15] = lane.predicates = 1
+    light = access_of(snippet, tmp_path)["origin"]["text"]
+    snippet.core.flags, snippet.core.memory = 0, {INDICES: struct.pack("<i", 100) * 64}
+    assert access_of(snippet, tmp_path)["origin"]["text"] == light == "arg0 + 4 * unknown"

@@ -17,6 +17,7 @@ from support.cubin import SECTION
 
 LIBRARIES = [Path(path) for path in os.environ.get("CUDBG_CORE_CORPUS", "").split(":")]
 IS_WHOLE = bool(os.environ.get("CUDBG_CORE_CORPUS_ALL"))
+SEED = int(os.environ.get("CUDBG_CORE_CORPUS_SEED", 0))
 ARCHITECTURES = (80, 90, 100, 120)
 FOLDER = BUILD / "corpus"
 Entry = namedtuple("Entry", "library arch offset length size")

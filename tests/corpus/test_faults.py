@@ -23,7 +23,7 @@ OWN_SOURCES = "samples/deep_stack.cu", "samples/assert.cu", "tests/kernels/calls
 def test_faults(tmp_path, library, figures):
     check, chance, name = Check(tmp_path), random.Random(0), libraries.name_of(library)
     for arch in libraries.ARCHITECTURES:
-        for number, (kernel, runs, faults) in enumerate(sample.staged(library, arch)):
+        for number, (kernel, runs, faults) in enumerate(sample.staged(library, arch, libraries.SEED)):
             print(arch, kernel.name)
             check.others["kernels"] += 1
             check.others.update({f"a run ended at {run.unknown}" for run in runs if run.unknown})

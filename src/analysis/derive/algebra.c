@@ -263,7 +263,8 @@ static struct split join(struct algebra *algebra, struct split value)
 
 static bool is_settled(const struct algebra *algebra, const struct term *term)
 {
-    return term_is_known(term) && (!algebra->is_general || term->kind == TERM_CONSTANT);
+    return term_is_known(term) && (!algebra->is_general || term->kind == TERM_CONSTANT) &&
+           !(algebra->doubts_memory && term->is_from_memory);
 }
 
 // After an estimated quotient, the remainder is compared with the divisor. Ours is exact, so it is less.

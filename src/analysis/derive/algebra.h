@@ -12,7 +12,8 @@ struct split {
 struct algebra {
     struct terms *terms;
     struct ring ring;
-    bool is_general; // it holds in any round of a loop, so the lane's present choices do not count
+    bool is_general;    // it holds in any round of a loop, so the lane's present choices do not count
+    bool doubts_memory; // the result is known without it, so what it holds now must not choose the formula
     unsigned depth;
     struct split done[2][MOST_TERMS + 1]; // by that flag and by term
 };

@@ -475,6 +475,7 @@ const struct formula *derivation_formula(struct derivation *derivation, struct t
         exposition->position = derivation->reading.position;
         exposition->arguments = kernel_arguments(derivation->program, exposition->lane.warp->block->grid);
         exposition->algebra.terms = &derivation->slicer.terms;
+        exposition->algebra.doubts_memory = term_is_known(term) && !term->is_from_memory;
         exposition->steady_depth = derivation->hides_unsteady ? steady_depth(derivation) : UINT32_MAX;
     }
     return formula_of(exposition, term, is_signed);
