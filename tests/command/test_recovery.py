@@ -228,3 +228,15 @@ def test_lanes_at_the_top_of_an_inner_loop_may_have_come_round_the_outer_one(tmp
     snippet = Snippet(s.NOP, s.move_to(9), s.NOP, s.STORE, STEP, s.if_p0(s.branch(-4)), while_p1)
     snippet.add_fault(lambda _: 0x7F3512345640, error=3, stop=2)
     assert access_of(snippet, tmp_path)["lanes_uncertain"]
+
+
+@pytest.mark.parametrize("table, address", [(0, "0x0"), (TABLE, None)], ids=["null", "a pointer"])
+def test_small_numbers_are_the_addresses_of_a_load_only_if_its_base_is_null(tmp_path, table, address):
+    load_wide = LOAD_TABLE & ~0xFF000000 | 4 << 24  # LDG.E.64 R4, desc[UR4][R4.64]
+    load_offset = LOAD_TABLE & ~0xFF0000 | 6 << 16  # LDG.E.64 R6, desc[UR4][R2.64]
+    add = 0x7F1E0FF_00000006_04047210, 0x7FE4FF_00000007_05057210  # IADD3 R4, P0, R4, R6, RZ; and its IADD3.X
+    snippet = Snippet(GET_TABLE, GET_INDICES, load_offset, *add, load_wide, s.move_to(6), s.move_to(7), s.SET_P0, s.NOP)
+    snippet.grid.parameters = table.to_bytes(8, "little") + snippet.grid.parameters[8:]
+    for lane in snippet.add_fault(lambda lane: 16 * lane, error=5, stop=9).lanes:
+        lane.registers[2:4], lane.registers[6:8] = words_of(INDICES), (1, 1)
+    assert verdict(snippet, tmp_path)[1] == address

@@ -112,8 +112,9 @@ static void add_lane(const struct inquiry *inquiry, struct access *access, const
 static void forget_addresses(struct access *access, struct grounds grounds)
 {
     set_grounds(access, grounds);
+    access->has_pattern = false;
     for (unsigned i = 0; i < access->lane_count; i++)
-        access->lanes[i].address = (struct judged_address){0};
+        access->lanes[i] = (struct lane_access){access->lanes[i].lane};
 }
 
 static void read_registers(const struct inquiry *inquiry, struct access *access)
@@ -352,6 +353,14 @@ static bool refocus_by_array(struct access *access)
     return false;
 }
 
+// Small numbers passed for indices into a null pointer, but the base is none.
+static bool has_taken_result(const struct access *access)
+{
+    const struct input *base = access->origin ? access->origin->formula->base : NULL;
+    return access->grounds.kind == GROUNDS_OWN_LOAD && !(access->lanes[access->focus].address.value >> 32) &&
+           base && number_is_known(base->number) && is_like_pointer((uint64_t)base->number.value);
+}
+
 static void examine(struct inquiry *inquiry, struct access *access)
 {
     struct text expression = {0};
@@ -374,6 +383,10 @@ static void examine(struct inquiry *inquiry, struct access *access)
         if (blame(inquiry, access, &access->lanes[i]) > blame(inquiry, access, &access->lanes[access->focus]))
             access->focus = i;
     access->origin = trace_focus(inquiry, access, &recovery);
+    if (has_taken_result(access)) {
+        give_up_address(inquiry, access, NULL, access->grounds);
+        access->origin = trace_focus(inquiry, access, &recovery);
+    }
     if (refocus_by_array(access))
         access->origin = trace_focus(inquiry, access, &recovery);
     if (access->operand.role == ROLE_TENSOR_MAP && recovery.derivation)
