@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_DERIVE_COURSE_H
 #define ANALYSIS_DERIVE_COURSE_H
 
-#include "analysis/derive/derive.h"
+#include "analysis/derive/assumption.h"
 #include "analysis/derive/slice.h"
 #include "analysis/derive/survivors.h"
 

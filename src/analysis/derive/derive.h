@@ -6,18 +6,13 @@
 #ifndef ANALYSIS_DERIVE_DERIVE_H
 #define ANALYSIS_DERIVE_DERIVE_H
 
+#include "analysis/derive/assumption.h"
 #include "analysis/derive/formula.h"
 #include "sass/instruction.h"
 
 struct derivation;
 // A value that the code computes. It lasts as long as its derivation.
 struct term;
-
-// What to take for granted about the way from the instruction to where the lane stands.
-enum assumption {
-    ASSUME_NOTHING,
-    ASSUME_DIRECT, // it took a short way, and stopped at its first arrival
-};
 
 // `at` is an instruction that the lane has run, or stands on, in any frame of its stack. NULL when its code
 // is not known, or memory runs out.
