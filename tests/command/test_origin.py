@@ -180,3 +180,9 @@ def test_memory_does_not_choose_the_formula_of_an_address_that_is_known_without_
     light = access_of(snippet, tmp_path)["origin"]["text"]
     snippet.core.flags, snippet.core.memory = 0, {INDICES: struct.pack("<i", 100) * 64}
     assert access_of(snippet, tmp_path)["origin"]["text"] == light == "arg0 + 4 * unknown"
+
+
+def test_an_argument_whose_index_is_lost_is_found_by_its_value(tmp_path):
+    get_indexed = GET_TABLE & ~0xFF000000 | 6 << 24  # LDC.64 R4, c[0x0][R6+0x210]
+    snippet = looking_up(*START, get_indexed, after=[s.move_to(6)], address=INDICES, index=1)
+    assert access_of(snippet, tmp_path)["origin"]["base"]["name"] == "arg1"

@@ -149,13 +149,14 @@ struct bits survivors_locate(void *context, const struct term *load)
     const struct grid *grid = survivors->lane.warp->block->grid;
     struct bits given = load->operands[0]->known, found = {0};
     uint32_t value = (uint32_t)load->known.value;
-    if (load->load.bank || load->load.size < 4 || value + SMALL < 2 * SMALL)
+    if (load->load.bank || load->load.size < 4 || value + SMALL < 2U * SMALL)
         return found;
-    for (uint32_t i = 0, count = 0; i + 4 <= MIN(grid->parameters.size, LARGEST_PARAMETERS); i += 4) {
-        uint32_t at = grid->row.parameter_offset + i - 4U * load->load.word;
+    uint32_t size = (uint32_t)MIN(grid->parameters.size, (uint64_t)LARGEST_PARAMETERS);
+    for (uint32_t i = 0, count = 0; i + 4 <= size; i += 4) {
+        uint32_t at = grid->row.parameter_offset + i - (uint32_t)(4 * load->load.word);
         uint64_t word;
         if ((at ^ given.value) & given.mask ||
-            !read_bank(survivors, grid->row.parameter_offset + i, 4, &word) || word != value)
+            !read_bank(survivors, (uint64_t)grid->row.parameter_offset + i, 4, &word) || word != value)
             continue;
         found = count++ ? (struct bits){found.value, found.mask & ~(found.value ^ at)}
                         : (struct bits){at, UINT32_MAX};
