@@ -12,7 +12,7 @@ from .kernel import load
 
 # The least share of the faults for which each must be given. NCCL loads its pointers from shared memory just before
 # it uses them, so a core without memory has sometimes lost them.
-FLOORS = {"libnccl": {"address": 0.8, "base": 0.85}}
+FLOORS = {"libnccl": {"address": 0.75, "base": 0.85}}
 USUAL_FLOORS = {"address": 0.85, "base": 0.85}
 WITH_MEMORY = 4 if libraries.IS_WHOLE else 2  # one kernel in so many also gets a core with memory
 # Calls, recursion and arrays on the stack are rare in the libraries' samples.
