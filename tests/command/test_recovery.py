@@ -126,9 +126,10 @@ def test_one_lane_can_settle_a_vote(tmp_path, mode, address):
     (s.LOAD_OVER_ADDRESS, s.NOP, 0x7F3512345678, True),
     (s.LOAD_OVER_ADDRESS, s.ADD_FLOATS & ~0xFF000000 | 4 << 24, 0x7F3512345678, False),
     (s.LOAD_OVER_ADDRESS, s.NOP, 0x7F3500000000, False),
+    (s.LOAD_OVER_ADDRESS, s.NOP, TABLE + 0x40, True),
     (s.LOAD_OVER_ADDRESS, s.NOP, 0x7F353FC00001, False),
     (LOAD_TABLE & ~0xFF000000 | 4 << 24, s.NOP, 0x400921FB54442D18, False)],
-    ids=["a pointer", "the result was used", "a small number", "misaligned", "a double"])
+    ids=["a pointer", "the result was used", "a small number", "in an aligned argument", "misaligned", "a double"])
 def test_what_a_load_delivered_is_not_taken_for_its_address(tmp_path, load, after, left, is_kept):
     snippet = Snippet(load, after, s.NOP)
     snippet.add_fault(lambda _: left, stop=2)

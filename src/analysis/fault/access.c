@@ -1,7 +1,7 @@
 #include "analysis/fault/access.h"
 
 #include "analysis/fault/recovery.h"
-#include "eval/given_arrays.h"
+#include "eval/arguments.h"
 #include "sass/describe.h"
 #include "sass/passage.h"
 
@@ -187,6 +187,19 @@ static struct grounds recovered_grounds(struct grounds own, const struct recover
     return (struct grounds){recovery->is_from_memory ? GROUNDS_MEMORY : GROUNDS_RECOMPUTED};
 }
 
+// Whether the kernel was given a pointer that differs from the address only in its low 16 bits.
+static bool is_beside_argument(const struct inquiry *inquiry, uint64_t address)
+{
+    struct arguments arguments = kernel_arguments(inquiry->program, inquiry->lane->warp->block->grid);
+    for (const struct argument *one = arguments.items; one < arguments.items + arguments.count; one++) {
+        struct cursor cursor = cursor_at((struct span){one->bytes, one->bytes ? one->size : 0}, 0);
+        while (cursor_left(&cursor) >= sizeof address)
+            if ((cursor_u64(&cursor) ^ address) >> 16 == 0)
+                return true;
+    }
+    return false;
+}
+
 // A register that is taken to have kept the address may hold something else after all: what the load
 // delivered, or what a round of a loop left there. The pair is then seldom aligned and like a pointer.
 static bool may_be_other(const struct inquiry *inquiry, const struct access *access, bool is_undelivered)
@@ -205,7 +218,8 @@ static bool may_be_other(const struct inquiry *inquiry, const struct access *acc
         is_other |=
             (address % access_alignment(operand) && !flaws_explain(FLAW_MISALIGNED, inquiry->exception)) ||
             (address >> 32 && loads_high_word && !is_like_pointer(address));
-        has_number |= address >> 32 && has_small_word && (uint32_t)held == (uint32_t)address;
+        has_number = has_number || (address >> 32 && has_small_word && (uint32_t)held == (uint32_t)address &&
+                                    !is_beside_argument(inquiry, address));
         is_small &= has_small_word;
         is_same &= address == access->lanes->address.value;
         is_run &= operand->size >= 4 &&
