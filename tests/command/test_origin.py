@@ -5,6 +5,7 @@ import pytest
 
 from support import snippets as s
 from support.command import STAGED, first_fault, text
+from support.snippets import Snippet
 
 from .lookups import (ADD_INDEX, ADD_UNSIGNED_INDEX, GET_INDICES, GET_TABLE, INDICES, LEAVE_LOOP, LOAD_INDEX,
                       LOAD_TABLE, SCALE_INDEX, START, STEP, TABLE, access_of, looking_up, words_of)
@@ -186,3 +187,11 @@ def test_an_argument_whose_index_is_lost_is_found_by_its_value(tmp_path):
     get_indexed = GET_TABLE & ~0xFF000000 | 6 << 24  # LDC.64 R4, c[0x0][R6+0x210]
     snippet = looking_up(*START, get_indexed, after=[s.move_to(6)], address=INDICES, index=1)
     assert access_of(snippet, tmp_path)["origin"]["base"]["name"] == "arg1"
+
+
+def test_the_formula_is_given_for_a_lane_that_is_not_the_first_at_fault(tmp_path):
+    snippet = Snippet(*START, ADD_INDEX, s.LOAD_OVER_ADDRESS, s.move_to(6), s.NOP)
+    for lane in snippet.add_fault(lambda lane: TABLE + (36000000 if lane == 5 else 64), error=4, stop=6).lanes:
+        lane.registers[2:4], lane.registers[6] = words_of(INDICES), 1
+    access = access_of(snippet, tmp_path)
+    assert (access["lane"], access["origin"]["text"]) == (5, "arg0 + 4 * arg1[0]")

@@ -197,7 +197,7 @@ def test_a_callee_has_written_only_what_it_has_come_to(tmp_path):
     assert verdict(snippet, tmp_path) == ("likely", "0x7f3512345600")
 
 
-@pytest.mark.parametrize("stop, callers, confidence", [(3, [1], "certain"), (3, [4, 1], "likely"), (5, [1], "stale")],
+@pytest.mark.parametrize("stop, callers, confidence", [(3, [1], "certain"), (3, [4, 1], "likely"), (5, [1], "likely")],
                          ids=["outermost", "perhaps the caller's", "perhaps a callee's"])
 def test_a_recursive_function_may_have_faulted_at_another_depth(tmp_path, stop, callers, confidence):
     store = s.STORE & ~0xFF000000 | 16 << 24  # STG.E desc[UR4][R16.64], R24

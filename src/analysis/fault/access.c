@@ -213,13 +213,13 @@ static bool may_be_other(const struct inquiry *inquiry, const struct access *acc
     for (const struct lane_access *one = access->lanes; one < access->lanes + access->lane_count; one++) {
         uint64_t address = one->address.value, held;
         bool has_small_word =
-            (uint32_t)(address - (uint64_t)operand->offset) < (operand->size == 1 ? 256 : SMALL);
+            (uint32_t)(address - (uint64_t)operand->offset) < (operand->size == 1 ? 256 : SMALL) &&
+            !(address >> 32 && is_beside_argument(inquiry, address));
         compute_address(&(struct machine){inquiry->program->core, &one->lane}, operand, &held);
         is_other |=
             (address % access_alignment(operand) && !flaws_explain(FLAW_MISALIGNED, inquiry->exception)) ||
             (address >> 32 && loads_high_word && !is_like_pointer(address));
-        has_number = has_number || (address >> 32 && has_small_word && (uint32_t)held == (uint32_t)address &&
-                                    !is_beside_argument(inquiry, address));
+        has_number |= address >> 32 && has_small_word && (uint32_t)held == (uint32_t)address;
         is_small &= has_small_word;
         is_same &= address == access->lanes->address.value;
         is_run &= operand->size >= 4 &&
@@ -332,8 +332,7 @@ static const struct origin *trace_focus(const struct inquiry *inquiry, const str
 {
     const struct lane_access *focus = &access->lanes[access->focus];
     bool is_known = access->confidence != CONFIDENCE_STALE;
-    if (!access->lane_count || !(recovery->agreeing >> focus->lane.row.id & 1) ||
-        !derivation_solve(recovery->derivation, &focus->lane))
+    if (!access->lane_count || !recovery->agreeing || !derivation_solve(recovery->derivation, &focus->lane))
         return NULL;
     // The formula takes no more for granted than the address.
     if (is_known &&
