@@ -100,9 +100,11 @@ static bool may_call(const struct graph *graph, uint32_t number, const struct sc
 static bool may_recurse_between(const struct stretch *from, uint32_t stop)
 {
     struct graph *graph = from->scene->flow.graph;
+    if (from->end.number == stop)
+        return false;
     struct paths paths =
         paths_between(graph, &(struct route){from->end.number, stop, .limit = MOST_SEARCHED});
-    for (size_t i = 0; from->end.number != stop && i < paths.count; i++)
+    for (size_t i = 0; i < paths.count; i++)
         if (may_call(graph, paths.instructions[i], from->scene, true))
             return true;
     return false;
@@ -234,24 +236,6 @@ static void enter_callees(struct course *course, struct slicer *slicer)
     course->frame = 0;
 }
 
-bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
-                 enum assumption assumption)
-{
-    course->before = stretch_up_to(slicer, at, at->pc);
-    struct scene *before = course->before.scene;
-    if (!before)
-        return false;
-    before->loop = graph_block(before->flow.graph, course->before.end.number)->loop;
-    if (!open_within(course, assumption) && assumption == ASSUME_DIRECT)
-        open_beyond_return(course, slicer, assumption);
-    course->frame = course->after.scene ? course->frame : 0;
-    open_callers(course, slicer);
-    if (assumption == ASSUME_DIRECT)
-        enter_callees(course, slicer);
-    slicer->stop_frame = course->last.scene ? course->last.scene->frame : NULL;
-    return true;
-}
-
 static uint32_t distance_to_return(const struct flow *flow)
 {
     uint32_t nearest = SHORT_WAY;
@@ -292,7 +276,7 @@ static bool calls_itself_before(const struct stretch *stretch)
     return false;
 }
 
-bool course_may_be_later_call(const struct course *course)
+static bool may_be_later_call(const struct course *course)
 {
     const struct scene *scene = course->before.scene;
     if (course->after.scene != course->last.scene)
@@ -315,4 +299,23 @@ bool course_may_be_later_call(const struct course *course)
         if (may_call_twice(scene->earlier, scene->since.number))
             return true;
     return false;
+}
+
+bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
+                 enum assumption assumption)
+{
+    course->before = stretch_up_to(slicer, at, at->pc);
+    struct scene *before = course->before.scene;
+    if (!before)
+        return false;
+    before->loop = graph_block(before->flow.graph, course->before.end.number)->loop;
+    if (!open_within(course, assumption) && assumption == ASSUME_DIRECT)
+        open_beyond_return(course, slicer, assumption);
+    course->frame = course->after.scene ? course->frame : 0;
+    open_callers(course, slicer);
+    if (assumption == ASSUME_DIRECT)
+        enter_callees(course, slicer);
+    slicer->stop_frame = course->last.scene ? course->last.scene->frame : NULL;
+    course->may_be_later_call = may_be_later_call(course);
+    return true;
 }

@@ -20,12 +20,12 @@ struct course {
     // instruction's function: then `after` ends at the return or the call, and `last` where the lane stands.
     struct stretch after, last;
     unsigned frame; // of the stack, that `last` ends in
+    // The registers may be those of a later call of the function than the one that ran the instruction.
+    bool may_be_later_call;
 };
 
 // The stack must be filled in. False when the instruction's code is not known, or memory runs out.
 bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
                  enum assumption assumption);
-// Whether the registers may be those of a later call of the function than the one that ran the instruction.
-bool course_may_be_later_call(const struct course *course);
 
 #endif

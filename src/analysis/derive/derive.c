@@ -500,5 +500,5 @@ bool derivation_is_steady(struct derivation *derivation, struct term *term)
     const struct course *course = &derivation->course;
     return derivation->is_solved &&
            rounds_are_first(course->before.scene, derivation->reading.position, term->loop_depth) &&
-           !course_may_be_later_call(course);
+           !course->may_be_later_call;
 }

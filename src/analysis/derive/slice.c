@@ -192,18 +192,26 @@ static bool is_given_stack(const struct reading *reading)
     return false;
 }
 
+// NULL for a word beyond the registers.
+static struct term *word_of_store(const struct reading *reading, uint32_t word)
+{
+    struct operand data = reading->instruction.sources[0];
+    data.slot = (uint16_t)(data.slot + word);
+    data.count = 1;
+    return data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER
+               ? NULL
+               : lift_operand(&reading->lifting, &data);
+}
+
 // A narrow value has a word to itself.
 static struct term *spilled(const struct reading *reading, uint32_t slot)
 {
     const struct instruction *instruction = &reading->instruction;
     struct terms *terms = reading->lifting.terms;
-    struct operand data = instruction->sources[0];
     uint32_t first = spill_slot(reading->scene->flow.graph, reading->position.number, instruction);
-    data.slot = (uint16_t)(data.slot + slot - first);
-    data.count = 1;
-    if (instruction->accesses->offset % 4 || (data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER))
+    struct term *value = instruction->accesses->offset % 4 ? NULL : word_of_store(reading, slot - first);
+    if (!value)
         return &terms->nothing;
-    struct term *value = lift_operand(&reading->lifting, &data);
     uint64_t kept = width_mask(8 * MIN(instruction->accesses->size, 4));
     return kept == UINT32_MAX
                ? value
@@ -227,14 +235,10 @@ static struct term *stored(const struct reading *reading, uint32_t slot)
         if (start == NOWHERE ? access->space != SPACE_LOCAL && !address->is_from_stack
                              : own + 4 <= start || start + access->size <= own)
             return NULL;
-        struct operand data = instruction->sources[0];
         if (start != NOWHERE && instruction->operation == OPERATION_STORE && access->size >= 4 &&
             start % 4 == 0) {
-            data.slot = (uint16_t)(data.slot + (own - start) / 4);
-            data.count = 1;
-            return data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER
-                       ? &reading->lifting.terms->nothing
-                       : lift_operand(&reading->lifting, &data);
+            struct term *value = word_of_store(reading, (own - start) / 4);
+            return value ? value : &reading->lifting.terms->nothing;
         }
     }
     return unknown(reading->scene, LEAF_RESULT, reading->position.number, slot);

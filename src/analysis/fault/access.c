@@ -188,9 +188,8 @@ static struct grounds recovered_grounds(struct grounds own, const struct recover
 }
 
 // Whether the kernel was given a pointer that differs from the address only in its low 16 bits.
-static bool is_beside_argument(const struct inquiry *inquiry, uint64_t address)
+static bool is_beside_argument(struct arguments arguments, uint64_t address)
 {
-    struct arguments arguments = kernel_arguments(inquiry->program, inquiry->lane->warp->block->grid);
     for (const struct argument *one = arguments.items; one < arguments.items + arguments.count; one++) {
         struct cursor cursor = cursor_at((struct span){one->bytes, one->bytes ? one->size : 0}, 0);
         while (cursor_left(&cursor) >= sizeof address)
@@ -206,6 +205,7 @@ static bool may_be_other(const struct inquiry *inquiry, const struct access *acc
 {
     enum { SMALL = 1 << 16 };
     const struct memory_operand *operand = &access->operand;
+    struct arguments arguments = kernel_arguments(inquiry->program, inquiry->lane->warp->block->grid);
     struct slot_set results = instruction_writes(&inquiry->instruction);
     bool is_other = false, has_number = false, is_small = operand->base_is_pair, is_same = true,
          is_run = is_undelivered && access->lane_count > 2,
@@ -214,7 +214,7 @@ static bool may_be_other(const struct inquiry *inquiry, const struct access *acc
         uint64_t address = one->address.value, held;
         bool has_small_word =
             (uint32_t)(address - (uint64_t)operand->offset) < (operand->size == 1 ? 256 : SMALL) &&
-            !(address >> 32 && is_beside_argument(inquiry, address));
+            !(address >> 32 && is_beside_argument(arguments, address));
         compute_address(&(struct machine){inquiry->program->core, &one->lane}, operand, &held);
         is_other |=
             (address % access_alignment(operand) && !flaws_explain(FLAW_MISALIGNED, inquiry->exception)) ||
