@@ -27,16 +27,18 @@ void *arena_alloc(struct arena *arena, size_t count, size_t item_size)
     size_t start = chunk ? roundup(chunk->used, _Alignof(max_align_t)) : 0;
     if (!chunk || !range_fits(start, size, chunk->size)) {
         size_t usual = chunk ? MIN(2 * chunk->size, (size_t)LARGEST_CHUNK) : FIRST_CHUNK;
-        chunk = heap_alloc(1, sizeof *chunk + MAX(size, usual));
+        // Pages are touched only as they are handed out. A large item has fresh ones, which are zeros.
+        chunk = size > usual ? heap_alloc(1, sizeof *chunk + size) : heap_bytes(sizeof *chunk + usual);
         if (!chunk)
             return NULL;
         chunk->next = arena->chunks;
         chunk->size = MAX(size, usual);
         arena->chunks = chunk;
-        start = 0;
+        chunk->used = size;
+        return size > usual ? chunk->bytes : memset(chunk->bytes, 0, size);
     }
     chunk->used = start + size;
-    return chunk->bytes + start;
+    return memset(chunk->bytes + start, 0, size);
 }
 
 void *arena_copy(struct arena *arena, const void *items, size_t count, size_t item_size)

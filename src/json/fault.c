@@ -52,6 +52,7 @@ static json *access_record(struct program *program, const struct fault *fault)
         json_append(lanes, lane_record(access, &access->lanes[i]));
     json_set(record, "lanes", lanes);
     json_set(record, "lanes_uncertain", json_flag(access->lanes_uncertain));
+    json_set(record, "operand_uncertain", json_flag(access->has_rival));
     if (access->has_pattern) {
         pattern = json_record();
         json_set(pattern, "base", json_address(access->base));

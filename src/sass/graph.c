@@ -25,6 +25,11 @@ void graph_decode(const struct graph *graph, uint32_t number, struct instruction
     instruction_at(&graph->code, graph->code.address + (uint64_t)number * INSTRUCTION_SIZE, instruction);
 }
 
+enum family graph_family(const struct graph *graph, uint32_t number)
+{
+    return reader_at(&graph->code, (uint64_t)number * INSTRUCTION_SIZE).opcode->family;
+}
+
 struct basic_block *graph_block(const struct graph *graph, uint32_t number)
 {
     struct basic_block *block = graph->blocks.items;

@@ -18,6 +18,8 @@ void graph_free(struct graph *graph);
 uint32_t graph_number(const struct graph *graph, uint64_t address);
 // These take the number of an instruction that exists.
 void graph_decode(const struct graph *graph, uint32_t number, struct instruction *instruction);
+// Far quicker than decoding it.
+enum family graph_family(const struct graph *graph, uint32_t number);
 struct basic_block *graph_block(const struct graph *graph, uint32_t number);
 // Whether control may come to the address other than from the instruction before it.
 bool graph_may_jump_to(const struct graph *graph, uint64_t address);

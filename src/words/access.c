@@ -32,4 +32,6 @@ void add_access_reason(struct text *text, const struct access *access)
                     culprit, grounds->offset);
     else
         text_add(text, plain[grounds->kind]);
+    if (access->has_rival)
+        text_add(text, "; another address of this instruction may be the bad one");
 }

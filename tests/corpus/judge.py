@@ -88,7 +88,8 @@ def judge_origin(origin, truth, verdict):
 def judge_access(access, truth):
     verdict = Verdict(["address", "base"] if truth.bases else ["address"])
     if not access or (access["kind"], access["space"]) != truth.access[:2]:
-        verdict.wrong.append(f"access: {access and (access['kind'], access['space'])}")
+        if not (access and access["operand_uncertain"] and not any(lane["address"] for lane in access["lanes"])):
+            verdict.wrong.append(f"access: {access and (access['kind'], access['space'])}")
         return verdict
     said = {lane["lane"]: int(lane["address"], 16) for lane in access["lanes"] if lane["address"]}
     origin, confidence = access["origin"], access["confidence"]

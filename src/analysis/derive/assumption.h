@@ -4,7 +4,8 @@
 
 enum assumption {
     ASSUME_NOTHING,
-    ASSUME_DIRECT, // it took a short way, and stopped at its first arrival
+    ASSUME_SHORT,  // it took a short way
+    ASSUME_DIRECT, // and stopped at its first arrival
 };
 
 #endif

@@ -37,11 +37,14 @@ void cases_split(struct cases *cases, struct solver *solver, struct term *wanted
         split(cases, solver, cases->useful[i], wanted);
     bool has_learnt = true;
     for (unsigned pass = 0; pass < MOST_PASSES && has_learnt && !term_is_known(wanted); pass++) {
+        bool is_tried[MOST_TERMS + 1] = {false};
         has_learnt = false;
         for (size_t i = 0; i < terms->count; i++) {
             struct term *term = terms->all[i];
-            if (term->kind != TERM_SELECT || !term->is_related ||
-                !split(cases, solver, term->operands[0], wanted))
+            if (term->kind != TERM_SELECT || !term->is_related || is_tried[term->operands[0]->index])
+                continue;
+            is_tried[term->operands[0]->index] = true;
+            if (!split(cases, solver, term->operands[0], wanted))
                 continue;
             has_learnt = true;
             if (cases->useful_count < MOST_USEFUL)

@@ -44,9 +44,7 @@ static bool is_kernel(const struct scene *scene)
 
 static bool is_call(const struct stretch *stretch)
 {
-    struct instruction instruction;
-    graph_decode(stretch->scene->flow.graph, stretch->end.number, &instruction);
-    return instruction.family == FAMILY_CALL;
+    return graph_family(stretch->scene->flow.graph, stretch->end.number) == FAMILY_CALL;
 }
 
 // A caller stands on its call.
@@ -75,7 +73,7 @@ static struct stretch stretch_on(struct stretch from, uint32_t first, uint32_t s
     struct stretch on = {scene_open(from.scene->slicer, from.scene->place, graph, &plan)};
     if (!on.scene || (on.end = scene_position(on.scene, stop)).node == NOWHERE)
         return (struct stretch){0};
-    if (assumption == ASSUME_DIRECT &&
+    if (assumption != ASSUME_NOTHING &&
         (!(plan.admits = flow_short_ways(&on.scene->flow, on.end.node, LONGEST_RUN_ON)) ||
          !(on.scene = scene_open(from.scene->slicer, from.scene->place, graph, &plan)) ||
          (on.end = scene_position(on.scene, stop)).node == NOWHERE))
@@ -90,9 +88,10 @@ static bool may_call(const struct graph *graph, uint32_t number, const struct sc
 {
     struct instruction call;
     uint64_t target;
+    if (graph_family(graph, number) != FAMILY_CALL)
+        return false;
     graph_decode(graph, number, &call);
-    return call.family == FAMILY_CALL &&
-           (call_target(&call, graph->code.sm, &target) ? target == entry_of(callee) : !surely);
+    return call_target(&call, graph->code.sm, &target) ? target == entry_of(callee) : !surely;
 }
 
 // The instruction may then have run in an inner call, which has returned, and the registers are the outer
@@ -136,11 +135,11 @@ static uint32_t sole_return(const struct flow *flow)
 {
     uint32_t found = NOWHERE;
     for (uint32_t node = 1; node < flow->count; node++) {
-        struct instruction last;
-        graph_decode(flow->graph, flow->nodes[node].end - 1, &last);
-        if (last.family == FAMILY_RETURN && found != NOWHERE)
+        if (graph_family(flow->graph, flow->nodes[node].end - 1) != FAMILY_RETURN)
+            continue;
+        if (found != NOWHERE)
             return NOWHERE;
-        found = last.family == FAMILY_RETURN ? flow->nodes[node].end - 1 : found;
+        found = flow->nodes[node].end - 1;
     }
     return found;
 }
@@ -241,11 +240,7 @@ static uint32_t distance_to_return(const struct flow *flow)
     uint32_t nearest = SHORT_WAY;
     for (uint32_t i = 0; i < flow->count; i++) {
         const struct flow_node *node = &flow->nodes[i];
-        struct instruction last;
-        if (node->distance >= nearest)
-            continue;
-        graph_decode(flow->graph, node->end - 1, &last);
-        if (last.family == FAMILY_RETURN)
+        if (node->distance < nearest && graph_family(flow->graph, node->end - 1) == FAMILY_RETURN)
             nearest = MIN(nearest, node->distance + node->end - node->first);
     }
     return nearest;
@@ -258,9 +253,10 @@ static bool may_call_twice(const struct scene *caller, uint32_t number)
     struct instruction call, earlier;
     graph_decode(graph, number, &call);
     for (uint32_t i = number - MIN(number, SHORT_WAY); i < number; i++) {
+        if (graph_family(graph, i) != FAMILY_CALL)
+            continue;
         graph_decode(graph, i, &earlier);
-        if (earlier.family == FAMILY_CALL &&
-            (call.has_target ? earlier.target == call.target : earlier.bits[0] == call.bits[0]))
+        if (call.has_target ? earlier.target == call.target : earlier.bits[0] == call.bits[0])
             return true;
     }
     return graph_block(graph, number)->loop != NOWHERE;
@@ -309,13 +305,52 @@ bool course_open(struct course *course, struct slicer *slicer, const struct plac
     if (!before)
         return false;
     before->loop = graph_block(before->flow.graph, course->before.end.number)->loop;
-    if (!open_within(course, assumption) && assumption == ASSUME_DIRECT)
+    if (!open_within(course, assumption) && assumption != ASSUME_NOTHING)
         open_beyond_return(course, slicer, assumption);
     course->frame = course->after.scene ? course->frame : 0;
     open_callers(course, slicer);
-    if (assumption == ASSUME_DIRECT)
+    if (assumption != ASSUME_NOTHING)
         enter_callees(course, slicer);
     slicer->stop_frame = course->last.scene ? course->last.scene->frame : NULL;
     course->may_be_later_call = may_be_later_call(course);
     return true;
+}
+
+static bool gathers_lanes(const struct graph *graph, uint32_t number)
+{
+    enum family family = graph_family(graph, number);
+    return family == FAMILY_WARP_SYNC || family == FAMILY_BLOCK_BARRIER;
+}
+
+// Two ways that lanes choose for themselves have met, and nothing has made one group wait for the other.
+static bool may_be_split(struct stretch stretch)
+{
+    const struct flow *flow = &stretch.scene->flow;
+    struct position at = stretch.end;
+    for (unsigned steps = 0; steps < SHORT_WAY && at.node; steps++) {
+        const struct flow_node *node = &flow->nodes[at.node];
+        if (at.number > node->first) {
+            if (gathers_lanes(flow->graph, --at.number))
+                return false;
+            continue;
+        }
+        if (node->source_count > 1 && node->sources[1] < at.node &&
+            slice_edge(stretch.scene, node->dominator, node->dominator + 1)->is_per_lane)
+            return true;
+        at = (struct position){node->dominator, flow->nodes[node->dominator].end};
+    }
+    return false;
+}
+
+bool course_may_have_rejoined(const struct course *course)
+{
+    uint32_t from = course->before.end.number, stop = course->after.end.number;
+    if (!course->after.scene || from == stop || !may_be_split(course->before))
+        return false;
+    struct graph *graph = course->before.scene->flow.graph;
+    struct paths paths = paths_between(graph, &(struct route){from, stop, .limit = MOST_SEARCHED});
+    for (size_t i = 0; i < paths.count; i++)
+        if (gathers_lanes(graph, paths.instructions[i]))
+            return true;
+    return false;
 }

@@ -27,5 +27,7 @@ struct course {
 // The stack must be filled in. False when the instruction's code is not known, or memory runs out.
 bool course_open(struct course *course, struct slicer *slicer, const struct place *at,
                  enum assumption assumption);
+// Whether lanes may have come to the instruction in several groups, which were joined again before the stop.
+bool course_may_have_rejoined(const struct course *course);
 
 #endif

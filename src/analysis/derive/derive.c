@@ -24,6 +24,7 @@ enum { PARTS_WANTED = 2, PARTS_BINDING = 6, PARTS_FACTS = 12, PARTS_OTHERS = 20 
 struct binding {
     struct term *term;
     unsigned slot;
+    bool is_operand; // of the instruction
 };
 
 struct derivation {
@@ -189,6 +190,12 @@ struct term *derivation_passage(struct derivation *derivation)
                terms, &(struct term){TERM_UNKNOWN, 1, .loop_depth = MAX(left, derivation->way->loop_depth)});
 }
 
+bool derivation_may_have_rejoined(struct derivation *derivation)
+{
+    slice_allow(&derivation->slicer, PARTS_OTHERS);
+    return course_may_have_rejoined(&derivation->course);
+}
+
 bool derivation_comparison(struct derivation *derivation, struct term *predicate,
                            struct comparison_terms *comparison)
 {
@@ -210,10 +217,10 @@ bool derivation_comparison(struct derivation *derivation, struct term *predicate
 
 // Solving
 
-static void bind(struct derivation *derivation, struct term *term, unsigned slot)
+static void bind_fact(struct derivation *derivation, struct term *term)
 {
-    if (slot != SLOT_COUNT || !term_is(term, 1))
-        ARRAY_ADD(&derivation->bindings, ((struct binding){term, slot}));
+    if (!term_is(term, 1))
+        ARRAY_ADD(&derivation->bindings, ((struct binding){term, SLOT_COUNT}));
 }
 
 static struct term *value_at_stop(const struct derivation *derivation, uint32_t slot)
@@ -228,15 +235,17 @@ static void bind_slot(struct derivation *derivation, unsigned slot, bool is_oper
     struct term *term = value_at_stop(derivation, slot);
     bool is_contested = slot_is_uniform(slot) && term->kind == TERM_SELECT && term->operands[0]->is_per_lane;
     term->is_contested |= is_contested && is_operand;
+    if (slot < SLOTS_UNIFORM_REGISTERS && !derivation->course.frame)
+        term->kept_in = (uint16_t)(slot + 1);
     if (!is_contested || is_operand)
-        bind(derivation, term, slot);
+        ARRAY_ADD(&derivation->bindings, ((struct binding){term, slot, is_operand}));
 }
 
 static void bind_facts(struct derivation *derivation, struct scene *scene, uint32_t node)
 {
     slice_allow(&derivation->slicer, PARTS_FACTS);
     for (unsigned i = 0; i < MOST_FACTS && node; i++, node = scene->flow.nodes[node].dominator)
-        bind(derivation, slice_arrival(scene, node), SLOT_COUNT);
+        bind_fact(derivation, slice_arrival(scene, node));
 }
 
 // The words of the stack that the slice went through are like registers, where the core has them.
@@ -255,7 +264,7 @@ static void bind_stack(struct derivation *derivation)
                              {term_with(terms, TERM_ADD, start, offset)},
                              .load = {SPACE_LOCAL, .size = 4, .is_exact = true}},
                     *word = term_intern(terms, &model);
-        bind(derivation, term_binary(terms, TERM_EQUAL, value_at_stop(derivation, slot), word), SLOT_COUNT);
+        bind_fact(derivation, term_binary(terms, TERM_EQUAL, value_at_stop(derivation, slot), word));
     }
 }
 
@@ -343,18 +352,23 @@ static bool try_binding(struct derivation *derivation, const struct binding *bin
                       (struct bits){binding->term->width == 1 ? word.value != 0 : word.value, UINT32_MAX});
 }
 
+static bool must_agree(const struct binding *binding)
+{
+    const struct term *term = binding->term;
+    bool is_spare_copy = term->kind == TERM_CONSTANT ||
+                         (term->kind == TERM_BANK && slot_is_uniform(binding->slot) && !binding->is_operand);
+    return binding->slot == SLOT_COUNT || (term->is_related && !term->is_contested && !is_spare_copy);
+}
+
 // A register that is no longer used may have been written by lanes that went another way, or not yet by a
 // slow instruction.
 static bool try_bindings(struct derivation *derivation)
 {
-    unsigned strays = 0, most_strays = derivation->assumption == ASSUME_DIRECT ? 0 : MOST_STRAYS;
+    unsigned strays = 0, most_strays = derivation->assumption == ASSUME_NOTHING ? MOST_STRAYS : 0;
     for (unsigned pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < derivation->bindings.count; i++) {
             const struct binding *binding = &derivation->bindings.items[i];
-            bool is_uniform = slot_is_uniform(binding->slot),
-                 matters = binding->slot == SLOT_COUNT ||
-                           (binding->term->is_related && binding->term->kind != TERM_CONSTANT &&
-                            !binding->term->is_contested);
+            bool is_uniform = slot_is_uniform(binding->slot), matters = must_agree(binding);
             if (matters == !pass && !try_binding(derivation, binding) &&
                 (matters || (!is_uniform && ++strays > most_strays)))
                 return false;
@@ -372,7 +386,7 @@ static void search_address(struct derivation *derivation)
 static void pursue_address(struct derivation *derivation)
 {
     struct solver *solver = &derivation->solver;
-    struct scene *after = derivation->assumption == ASSUME_DIRECT ? derivation->course.after.scene : NULL;
+    struct scene *after = derivation->assumption == ASSUME_NOTHING ? NULL : derivation->course.after.scene;
     do {
         search_address(derivation);
         if (after && !term_is_known(derivation->address) &&

@@ -32,6 +32,9 @@ struct term *derivation_result(struct derivation *derivation, unsigned slot, uns
 // takes that for granted, so this is known only where the lane's values say so by themselves.
 struct term *derivation_passage(struct derivation *derivation);
 
+// Whether lanes that stand there may have run it at different times.
+bool derivation_may_have_rejoined(struct derivation *derivation);
+
 // Two integers, and the relation between them that a predicate stands for.
 struct comparison_terms {
     struct term *left, *right;

@@ -435,11 +435,24 @@ static struct term *lift_register(const struct lifting *lifting, unsigned word)
     }
 }
 
+// Which way a comparison of floats went is seldom known, but it goes the same way for the same operands.
+static struct term *lift_opaque(const struct lifting *lifting, unsigned destination)
+{
+    const struct instruction *instruction = lifting->instruction;
+    struct term model = {TERM_OPAQUE, 1, .detail = instruction->address + destination};
+    for (unsigned i = 0; i < MIN(instruction->source_count, (unsigned)MOST_OPERANDS); i++)
+        model.operands[i] = bare(lifting, &instruction->sources[i]);
+    return term_intern(lifting->terms, &model);
+}
+
 static struct term *lift_predicate(const struct lifting *lifting, struct wanted wanted, unsigned slot)
 {
     switch (lifting->instruction->operation) {
     case OPERATION_COMPARE:
         return lift_compare(lifting, wanted.destination);
+    case OPERATION_COMPARE_FLOATS:
+    case OPERATION_FLOAT:
+        return lift_opaque(lifting, wanted.destination);
     case OPERATION_PREDICATE_LOGIC:
         return lift_logic(lifting, 3 + wanted.destination, 1);
     case OPERATION_LOGIC:
@@ -476,4 +489,16 @@ struct term *lift_result(const struct lifting *lifting, unsigned slot)
         return slot >= SLOTS_PREDICATES ? lift_predicate(lifting, wanted, slot)
                                         : lift_register(lifting, wanted.word);
     }
+}
+
+struct term *lift_shuffle_source(const struct lifting *lifting)
+{
+    enum { LAST_LANE = 31 };
+    struct term *bounds =
+        lifting->instruction->operation == OPERATION_SHUFFLE && HAS(INDEX) ? source(lifting, 2) : NULL;
+    if (!bounds || bounds->kind != TERM_CONSTANT || (bounds->detail & LAST_LANE) != LAST_LANE)
+        return NULL;
+    uint64_t segment = bounds->detail >> 8 & LAST_LANE;
+    struct term *own = word_of(lifting, &(struct operand){OPERAND_SPECIAL, .value = SPECIAL_LANE}, 0);
+    return BINARY(OR, WITH(AND, own, segment), WITH(AND, source(lifting, 1), LAST_LANE & ~segment));
 }

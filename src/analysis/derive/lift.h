@@ -22,6 +22,9 @@ struct term *lift_address(const struct lifting *lifting, const struct memory_ope
 // modelled.
 struct term *lift_result(const struct lifting *lifting, unsigned slot);
 
+// The lane that a shuffle by index reads from. NULL for any other instruction.
+struct term *lift_shuffle_source(const struct lifting *lifting);
+
 enum special_register {
     SPECIAL_LANE = 0,
     SPECIAL_THREAD = 0x21, // x, y and z follow each other

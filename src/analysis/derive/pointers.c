@@ -1,6 +1,6 @@
 #include "analysis/derive/pointers.h"
 
-#include "analysis/derive/slice.h"
+#include "analysis/derive/scene.h"
 
 enum { MOST_TRACED = 200, MOST_FOLLOWED = 1000 };
 

@@ -92,6 +92,7 @@ static bool find_round(struct replay *replay, struct solver *solver, const struc
         round.values[i] = as_solved(loop->carried[i]->first);
         lost += loop->carried[i]->is_related && !term_is_known(loop->carried[i]);
     }
+    bool is_counted = lost && rounds_are_counted(loop);
     replay->start = replay->now + 1;
     for (; lost && fitting < 2 && replay->work_left; round.is_first = false) {
         size_t visits = solver->visits;
@@ -102,7 +103,7 @@ static bool find_round(struct replay *replay, struct solver *solver, const struc
         }
         replay->work_left -= MIN(replay->work_left, 1 + solver->visits - visits);
         solver_undo(solver, mark);
-        if (is_known_as(value_of(replay, loop, loop->repeats), 0))
+        if ((is_counted && fitting) || is_known_as(value_of(replay, loop, loop->repeats), 0))
             return fitting == 1 && try_round(solver, loop, &found);
         for (unsigned i = 0; i < loop->carried_count; i++)
             round.values[i] = value_of(replay, loop, loop->carried[i]->next);

@@ -126,13 +126,25 @@ static bool add_to_stride(struct stride *stride, const struct term *term)
            add_to_stride(stride, term->operands[0]);
 }
 
-// With a step of many low zeros, it could have come back to its first value.
-static bool is_in_first_round(const struct term *carried, unsigned depth)
+// With a step of many low zeros, it could have come back to an earlier value.
+static bool tells_round(const struct term *carried, unsigned depth)
 {
     struct stride stride = {carried, .depth = depth};
     return carried->width == 32 && carried->next && term_is_known(carried) && term_is_known(carried->first) &&
-           carried->known.value == carried->first->known.value && add_to_stride(&stride, carried->next) &&
-           stride.times == 1 && stride.step % (1 << 24) != 0;
+           add_to_stride(&stride, carried->next) && stride.times == 1 && stride.step % (1 << 24) != 0;
+}
+
+static bool is_in_first_round(const struct term *carried, unsigned depth)
+{
+    return carried->known.value == carried->first->known.value && tells_round(carried, depth);
+}
+
+bool rounds_are_counted(const struct carrying_loop *loop)
+{
+    for (unsigned i = 0; i < loop->carried_count && scene_loop_is_around(loop->scene, loop->top->first); i++)
+        if (tells_round(loop->carried[i], scene_loop_depth(loop->scene, loop->top->first)))
+            return true;
+    return false;
 }
 
 bool rounds_are_first(struct scene *scene, struct position position, unsigned depth)

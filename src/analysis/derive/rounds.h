@@ -28,6 +28,8 @@ void rounds_gather(struct rounds *rounds);
 // Where a loop would end in its first round, tells the solver that it is in that one. The solver must not yet
 // know anything of the latest round.
 void rounds_try(const struct rounds *rounds, struct solver *solver);
+// Whether the solver has the first and the latest value of a counter that differs in every round.
+bool rounds_are_counted(const struct carrying_loop *loop);
 // Whether the outermost `depth` loops around the position are in their first round, as the solver has left
 // the terms: a counter of each still has its first value.
 bool rounds_are_first(struct scene *scene, struct position position, unsigned depth);

@@ -1,51 +1,15 @@
 #include "analysis/derive/slice.h"
 
-#include "analysis/derive/window.h"
+#include "analysis/derive/results.h"
 
 enum memo_kind { MEMO_RESULT, MEMO_JOIN, MEMO_CHOICE, MEMO_BRANCH };
-enum { MOST_CONDITIONS = 6, MOST_WAYS = 64, MOST_JUDGED = 256, FIRST_ARGUMENT = 4, ARGUMENT_REGISTERS = 12 };
+enum { MOST_CONDITIONS = 6, MOST_WAYS = 64, MOST_JUDGED = 256 };
 
 enum { SPARE_TERMS = 400 }; // for formulas
-
-// Tells apart the leaves that arise at one instruction for one slot.
-enum leaf { LEAF_RESULT, LEAF_BEFORE, LEAF_CHOICE, LEAF_BRANCH };
-
-struct scene *scene_open(struct slicer *slicer, const struct place *place, struct graph *graph,
-                         const struct flow_plan *plan)
-{
-    struct scene *scene = ARENA_NEW(&slicer->terms.arena, struct scene, 1);
-    if (!scene)
-        return NULL;
-    *scene = (struct scene){slicer, slicer->scene_count++, place, .loop = NOWHERE, .frame = scene};
-    return flow_build(&scene->flow, graph, &slicer->terms.arena, plan) ? scene : NULL;
-}
-
-struct position scene_position(const struct scene *scene, uint32_t number)
-{
-    return (struct position){flow_node_at(&scene->flow, number), number};
-}
 
 static struct position end_of(const struct scene *scene, uint32_t node)
 {
     return (struct position){node, scene->flow.nodes[node].end};
-}
-
-unsigned scene_loop_depth(const struct scene *scene, uint32_t number)
-{
-    const struct loop *loops = scene->flow.graph->loops.items;
-    uint32_t a = scene->loop, b = a == NOWHERE ? NOWHERE : graph_block(scene->flow.graph, number)->loop;
-    // Outer loops have lower numbers.
-    while (a != b && a != NOWHERE && b != NOWHERE) {
-        uint32_t *inner = a > b ? &a : &b;
-        *inner = loops[*inner].parent;
-    }
-    return a == b && a != NOWHERE ? loops[a].depth : 0;
-}
-
-bool scene_loop_is_around(const struct scene *scene, uint32_t number)
-{
-    uint32_t loop = graph_block(scene->flow.graph, number)->loop;
-    return loop != NOWHERE && scene_loop_depth(scene, number) == scene->flow.graph->loops.items[loop].depth;
 }
 
 static struct memo *memo_for(const struct scene *scene, enum memo_kind kind, uint32_t where, uint32_t slot)
@@ -65,28 +29,10 @@ static struct memo *memo_for(const struct scene *scene, enum memo_kind kind, uin
     }
 }
 
-static struct term leaf_model(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number,
-                              uint32_t slot)
-{
-    bool is_bit = leaf >= LEAF_CHOICE || (slot >= SLOTS_PREDICATES && slot < SLOT_COUNT);
-    return (struct term){kind,
-                         is_bit ? 1 : 32,
-                         .detail = leaf,
-                         .birth = {scene, number, slot},
-                         .loop_depth = scene_loop_depth(scene, number),
-                         .is_per_lane = leaf >= LEAF_CHOICE || !slot_is_uniform(slot)};
-}
-
-static struct term *unknown(struct scene *scene, enum leaf leaf, uint32_t number, uint32_t slot)
-{
-    struct term model = leaf_model(scene, TERM_UNKNOWN, leaf, number, slot);
-    return term_intern(&scene->slicer->terms, &model);
-}
-
 // It is no other term, and may be anything.
 static struct term *give_up(struct scene *scene, struct position position, uint32_t slot)
 {
-    struct term model = leaf_model(scene, TERM_UNKNOWN, LEAF_BEFORE,
+    struct term model = scene_leaf(scene, TERM_UNKNOWN, LEAF_BEFORE,
                                    MIN(position.number, scene->flow.graph->instruction_count - 1), slot);
     model.detail =
         (uint64_t)(position.node + 1) << 8 | (position.number == scene->flow.nodes[position.node].end);
@@ -134,231 +80,22 @@ void reading_begin(struct reading *reading, struct scene *scene, struct position
         as_launched(scene->slicer, lift_condition(&reading->lifting, reading->instruction.guard));
 }
 
-// The stack
-
-// The low word of an address, as a sum.
-struct stack_sum {
-    uint32_t offset;
-    int roots, windows;
-    unsigned visits;
-};
-
-static bool add_to_stack_sum(const struct slicer *slicer, const struct term *term, int sign,
-                             struct stack_sum *sum)
-{
-    if (++sum->visits > 128)
-        return false;
-    sum->roots += term == slicer->stack_root ? sign : 0;
-    switch (term == slicer->stack_root ? TERM_CONSTANT : term->kind) {
-    case TERM_CONSTANT:
-        sum->offset += term == slicer->stack_root ? 0 : (uint32_t)sign * (uint32_t)term->detail;
-        return true;
-    case TERM_BANK:
-        sum->windows += sign;
-        return true;
-    case TERM_ADD:
-        return add_to_stack_sum(slicer, term->operands[0], sign, sum) &&
-               add_to_stack_sum(slicer, term->operands[1], sign, sum);
-    case TERM_MULTIPLY:
-        return term_is(term->operands[1], UINT64_MAX) &&
-               add_to_stack_sum(slicer, term->operands[0], -sign, sum);
-    case TERM_SAME:
-    case TERM_LOW:
-    case TERM_PAIR:
-    case TERM_ZERO_EXTEND:
-        return add_to_stack_sum(slicer, term->operands[0], sign, sum);
-    default:
-        return false;
-    }
-}
-
-// Where in the stack an address is fixed, in bytes from the first stack slot; or NOWHERE. A generic one has
-// the local window added to it.
-static uint32_t stack_offset(const struct slicer *slicer, const struct term *address, enum space space)
-{
-    struct stack_sum sum = {STACK_REACH};
-    return (space == SPACE_LOCAL || space == SPACE_GENERIC) && address->is_from_stack &&
-                   add_to_stack_sum(slicer, address, 1, &sum) && sum.roots == 1 &&
-                   sum.windows == (space == SPACE_GENERIC) && sum.offset < 2 * STACK_REACH
-               ? sum.offset
-               : NOWHERE;
-}
-
-static bool is_given_stack(const struct reading *reading)
-{
-    for (unsigned i = 0; i < ARGUMENT_REGISTERS; i++)
-        if (slice_value(reading->scene, reading->position, FIRST_ARGUMENT + i)->is_from_stack)
-            return true;
-    return false;
-}
-
-// NULL for a word beyond the registers.
-static struct term *word_of_store(const struct reading *reading, uint32_t word)
-{
-    struct operand data = reading->instruction.sources[0];
-    data.slot = (uint16_t)(data.slot + word);
-    data.count = 1;
-    return data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER
-               ? NULL
-               : lift_operand(&reading->lifting, &data);
-}
-
-// A narrow value has a word to itself.
-static struct term *spilled(const struct reading *reading, uint32_t slot)
-{
-    const struct instruction *instruction = &reading->instruction;
-    struct terms *terms = reading->lifting.terms;
-    uint32_t first = spill_slot(reading->scene->flow.graph, reading->position.number, instruction);
-    struct term *value = instruction->accesses->offset % 4 ? NULL : word_of_store(reading, slot - first);
-    if (!value)
-        return &terms->nothing;
-    uint64_t kept = width_mask(8 * MIN(instruction->accesses->size, 4));
-    return kept == UINT32_MAX
-               ? value
-               : term_binary(terms, TERM_OR, term_with(terms, TERM_AND, value, kept),
-                             term_with(terms, TERM_AND,
-                                       unknown(reading->scene, LEAF_RESULT, reading->position.number, slot),
-                                       ~kept));
-}
-
-// What a store or a call leaves in a word of the stack. NULL when it leaves it alone.
-static struct term *stored(const struct reading *reading, uint32_t slot)
-{
-    const struct instruction *instruction = &reading->instruction;
-    const struct memory_operand *access = instruction->accesses;
-    if (instruction->family == FAMILY_CALL && !is_given_stack(reading))
-        return NULL;
-    if (instruction->access_count == 1) {
-        struct term *address = lift_address(&reading->lifting, access);
-        uint32_t start = stack_offset(reading->scene->slicer, address, access->space),
-                 own = (slot - FIRST_STACK_SLOT) * 4;
-        if (start == NOWHERE ? access->space != SPACE_LOCAL && !address->is_from_stack
-                             : own + 4 <= start || start + access->size <= own)
-            return NULL;
-        if (start != NOWHERE && instruction->operation == OPERATION_STORE && access->size >= 4 &&
-            start % 4 == 0) {
-            struct term *value = word_of_store(reading, (own - start) / 4);
-            return value ? value : &reading->lifting.terms->nothing;
-        }
-    }
-    return unknown(reading->scene, LEAF_RESULT, reading->position.number, slot);
-}
-
-// NULL when the word cannot be traced to its store.
-static struct term *loaded_from_stack(const struct reading *reading, const struct term *address,
-                                      unsigned word)
-{
-    const struct memory_operand *access = reading->instruction.accesses;
-    struct slicer *slicer = reading->scene->slicer;
-    uint32_t slot = spill_slot(reading->scene->flow.graph, reading->position.number, &reading->instruction),
-             offset =
-                 slot == NOWHERE ? stack_offset(slicer, address, access->space) : (uint32_t)access->offset;
-    if (offset == NOWHERE || offset % 4)
-        return NULL;
-    slot = (slot == NOWHERE ? FIRST_STACK_SLOT + offset / 4 : slot) + word;
-    struct term *value = slice_value(reading->scene, reading->position, slot);
-    if (value->kind == TERM_UNKNOWN && value->birth.slot == slot)
-        return NULL;
-    // A caller's spills are in another frame.
-    if (slot >= FIRST_STACK_SLOT || reading->scene->frame == slicer->stop_frame)
-        ARRAY_ADD(&slicer->stack_slots, slot);
-    unsigned spare = 32 - 8 * MIN(access->size, 4);
-    return term_with(&slicer->terms,
-                     has_modifier(&reading->instruction, MODIFIER_SIGNED) ? TERM_SHIFT_SIGNED
-                                                                          : TERM_SHIFT_RIGHT,
-                     term_with(&slicer->terms, TERM_SHIFT_LEFT, value, spare), spare);
-}
-
-// Instructions
-
-// NULL unless the instruction loads the slot.
-static struct term *loaded(const struct reading *reading, uint32_t slot)
-{
-    const struct instruction *instruction = &reading->instruction;
-    const struct memory_operand *access = instruction->accesses;
-    struct terms *terms = reading->lifting.terms;
-    unsigned word = slot - instruction->destinations->slot;
-    if (instruction->operation != OPERATION_LOAD || word * 4 >= access->size ||
-        word >= instruction->destinations->count)
-        return NULL;
-    bool is_constant = access->space == SPACE_CONSTANT;
-    // One that was issued after a fault may have faulted too, and nothing is gained by its address.
-    if (reading->scene->is_after && !is_constant && access->space != SPACE_LOCAL)
-        return NULL;
-    struct term *address = lift_address(&reading->lifting, access),
-                *value = loaded_from_stack(reading, address, word);
-    bool may_be_parameter = access->space == SPACE_GENERIC || access->space == SPACE_GLOBAL;
-    struct term *offset =
-        may_be_parameter ? window_offset(terms, reading->scene->flow.graph->code.sm, address) : NULL;
-    unsigned bank = is_constant ? access->bank : 0;
-    is_constant |= offset != NULL;
-    address = offset ? offset : address;
-    if (is_constant && address->kind == TERM_CONSTANT && access->size >= 4)
-        return term_intern(
-            terms,
-            &(struct term){TERM_BANK, 32, .detail = ((uint64_t)bank << 32) + address->detail + 4ULL * word});
-    if (!value) {
-        struct term model =
-            leaf_model(reading->scene, TERM_LOADED, LEAF_RESULT, reading->position.number, slot);
-        model.operands[0] = address;
-        model.load = (struct load){is_constant ? SPACE_CONSTANT : access->space,
-                                   (uint8_t)bank,
-                                   (uint8_t)access->size,
-                                   (uint8_t)word,
-                                   has_modifier(instruction, MODIFIER_SIGNED),
-                                   access->is_read_only,
-                                   is_constant};
-        model.loop_depth = is_constant ? 0 : model.loop_depth;
-        value = term_intern(terms, &model);
-    }
-    struct term *condition = lift_condition(&reading->lifting, access->condition);
-    return term_is(condition, 1)
-               ? value
-               : term_select(terms, condition, value,
-                             unknown(reading->scene, LEAF_RESULT, reading->position.number, slot));
-}
-
-bool slot_is_uniform(uint32_t slot)
-{
-    return slot < SLOT_COUNT &&
-           (slot >= SLOTS_UNIFORM_PREDICATES || (slot >= SLOTS_UNIFORM_REGISTERS && slot < SLOTS_PREDICATES));
-}
-
-// What is not known of an instruction's result. One lane alone can settle a vote.
-static struct term *unlifted(const struct reading *reading, uint32_t slot)
-{
-    const struct instruction *instruction = &reading->instruction;
-    struct term *others = unknown(reading->scene, LEAF_RESULT, reading->position.number, slot);
-    if (instruction->operation != OPERATION_VOTE || others->width > 1 ||
-        has_modifier(instruction, MODIFIER_EQ))
-        return others;
-    return term_binary(reading->lifting.terms, has_modifier(instruction, MODIFIER_ALL) ? TERM_AND : TERM_OR,
-                       lift_operand(&reading->lifting, instruction->sources), others);
-}
-
 // NULL when the instruction turns out to leave the slot alone.
 static struct term *lift_writer(struct scene *scene, struct position position, uint32_t slot)
 {
     struct slicer *slicer = scene->slicer;
     struct reading reading;
     reading_begin(&reading, scene, position);
-    if (term_is(reading.guard, 0))
+    struct term *value = term_is(reading.guard, 0) ? NULL : result_in(&reading, slot);
+    if (!value)
         return NULL;
-    struct term *value = slot >= FIRST_STACK_SLOT ? stored(&reading, slot)
-                         : slot >= FIRST_SPILL    ? spilled(&reading, slot)
-                                                  : loaded(&reading, slot);
-    if (!value && slot >= FIRST_STACK_SLOT)
-        return NULL;
-    value = value ? value : lift_result(&reading.lifting, slot);
-    if (!value || value == &slicer->terms.nothing)
-        value = unlifted(&reading, slot);
     if (scene->delivers && position.node == 0 && position.number == scene->since.number)
         reading.guard = term_binary(&slicer->terms, TERM_AND, reading.guard, scene->delivers);
     if (term_is(reading.guard, 1))
         return value;
     // Another lane may have written what the warp shares.
     struct term *before = slot_is_uniform(slot) && !slot_is_uniform(reading.instruction.guard.slot)
-                              ? unknown(scene, LEAF_BEFORE, position.number, slot)
+                              ? scene_unknown(scene, LEAF_BEFORE, position.number, slot)
                               : slice_value(scene, position, slot);
     return term_select(&slicer->terms, reading.guard, value, before);
 }
@@ -388,7 +125,7 @@ static struct term *branch_of(struct scene *scene, uint32_t node)
         return memo->term;
     if (slicer->terms.count < slicer->branches_until)
         return memo->term = is_taken(scene, node);
-    memo->term = unknown(scene, LEAF_BRANCH, scene->flow.nodes[node].end - 1, 0);
+    memo->term = scene_unknown(scene, LEAF_BRANCH, scene->flow.nodes[node].end - 1, 0);
     if (memo->term != &slicer->terms.nothing)
         ARRAY_ADD(&slicer->postponed, ((struct postponed){memo->term, scene, node}));
     return memo->term;
@@ -472,7 +209,7 @@ static struct term *choice(struct scene *scene, uint32_t node, uint32_t way, uin
     struct term *own = slice_way(scene, node, way), *others = term_constant(terms, 1, 0);
     for (uint32_t i = way + 1; i < count; i++)
         others = term_binary(terms, TERM_OR, others, slice_way(scene, node, i));
-    struct term *free = unknown(scene, LEAF_CHOICE, scene->flow.nodes[node].first, way),
+    struct term *free = scene_unknown(scene, LEAF_CHOICE, scene->flow.nodes[node].first, way),
                 *result = own == term_not(terms, others)
                               ? own
                               : term_binary(terms, TERM_AND, own,
@@ -517,7 +254,7 @@ static struct term *merge(struct scene *scene, uint32_t node, uint32_t first, ui
         struct term *value = slice_value(scene, end_of(scene, join->sources[way]), slot);
         if (result && value != result)
             value = term_select(&scene->slicer->terms,
-                                first ? unknown(scene, LEAF_CHOICE, join->first, way)
+                                first ? scene_unknown(scene, LEAF_CHOICE, join->first, way)
                                       : choice(scene, node, way, end),
                                 value, result);
         result = value;
@@ -542,7 +279,7 @@ static struct term *join_value(struct scene *scene, uint32_t node, uint32_t slot
     // The search may have come round an outer loop to this one.
     if (entries == join->source_count || memo->term)
         return memo->term ? memo->term : first;
-    struct term model = leaf_model(scene, TERM_CARRIED, LEAF_BEFORE, join->first, slot);
+    struct term model = scene_leaf(scene, TERM_CARRIED, LEAF_BEFORE, join->first, slot);
     model.first = first;
     model.is_from_stack = first->is_from_stack;
     struct term *carried = memo->term = term_intern(&scene->slicer->terms, &model),
@@ -563,7 +300,7 @@ static struct term *root_value(struct scene *scene, uint32_t slot)
     bool is_spill = slot >= FIRST_SPILL && slot < SPILLS_END;
     if (scene->earlier && (!is_spill || scene->earlier->frame == scene->frame))
         return slice_value(scene->earlier, scene->since, slot);
-    struct term model = leaf_model(scene, TERM_UNKNOWN, LEAF_BEFORE, scene->flow.nodes->first, slot);
+    struct term model = scene_leaf(scene, TERM_UNKNOWN, LEAF_BEFORE, scene->flow.nodes->first, slot);
     model.detail = UINT64_MAX;
     model.loop_depth = 0;
     return term_intern(&scene->slicer->terms, &model);

@@ -16,12 +16,9 @@ static bool disagree(struct bits a, struct bits b)
     return (a.value ^ b.value) & a.mask & b.mask;
 }
 
-static void learn(struct solver *solver, struct term *term, uint64_t value, uint64_t mask)
+static void record(struct solver *solver, struct term *term, uint64_t value, uint64_t mask)
 {
-    mask &= term == &solver->terms->nothing ? 0 : width_mask(term->width);
-    solver->has_conflict |= disagree(term->known, (struct bits){value, mask});
-    struct change *change =
-        mask & ~term->known.mask && !solver->has_conflict ? ARRAY_PUSH(&solver->changes) : NULL;
+    struct change *change = solver->has_conflict ? NULL : ARRAY_PUSH(&solver->changes);
     if (!change)
         return;
     *change = (struct change){term, term->known, term->is_from_memory};
@@ -30,6 +27,14 @@ static void learn(struct solver *solver, struct term *term, uint64_t value, uint
     schedule(solver, term);
     for (struct term *user = term->first_user; user; user = term_next_user(term, user))
         schedule(solver, user);
+}
+
+static inline void learn(struct solver *solver, struct term *term, uint64_t value, uint64_t mask)
+{
+    mask &= width_mask(term->width);
+    solver->has_conflict |= disagree(term->known, (struct bits){value, mask});
+    if (mask & ~term->known.mask && term != &solver->terms->nothing)
+        record(solver, term, value, mask);
 }
 
 static void equate(struct solver *solver, struct term *a, struct term *b)
@@ -78,9 +83,9 @@ static void undo(struct solver *solver, struct term *term, struct term *a, const
     learn(solver, a, found.value, found.mask);
 }
 
-static void visit_symmetric(struct solver *solver, struct term *term)
+static void combine(struct solver *solver, struct term *term)
 {
-    struct term *a = term->operands[0], *b = term->operands[1];
+    const struct term *a = term->operands[0], *b = term->operands[1];
     struct bits x = a->known, y = b->known;
     uint64_t mask = x.mask & y.mask;
     if (term->kind == TERM_ADD)
@@ -92,8 +97,20 @@ static void visit_symmetric(struct solver *solver, struct term *term)
     else if (term->kind == TERM_OR)
         mask |= x.value | y.value;
     learn(solver, term, term_compute(term, (uint64_t[]){x.value, y.value, 0}), mask);
-    undo(solver, term, a, b);
-    undo(solver, term, b, a);
+}
+
+static void visit_symmetric(struct solver *solver, struct term *term)
+{
+    struct term *a = term->operands[0], *b = term->operands[1];
+    size_t mark;
+    do {
+        combine(solver, term);
+        mark = solver->changes.count;
+        if (!term_is_known(a))
+            undo(solver, term, a, b);
+        if (!term_is_known(b))
+            undo(solver, term, b, a);
+    } while (solver->changes.count > mark);
 }
 
 // The low `count` bits of `to` are those of `from`, starting at bit `first`.
@@ -110,13 +127,13 @@ static void visit_extension(struct solver *solver, struct term *term, unsigned f
 {
     struct term *a = term->operands[0];
     unsigned count = a->width - first;
+    if (is_signed && term->known.mask & ~width_mask(count))
+        learn(solver, a, term->known.value & ~width_mask(count) ? UINT64_MAX : 0,
+              UINT64_C(1) << (a->width - 1));
     link_bits(solver, term, a, first, count);
     if (!is_signed || a->known.mask >> (a->width - 1))
         learn(solver, term, is_signed && a->known.value >> (a->width - 1) ? UINT64_MAX : 0,
               ~width_mask(count));
-    else if (term->known.mask & ~width_mask(count))
-        learn(solver, a, term->known.value & ~width_mask(count) ? UINT64_MAX : 0,
-              UINT64_C(1) << (a->width - 1));
 }
 
 static void visit_shift(struct solver *solver, struct term *term)
@@ -139,10 +156,13 @@ static void visit_shift(struct solver *solver, struct term *term)
 static void visit_select(struct solver *solver, struct term *term)
 {
     struct term *condition = term->operands[0], *a = term->operands[1], *b = term->operands[2];
+    if (!term_is_known(condition) && (disagree(term->known, a->known) || disagree(term->known, b->known))) {
+        if (term->is_contested)
+            return;
+        learn(solver, condition, disagree(term->known, b->known), 1);
+    }
     if (term_is_known(condition))
         equate(solver, term, condition->known.value ? a : b);
-    else if (disagree(term->known, a->known) || disagree(term->known, b->known))
-        learn(solver, condition, disagree(term->known, b->known), !term->is_contested);
     else
         learn(solver, term, a->known.value,
               a->known.mask & b->known.mask & ~(a->known.value ^ b->known.value));
@@ -179,10 +199,13 @@ static void visit(struct solver *solver, struct term *term)
     case TERM_BANK:
     case TERM_SPECIAL:
     case TERM_LOADED:
+    case TERM_SHARED:
         visit_leaf(solver, term);
         break;
     case TERM_UNKNOWN:
     case TERM_CARRIED:
+    case TERM_OPAQUE:
+    case TERM_SHUFFLED:
     case TERM_TO_FLOAT:
     case TERM_RECIPROCAL:
     case TERM_INVERSE:
@@ -247,10 +270,11 @@ static bool run(struct solver *solver, size_t mark)
 {
     for (struct term *term; (term = solver->pending);) {
         solver->pending = term->next_pending;
-        term->is_pending = false;
         solver->visits++;
+        // One visit draws all that follows, so what it learns does not call for another.
         if (!solver->has_conflict)
             visit(solver, term);
+        term->is_pending = false;
     }
     bool agrees = !solver->has_conflict;
     if (!agrees)
@@ -269,7 +293,7 @@ void solver_keep(struct solver *solver)
     for (size_t i = 0; i < solver->kept_terms; i++) {
         struct term *term = solver->terms->all[i];
         if ((term->kind == TERM_BANK || term->kind == TERM_SPECIAL || term->kind == TERM_LOADED ||
-             term->kind == TERM_INVERSE) &&
+             term->kind == TERM_SHUFFLED || term->kind == TERM_SHARED || term->kind == TERM_INVERSE) &&
             !term_is_known(term))
             ARRAY_ADD(&solver->kept_leaves, term);
     }
@@ -323,6 +347,9 @@ void solver_guess(struct solver *solver, bool from_memory)
             solver_try(solver, operand, solver->locate(solver->context, term));
         if (!operand && term->is_related && !term_is_known(term) &&
             solver->presume(solver->context, term, &value))
+            solver_try(solver, term, (struct bits){value, LOW_WORD});
+        if (term->kind == TERM_SHUFFLED && !term_is_known(term) &&
+            solver->read(solver->context, term, &value))
             solver_try(solver, term, (struct bits){value, LOW_WORD});
         if (term_is_known(term) || !operand || !term_is_known(operand))
             continue;

@@ -45,17 +45,6 @@ void survivors_open(struct survivors *survivors, const struct lane *lane, const 
     }
 }
 
-static uint64_t special_value(const struct lane *lane, uint64_t number)
-{
-    uint64_t own = UINT64_C(1) << lane->row.id,
-             masks[] = {own, own - 1, 2 * own - 1, ~(2 * own - 1), ~(own - 1)};
-    return number - SPECIAL_THREAD < 3       ? lane->row.thread[number - SPECIAL_THREAD]
-           : number - SPECIAL_BLOCK < 3      ? lane->warp->block->row.index[number - SPECIAL_BLOCK]
-           : number - SPECIAL_LANE_MASKS < 5 ? masks[number - SPECIAL_LANE_MASKS]
-           : number == SPECIAL_LANE          ? lane->row.id
-                                             : block_cluster_rank(lane->warp->block);
-}
-
 // Bank 4 holds the addresses of variables, which a loaded image has too if the driver patched it.
 static bool read_address_bank(const struct survivors *survivors, uint64_t address, uint64_t *value)
 {
@@ -119,6 +108,9 @@ static bool read_load(struct survivors *survivors, const struct term *leaf, uint
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
 {
     struct survivors *survivors = context;
+    if (leaf->kind == TERM_SHUFFLED || leaf->kind == TERM_SHARED)
+        return !survivors->is_any_lane && neighbours_read(&survivors->neighbours, survivors->program->core,
+                                                          &survivors->lane, leaf, value);
     if (survivors->is_any_lane && leaf->kind != TERM_BANK &&
         (leaf->kind == TERM_SPECIAL || leaf->load.space != SPACE_CONSTANT))
         return false;

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_DERIVE_SURVIVORS_H
 #define ANALYSIS_DERIVE_SURVIVORS_H
 
-#include "analysis/derive/terms.h"
+#include "analysis/derive/neighbours.h"
 #include "eval/machine.h"
 
 enum { MOST_FRAMES = 16 };
@@ -20,6 +20,7 @@ struct survivors {
     struct lane lane;
     bool is_any_lane; // only what holds for the whole grid is given
     struct machine machines[MOST_FRAMES], *machine;
+    struct neighbours neighbours;
     uint8_t fates[MOST_TERMS]; // of what each load read, by its term's index
 };
 

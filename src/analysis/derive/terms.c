@@ -8,16 +8,6 @@ void terms_init(struct terms *terms, uint32_t window_word)
         (struct term){TERM_UNKNOWN, 64, .loop_depth = UINT32_MAX, .index = MOST_TERMS, .is_from_stack = true};
 }
 
-static unsigned operand_index(const struct term *user, const struct term *term)
-{
-    return user->operands[0] == term ? 0 : user->operands[1] == term ? 1 : 2;
-}
-
-struct term *term_next_user(const struct term *term, const struct term *user)
-{
-    return user->next_user[operand_index(user, term)];
-}
-
 static void join_operands(struct term *term)
 {
     for (unsigned i = 0; i < MOST_OPERANDS && term->operands[i]; i++) {

@@ -10,8 +10,11 @@ enum term_kind {
     TERM_BANK,    // a word of constant memory; the detail is its address
     TERM_SPECIAL, // the detail is the special register's number
     TERM_UNKNOWN,
-    TERM_CARRIED, // what a slot holds at the top of a loop, in the latest round
-    TERM_LOADED,  // one word of a load from the first operand
+    TERM_CARRIED,  // what a slot holds at the top of a loop, in the latest round
+    TERM_LOADED,   // one word of a load from the first operand
+    TERM_OPAQUE,   // what one instruction makes of its operands, in a way that is not modelled
+    TERM_SHUFFLED, // what the first operand is in the lane that the second names
+    TERM_SHARED,   // whether thread indices and the launch prove the operand the same in all of the warp
     // Division by a variable begins with these three, whose last bits only the hardware knows.
     TERM_TO_FLOAT,
     TERM_RECIPROCAL,
@@ -76,6 +79,7 @@ struct term {
     bool is_from_stack;        // it may be an address in the stack
     bool is_from_window;       // or its low word may be that of one in bank 0
     bool is_per_lane;          // it may differ between the lanes of a warp
+    uint16_t kept_in;          // 1 + the register that holds it where the lane stands, or 0
     uint32_t index;            // in the list of all
     struct term *same_hash;
     struct term *first_user, *next_user[MOST_OPERANDS];
@@ -115,8 +119,17 @@ struct term *term_negate(struct terms *terms, struct term *a);
 
 // The result of an operation, from TERM_SAME on, for these values of its operands.
 uint64_t term_compute(const struct term *term, const uint64_t values[MOST_OPERANDS]);
+
+static inline unsigned operand_index(const struct term *user, const struct term *term)
+{
+    return user->operands[0] == term ? 0 : user->operands[1] == term ? 1 : 2;
+}
+
 // The next in the list of a term's users.
-struct term *term_next_user(const struct term *term, const struct term *user);
+static inline struct term *term_next_user(const struct term *term, const struct term *user)
+{
+    return user->next_user[operand_index(user, term)];
+}
 
 static inline uint64_t width_mask(unsigned width)
 {

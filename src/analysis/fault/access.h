@@ -45,7 +45,8 @@ struct access {
     enum confidence confidence;
     struct grounds grounds;
     const struct origin *origin; // of the focus lane's address, even a stale one; or NULL
-    bool lanes_uncertain;        // some of these lanes may have skipped it
+    bool lanes_uncertain;        // some of these lanes may have skipped it, or run it at another time
+    bool has_rival;              // another address of the instruction may as well be the bad one
     struct lane_access lanes[WARP_LANES];
     unsigned lane_count, focus; // focus: the index of the lane most to blame
     bool has_pattern;           // most lanes are at base + stride * lane

@@ -60,7 +60,7 @@ static struct reach reach_of(const struct fault *fault)
 {
     const struct access *access = fault->access;
     const struct memory_operand *operand = access ? &access->operand : fault->instruction.accesses;
-    if (fault->kind != VERDICT_FAULT ||
+    if (fault->kind != VERDICT_FAULT || (access && access->has_rival) ||
         !(access || (exception_info(fault->code)->about_address && fault->instruction.access_count == 1)))
         return (struct reach){0};
     const struct judged_address *address = access ? &access->lanes[access->focus].address : NULL;

@@ -48,6 +48,7 @@ void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, e
                 *conditions[] = {derivation_condition(derivation, plan->instruction->guard),
                                  derivation_condition(derivation, plan->operand->condition),
                                  derivation_passage(derivation)};
+    recovery->lanes_uncertain = plan->lane_count > 1 && derivation_may_have_rejoined(derivation);
     // Those with the exception go first. Once one of them has lost its address, the others' are of no use.
     bool is_lost = false;
     uint32_t at_fault = 0;

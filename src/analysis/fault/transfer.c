@@ -92,14 +92,36 @@ static void read_sources(const struct inquiry *inquiry, struct transfer *transfe
     }
 }
 
-static unsigned suspicion(const struct access *access, uint32_t code)
+enum suspicion { SEEMS_SOUND, UNCHECKED, FLAWED, FITS_CODE };
+
+static unsigned suspicion(const struct transfer *transfer, const struct access *access, uint32_t code)
 {
     bool is_shared = access->operand.space == SPACE_SHARED;
     bool wants_shared = code == EXCEPTION_OUT_OF_RANGE || code == EXCEPTION_CLUSTER_OUT_OF_RANGE ||
                         exception_is(code, EXCEPTION_CLUSTER_BLOCK_GONE);
     bool fits_code = exception_is(code, EXCEPTION_ILLEGAL_ADDRESS) ? !is_shared : !wants_shared || is_shared;
     unsigned flaws = address_of(access)->flaws;
-    return fits_code * 2U + (exception_info(code)->about_address ? flaws_explain(flaws, code) : flaws != 0);
+    if (!exception_info(code)->about_address)
+        return flaws ? FLAWED : SEEMS_SOUND;
+    bool lacks_end = wants_shared && !transfer->size &&
+                     (access->operand.role == ROLE_BULK || access->operand.role == ROLE_TILE);
+    return fits_code * FITS_CODE + (flaws_explain(flaws, code)       ? FLAWED
+                                    : !is_known(access) || lacks_end ? UNCHECKED
+                                                                     : SEEMS_SOUND);
+}
+
+static void choose_blamed(struct transfer *transfer, uint32_t code)
+{
+    unsigned most = 0;
+    for (unsigned i = 0; i < transfer->count; i++) {
+        unsigned own = suspicion(transfer, transfer->parts[i], code);
+        if (!i || own > most) {
+            transfer->blamed = transfer->parts[i];
+            most = own;
+        } else if (own == most && own % FITS_CODE == UNCHECKED) {
+            transfer->blamed->has_rival = true;
+        }
+    }
 }
 
 struct transfer transfer_find(struct program *program, const struct lane *lane, const struct place *error,
@@ -125,9 +147,8 @@ struct transfer transfer_find(struct program *program, const struct lane *lane, 
             read_map(&inquiry, access, &transfer);
         if (transfer.map && transfer.map->address && transfer.map->rank == transfer.rank)
             transfer.size = tensor_box_size(transfer.map);
-        if (!transfer.blamed || suspicion(access, code) > suspicion(transfer.blamed, code))
-            transfer.blamed = access;
     }
+    choose_blamed(&transfer, code);
     return transfer;
 }
 

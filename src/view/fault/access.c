@@ -45,8 +45,7 @@ static void put_other_lanes(struct screen *screen, const struct fault *fault, bo
         put_paragraph(screen, "", &text);
     }
     if (fault->access->lanes_uncertain) {
-        text_add(&text,
-                 "some of these lanes may have skipped it, by a guard or a branch that we cannot retrace");
+        text_add(&text, "some of these lanes may have skipped it, or run it at another time");
         put_paragraph(screen, "", &text);
     }
 }
