@@ -4,8 +4,7 @@
 
 enum assumption {
     ASSUME_NOTHING,
-    ASSUME_SHORT,  // it took a short way
-    ASSUME_DIRECT, // and stopped at its first arrival
+    ASSUME_DIRECT, // it took a short way, and stopped at its first arrival, unless that is in a later loop
 };
 
 #endif

@@ -66,19 +66,21 @@ static struct stretch stretch_on(struct stretch from, uint32_t first, uint32_t s
                                  enum assumption assumption)
 {
     struct graph *graph = from.scene->flow.graph;
-    struct flow_plan plan = {first,
-                             false,
-                             {block_number(graph, from.end.number),
-                              assumption == ASSUME_DIRECT ? block_number(graph, stop) : NOWHERE}};
+    uint32_t loop = graph_block(graph, stop)->loop;
+    bool ends_at_stop =
+        assumption == ASSUME_DIRECT && (loop == NOWHERE || scene_loop_is_around(from.scene, stop));
+    struct flow_plan plan = {
+        first, false, {block_number(graph, from.end.number), ends_at_stop ? block_number(graph, stop) : NOWHERE}};
     struct stretch on = {scene_open(from.scene->slicer, from.scene->place, graph, &plan)};
     if (!on.scene || (on.end = scene_position(on.scene, stop)).node == NOWHERE)
         return (struct stretch){0};
-    if (assumption != ASSUME_NOTHING &&
+    if (assumption == ASSUME_DIRECT &&
         (!(plan.admits = flow_short_ways(&on.scene->flow, on.end.node, LONGEST_RUN_ON)) ||
          !(on.scene = scene_open(from.scene->slicer, from.scene->place, graph, &plan)) ||
          (on.end = scene_position(on.scene, stop)).node == NOWHERE))
         return (struct stretch){0};
     on.scene->is_after = true;
+    on.scene->loop = loop;
     on.scene->frame = from.scene;
     follow(on.scene, from);
     return on;
@@ -305,11 +307,11 @@ bool course_open(struct course *course, struct slicer *slicer, const struct plac
     if (!before)
         return false;
     before->loop = graph_block(before->flow.graph, course->before.end.number)->loop;
-    if (!open_within(course, assumption) && assumption != ASSUME_NOTHING)
+    if (!open_within(course, assumption) && assumption == ASSUME_DIRECT)
         open_beyond_return(course, slicer, assumption);
     course->frame = course->after.scene ? course->frame : 0;
     open_callers(course, slicer);
-    if (assumption != ASSUME_NOTHING)
+    if (assumption == ASSUME_DIRECT)
         enter_callees(course, slicer);
     slicer->stop_frame = course->last.scene ? course->last.scene->frame : NULL;
     course->may_be_later_call = may_be_later_call(course);

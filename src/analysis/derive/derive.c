@@ -81,6 +81,8 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
         derivation_end(derivation);
         return NULL;
     }
+    derivation->survivors.is_in_later_round =
+        course->after.scene && course->after.end.number < course->before.end.number;
     reading_begin(&derivation->reading, course->before.scene, course->before.end);
     if (course->after.scene && assumption == ASSUME_DIRECT && may_keep_address(&derivation->reading, lane))
         course->after.scene->delivers =
@@ -364,7 +366,7 @@ static bool must_agree(const struct binding *binding)
 // slow instruction.
 static bool try_bindings(struct derivation *derivation)
 {
-    unsigned strays = 0, most_strays = derivation->assumption == ASSUME_NOTHING ? MOST_STRAYS : 0;
+    unsigned strays = 0, most_strays = derivation->assumption == ASSUME_DIRECT ? 0 : MOST_STRAYS;
     for (unsigned pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < derivation->bindings.count; i++) {
             const struct binding *binding = &derivation->bindings.items[i];
@@ -378,6 +380,8 @@ static bool try_bindings(struct derivation *derivation)
 
 static void search_address(struct derivation *derivation)
 {
+    if (derivation->course.after.scene && !term_is_known(derivation->address))
+        rounds_read_stop(&derivation->solver, derivation->course.after.scene);
     cases_split(&derivation->cases, &derivation->solver, derivation->address);
     replay_rounds(&derivation->replay, &derivation->solver, &derivation->rounds, derivation->address);
 }
@@ -386,7 +390,7 @@ static void search_address(struct derivation *derivation)
 static void pursue_address(struct derivation *derivation)
 {
     struct solver *solver = &derivation->solver;
-    struct scene *after = derivation->assumption == ASSUME_NOTHING ? NULL : derivation->course.after.scene;
+    struct scene *after = derivation->assumption == ASSUME_DIRECT ? derivation->course.after.scene : NULL;
     do {
         search_address(derivation);
         if (after && !term_is_known(derivation->address) &&

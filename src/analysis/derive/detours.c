@@ -1,24 +1,6 @@
 #include "analysis/derive/detours.h"
 
-enum { MOST_PASSES = 4, MOST_SKIPS = 16 };
-
-// A pair of carried terms that are equal by this may make another pair so.
-static bool try_first_rounds(struct solver *solver, const struct scene *after)
-{
-    size_t mark = SIZE_MAX;
-    for (unsigned pass = 0; pass < MOST_PASSES && mark != solver->changes.count; pass++) {
-        mark = solver->changes.count;
-        for (size_t i = 0; i < solver->terms->count; i++) {
-            struct term *term = solver->terms->all[i];
-            if (term->kind == TERM_CARRIED && term->birth.scene == after &&
-                scene_loop_is_around(after->earlier, term->birth.number) &&
-                !(solver_try(solver, term, term->first->known) &&
-                  solver_try(solver, term->first, term->known)))
-                return false;
-        }
-    }
-    return true;
-}
+enum { MOST_SKIPS = 16 };
 
 // Its node in the earlier scene, or 0.
 static uint32_t outermost_top(const struct scene *after)
@@ -75,10 +57,7 @@ bool detours_assume_none(struct detours *detours, struct solver *solver, const s
 {
     detours->mark = solver->changes.count;
     detours->settled = solver->settled;
-    if (outermost_top(after) && try_first_rounds(solver, after))
-        return true;
-    solver_undo(solver, detours->mark);
-    return false;
+    return outermost_top(after) && rounds_try_first(solver, after, after->earlier->loop, NOWHERE);
 }
 
 void detours_conclude(struct detours *detours, struct replay *replay, struct solver *solver,

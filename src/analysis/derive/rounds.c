@@ -147,21 +147,61 @@ bool rounds_are_counted(const struct carrying_loop *loop)
     return false;
 }
 
+static bool has_first_round(const struct scene *scene, const struct loop *loop)
+{
+    const struct terms *terms = &scene->slicer->terms;
+    uint32_t node = scene->flow.node_of[loop->header];
+    const struct flow_node *top = &scene->flow.nodes[node];
+    bool is_first = top->has_one_round;
+    for (size_t i = 0; node && !is_first && i < terms->count; i++)
+        is_first = is_carried_at(terms->all[i], scene, top) && is_in_first_round(terms->all[i], loop->depth);
+    return is_first;
+}
+
+// A scene that begins inside a loop may carry values round it from any of its blocks.
+static bool try_first_values(struct solver *solver, const struct scene *scene, uint32_t loop)
+{
+    for (size_t i = 0; i < solver->terms->count; i++) {
+        struct term *term = solver->terms->all[i];
+        if (term->kind == TERM_CARRIED && term->birth.scene == scene &&
+            graph_block(scene->flow.graph, term->birth.number)->loop == loop &&
+            !(solver_try(solver, term, term->first->known) && solver_try(solver, term->first, term->known)))
+            return false;
+    }
+    return true;
+}
+
+bool rounds_try_first(struct solver *solver, const struct scene *scene, uint32_t inner, uint32_t end)
+{
+    enum { MOST_PASSES = 4 };
+    const struct loop *loops = scene->flow.graph->loops.items;
+    size_t start = solver->changes.count, mark = SIZE_MAX;
+    bool fits = true;
+    // A pair of terms that are equal by this may make another pair so.
+    for (unsigned pass = 0; fits && pass < MOST_PASSES && mark != solver->changes.count; pass++) {
+        mark = solver->changes.count;
+        for (uint32_t i = inner; fits && i != end; i = loops[i].parent)
+            fits = try_first_values(solver, scene, i);
+    }
+    if (!fits)
+        solver_undo(solver, start);
+    return fits;
+}
+
+void rounds_read_stop(struct solver *solver, const struct scene *after)
+{
+    const struct loop *loops = after->flow.graph->loops.items;
+    for (uint32_t i = after->loop; i != NOWHERE; i = loops[i].parent)
+        if (has_first_round(after, &loops[i]))
+            rounds_try_first(solver, after, i, loops[i].parent);
+}
+
 bool rounds_are_first(struct scene *scene, struct position position, unsigned depth)
 {
     const struct graph *graph = scene->flow.graph;
-    const struct terms *terms = &scene->slicer->terms;
-    for (uint32_t i = graph_block(graph, position.number)->loop; i != NOWHERE;
-         i = graph->loops.items[i].parent) {
-        const struct loop *loop = &graph->loops.items[i];
-        uint32_t node = scene->flow.node_of[loop->header];
-        const struct flow_node *top = &scene->flow.nodes[node];
-        bool is_first = loop->depth > depth || top->has_one_round;
-        for (size_t j = 0; node && !is_first && j < terms->count; j++)
-            is_first =
-                is_carried_at(terms->all[j], scene, top) && is_in_first_round(terms->all[j], loop->depth);
-        if (!is_first)
+    const struct loop *loops = graph->loops.items;
+    for (uint32_t i = graph_block(graph, position.number)->loop; i != NOWHERE; i = loops[i].parent)
+        if (loops[i].depth <= depth && !has_first_round(scene, &loops[i]))
             return false;
-    }
     return true;
 }

@@ -30,6 +30,11 @@ void rounds_gather(struct rounds *rounds);
 void rounds_try(const struct rounds *rounds, struct solver *solver);
 // Whether the solver has the first and the latest value of a counter that differs in every round.
 bool rounds_are_counted(const struct carrying_loop *loop);
+// Tells the solver that the loops from `inner` outwards, up to before `end`, carry their first values in that
+// scene. False, with nothing changed, when that cannot be.
+bool rounds_try_first(struct solver *solver, const struct scene *scene, uint32_t inner, uint32_t end);
+// Does so for each loop around the stop that a counter shows to be in its first round.
+void rounds_read_stop(struct solver *solver, const struct scene *after);
 // Whether the outermost `depth` loops around the position are in their first round, as the solver has left
 // the terms: a counter of each still has its first value.
 bool rounds_are_first(struct scene *scene, struct position position, unsigned depth);

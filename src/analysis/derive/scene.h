@@ -30,7 +30,7 @@ struct scene {
     // The values at the root are those at `since` in `earlier`. Without that, they are unknown.
     struct scene *earlier;
     struct position since;
-    uint32_t loop;        // the innermost one around the instruction of interest, if this scene leads to that
+    uint32_t loop;        // the innermost one around the instruction of interest, or after that, around the stop
     bool is_after;        // it follows the instruction of interest
     bool is_after_return; // from the call at its root, which `earlier` is the inside of
     const struct scene *frame; // the first scene of the same run of the function

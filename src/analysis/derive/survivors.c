@@ -83,6 +83,9 @@ static bool is_stored_over(struct survivors *survivors, const struct term *leaf)
     uint8_t *fate = &survivors->fates[leaf->index];
     if (leaf->load.is_exact || leaf->load.is_read_only)
         return false;
+    // Each round of a loop fills shared memory anew, from any of the block's threads.
+    if (survivors->is_in_later_round && leaf->load.space == SPACE_SHARED && leaf->loop_depth)
+        return true;
     const struct graph *graph = leaf->birth.scene->flow.graph;
     if (*fate == UNASKED)
         *fate = load_is_stored_over(graph, leaf->birth.number, graph_number(graph, survivors->lane.row.pc))

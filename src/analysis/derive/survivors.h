@@ -19,6 +19,7 @@ struct survivors {
     struct span table, addresses; // the compiler's constants, and where the variables are
     struct lane lane;
     bool is_any_lane; // only what holds for the whole grid is given
+    bool is_in_later_round; // of a loop around the instruction of interest
     struct machine machines[MOST_FRAMES], *machine;
     struct neighbours neighbours;
     uint8_t fates[MOST_TERMS]; // of what each load read, by its term's index

@@ -263,10 +263,6 @@ static void recover(const struct inquiry *inquiry, struct access *access, struct
         return;
     struct recovery direct;
     recovery_run(&direct, &plan, ASSUME_DIRECT);
-    if (!direct.running || (lanes_at_fault(inquiry) && !(lanes_at_fault(inquiry) & direct.agreeing))) {
-        derivation_end(direct.derivation);
-        recovery_run(&direct, &plan, ASSUME_SHORT);
-    }
     bool is_found = is_enough(inquiry, &direct);
     if (is_found)
         take_lanes(inquiry, access, &direct,
