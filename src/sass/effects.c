@@ -154,10 +154,10 @@ static bool writes(struct graph *graph, const struct effect *effect, unsigned sl
         return writes_have(call_writes(graph, effect->callee, 0), slot);
     if (slot == SLOT_STACK)
         return effect->stores;
+    bool is_written = false;
     for (unsigned i = 0; i < MOST_DESTINATIONS; i++)
-        if (slot - effect->first[i] < effect->count[i])
-            return true;
-    return false;
+        is_written |= slot - effect->first[i] < effect->count[i];
+    return is_written;
 }
 
 uint32_t last_writer(struct graph *graph, uint32_t first, uint32_t end, unsigned slot)

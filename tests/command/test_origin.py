@@ -189,6 +189,12 @@ def test_an_argument_whose_index_is_lost_is_found_by_its_value(tmp_path):
     assert access_of(snippet, tmp_path)["origin"]["base"]["name"] == "arg1"
 
 
+def test_a_lost_argument_is_still_said_to_be_one(tmp_path):
+    get_indexed = GET_TABLE & ~0xFF000000 | 6 << 24  # LDC.64 R4, c[0x0][R6+0x210]
+    snippet = looking_up(*START, get_indexed, after=[*map(s.move_to, (4, 5, 6))], address=1 << 32 | 1, index=1)
+    assert "some argument, read by a lost index" in " ".join(text("inspect", snippet.save(tmp_path)).split())
+
+
 def test_the_formula_is_given_for_a_lane_that_is_not_the_first_at_fault(tmp_path):
     snippet = Snippet(*START, ADD_INDEX, s.LOAD_OVER_ADDRESS, s.move_to(6), s.NOP)
     for lane in snippet.add_fault(lambda lane: TABLE + (36000000 if lane == 5 else 64), error=4, stop=6).lanes:

@@ -5,12 +5,18 @@ from support import model
 from support import snippets as s
 from support.snippets import Snippet
 
-from .lookups import (ADD_INDEX, COUNT_DOWN, FIVE_ROUNDS, GET_INDICES, GET_TABLE, INDICES, LOAD_TABLE, START, STEP,
-                      STEP_INDEX, TABLE, TEST_INDEX, access_of, looking_up, words_of)
+from .lookups import (ADD_INDEX, COUNT_DOWN, FIVE_ROUNDS, GET_INDICES, GET_TABLE, INDICES, LOAD_INDEX, LOAD_TABLE,
+                      START, STEP, STEP_INDEX, TABLE, TEST_INDEX, access_of, looking_up, words_of)
 
 FORGET_ADDRESS = s.move_to(4), s.move_to(5)
 FORGOTTEN = 1 << 32 | 1
 GET_STACK = 0x800_00000A00_FF017B82  # LDC R1, c[0x0][0x28]
+GET_THREAD = 0x2100_00000000_00067919  # S2R R6, SR_TID.X
+SHUFFLE = 0xE0000_00601F00_06067F89  # SHFL.IDX PT, R6, R6, 0x3, 0x1f
+TEST_R8 = 0x3F25270_000000FF_0800720C  # ISETP.NE.AND P1, PT, R8, RZ, PT
+# A loop that ends when R15 has counted down, or when it has found a word that is not 0.
+SEARCH = (GET_TABLE, ADD_INDEX, s.LOAD, STEP_INDEX, COUNT_DOWN, s.SET_P0, TEST_R8, s.if_p0(s.branch(1)) | 0x1000,
+          s.if_p0(s.branch(-9)))
 RETURN = 0x3C3FFFF_FFFFFFFC_14747950  # RET.REL.NODEC R20
 
 
@@ -57,10 +63,7 @@ def test_a_loop_that_has_ended_is_replayed(tmp_path):
 @pytest.mark.parametrize("last, left, index", [(s.NOP, 2, 3), (s.NOP, 77, None), (s.move_to(15), 1, None)],
                          ids=["one", "none", "several"])
 def test_another_counter_tells_the_round_if_just_one_fits(tmp_path, last, left, index):
-    test_r8 = 0x3F25270_000000FF_0800720C  # ISETP.NE.AND P1, PT, R8, RZ, PT
-    break_if_p1 = s.if_p0(s.branch(1)) | 0x1000
-    loop = GET_TABLE, ADD_INDEX, s.LOAD, STEP_INDEX, COUNT_DOWN, s.SET_P0, test_r8, break_if_p1, s.if_p0(s.branch(-9))
-    access = access_of(counting_down(s.move_to(6), *loop, last, error=3, r15=left, predicates=3), tmp_path)
+    access = access_of(counting_down(s.move_to(6), *SEARCH, last, error=3, r15=left, predicates=3), tmp_path)
     assert (access["confidence"], access["lanes"][0]["address"]) == (
         ("likely", hex(TABLE + 4 * index)) if index else ("stale", None))
 
@@ -207,6 +210,16 @@ def test_a_recursive_function_may_have_faulted_at_another_depth(tmp_path, stop, 
     assert verdict(snippet, tmp_path)[0] == confidence
 
 
+@pytest.mark.parametrize("between, confidence", [(s.NOP, "recovered"), (s.if_p0(call(-6)), "likely")],
+                         ids=["once", "recursive"])
+def test_the_registers_may_be_those_of_an_outer_call(tmp_path, between, confidence):
+    fetch = 0xF00_00000010_00047202, 0xF00_00000011_00057202  # MOV R4, R16; MOV R5, R17
+    snippet = with_callee(s.CALL, callee=[*fetch, s.STORE, *FORGET_ADDRESS, between, s.NOP])
+    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=4, stop=8).lanes:
+        lane.registers[16:18], lane.calls = words_of(TABLE), [snippet.pc(1)]
+    assert verdict(snippet, tmp_path) == (confidence, hex(TABLE))
+
+
 def test_a_generic_address_in_the_stack(tmp_path):
     get_window = 0xA00_00000800_FF047B82  # LDC.64 R4, c[0x0][0x20]
     add_stack = 0x78E0004_00000001_01047825  # IMAD.WIDE.U32 R4, R1, 0x1, R4
@@ -241,3 +254,84 @@ def test_small_numbers_are_the_addresses_of_a_load_only_if_its_base_is_null(tmp_
     for lane in snippet.add_fault(lambda lane: 16 * lane, error=5, stop=9).lanes:
         lane.registers[2:4], lane.registers[6:8] = words_of(INDICES), (1, 1)
     assert verdict(snippet, tmp_path)[1] == address
+
+
+@pytest.mark.parametrize("shift, index, text", [(5, 0, "(threadIdx.x >> 5)"), (1, 1, "unknown")],
+                         ids=["the same in all lanes", "another lane's"])
+def test_a_shuffled_thread_index(tmp_path, shift, index, text):
+    shift_right = 0x11606_00000000_FF067819 | shift << 32  # SHF.R.U32.HI R6, RZ, shift, R6
+    snippet = looking_up(GET_TABLE, GET_THREAD, shift_right, SHUFFLE, ADD_INDEX, after=[*FORGET_ADDRESS, s.move_to(6)],
+                         address=FORGOTTEN, index=1)
+    access = access_of(snippet, tmp_path)
+    assert {lane["address"] for lane in access["lanes"]} == {hex(TABLE + 4 * index)}
+    assert access["origin"]["text"] == f"arg0 + 4 * {text}"
+
+
+@pytest.mark.parametrize("stop, address", [(0, hex(TABLE + 4 * 103)), (16, None)], ids=["stands there", "went on"])
+def test_a_shuffled_value_that_the_other_lane_still_has(tmp_path, stop, address):
+    code = GET_TABLE, GET_INDICES, LOAD_INDEX & ~0xFF0000 | 9 << 16, SHUFFLE & ~0xFF000000 | 9 << 24, ADD_INDEX
+    snippet = looking_up(*code, after=[*FORGET_ADDRESS, s.move_to(6)], address=FORGOTTEN, index=1)
+    lanes = snippet.block.warps[0].lanes
+    for lane in lanes:
+        lane.registers[9] = 100 + lane.id
+    lanes[3].pc += stop
+    lanes[3].exception = 0
+    assert verdict(snippet, tmp_path)[1] == address
+
+
+@pytest.mark.parametrize("compared, address", [(2, hex(TABLE + 400)), (15, None)], ids=["an argument", "a load"])
+def test_a_test_of_floats_that_do_not_change_skips_no_round(tmp_path, compared, address):
+    test_float = 0x3F0D000_000000FF_0000720B | compared << 24  # FSETP.NEU.AND P0, PT, R<compared>, RZ, PT
+    load_r15, unless_p0, if_p1 = s.LOAD & ~0xFF0000 | 15 << 16, 0x8000, 0x1000
+    code = (*START, GET_TABLE, load_r15, test_float, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.STORE,
+            *map(s.move_to, (4, 5, 15)), s.SET_P0, s.if_p0(s.branch(1)) | if_p1, s.NOP, STEP_INDEX, s.branch(-14))
+    snippet = Snippet(*code)
+    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=code.index(s.STORE), stop=code.index(s.NOP)).lanes:
+        lane.registers[2:4] = words_of(INDICES)
+        lane.registers[6], lane.registers[15], lane.predicates = 100, 1, 1
+    assert verdict(snippet, tmp_path)[1] == address
+
+
+def test_a_counter_tells_the_round_of_a_loop_whose_end_is_far(tmp_path):
+    many_rounds = FIVE_ROUNDS & ~0xFFFFFFFF_00000000 | 10**6 << 32
+    snippet = counting_down(many_rounds, s.move_to(6), *SEARCH, error=4, r15=10**6 - 3, predicates=3)
+    assert verdict(snippet, tmp_path) == ("likely", hex(TABLE + 4 * 3))
+
+
+@pytest.mark.parametrize("count, counter, address", [(COUNT_DOWN, 5, hex(TABLE + 400)), (COUNT_DOWN, 4, None),
+                                                     (s.NOP, 5, None)], ids=["first round", "second", "uncounted"])
+def test_a_stop_in_a_later_loop_is_in_its_first_round_only_if_a_counter_says_so(tmp_path, count, counter, address):
+    square_index = 0x78E02FF_00000006_06067224  # IMAD R6, R6, R6, RZ
+    loop = s.NOP, square_index, count, s.if_p0(s.branch(-4))
+    snippet = Snippet(*START, ADD_INDEX, s.LOAD, *FORGET_ADDRESS, FIVE_ROUNDS, *loop)
+    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=4, stop=8).lanes:
+        lane.registers[2:4] = words_of(INDICES)
+        lane.registers[6], lane.registers[15], lane.predicates = 100, counter, 1
+    assert verdict(snippet, tmp_path)[1] == address
+
+
+@pytest.mark.parametrize("stop, address", [(9, hex(TABLE + 4 * 5000)), (1, None)], ids=["this round", "the next"])
+def test_shared_memory_gives_no_index_once_the_next_round_has_begun(tmp_path, stop, address):
+    load_shared = 0x800_00000000_FF067984  # LDS R6, [RZ]
+    code = s.BARRIER, s.NOP, GET_TABLE, load_shared, ADD_INDEX, s.LOAD, *FORGET_ADDRESS, s.move_to(6), s.NOP, s.branch(-11)
+    snippet = Snippet(*code)
+    snippet.block.shared = (5000).to_bytes(0x800, "little")
+    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=5, stop=stop).lanes:
+        lane.registers[6] = 1
+    assert verdict(snippet, tmp_path)[1] == address
+
+
+@pytest.mark.parametrize("before, after, is_uncertain", [(s.NOP, s.WARP_SYNC, True), (s.WARP_SYNC, s.WARP_SYNC, False),
+                                                         (s.NOP, s.NOP, False)], ids=["joined after", "before", "never"])
+def test_lanes_that_came_by_two_ways_may_have_run_the_access_in_turn(tmp_path, before, after, is_uncertain):
+    snippet = Snippet(GET_THREAD, TEST_INDEX, s.if_p0(s.branch(1)), s.NOP, before, s.LOAD, after, s.NOP)
+    for lane in snippet.add_fault(lambda _: TABLE, error=5, stop=7).lanes:
+        lane.registers[6], lane.predicates = lane.id, lane.id != 0
+    assert access_of(snippet, tmp_path)["lanes_uncertain"] == is_uncertain
+
+
+def test_other_lanes_may_have_written_a_uniform_copy_of_an_argument(tmp_path):
+    copy_table = 0xA00_00008400_00067AB9  # ULDC.64 UR6, c[0x0][0x210]
+    snippet = looking_up(copy_table, GET_TABLE, after=FORGET_ADDRESS, address=FORGOTTEN)
+    snippet.block.warps[0].uniform[6:8] = 77, 77
+    assert verdict(snippet, tmp_path) == ("recovered", hex(TABLE))

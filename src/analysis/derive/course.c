@@ -70,7 +70,9 @@ static struct stretch stretch_on(struct stretch from, uint32_t first, uint32_t s
     bool ends_at_stop =
         assumption == ASSUME_DIRECT && (loop == NOWHERE || scene_loop_is_around(from.scene, stop));
     struct flow_plan plan = {
-        first, false, {block_number(graph, from.end.number), ends_at_stop ? block_number(graph, stop) : NOWHERE}};
+        first,
+        false,
+        {block_number(graph, from.end.number), ends_at_stop ? block_number(graph, stop) : NOWHERE}};
     struct stretch on = {scene_open(from.scene->slicer, from.scene->place, graph, &plan)};
     if (!on.scene || (on.end = scene_position(on.scene, stop)).node == NOWHERE)
         return (struct stretch){0};

@@ -112,8 +112,7 @@ static const char *name_of_element(struct exposition *exposition, const struct i
 static void describe_load(struct exposition *exposition, struct input *input, const struct term *word)
 {
     struct term *address = word->operands[0];
-    // It is some argument, but we cannot tell which.
-    input->kind = word->load.space == SPACE_CONSTANT && !word->load.bank ? INPUT_UNKNOWN : INPUT_LOADED;
+    input->kind = INPUT_LOADED;
     input->space = word->load.space;
     input->size = MIN(input->size, word->load.size);
     input->has_address = term_is_known(address) && address->loop_depth <= exposition->steady_depth;
@@ -122,6 +121,10 @@ static void describe_load(struct exposition *exposition, struct input *input, co
         input->has_address = false;
         describe_bank(exposition, input, ((uint64_t)word->load.bank << 32) + input->address);
         return;
+    }
+    if (input->space == SPACE_CONSTANT && !word->load.bank) {
+        input->kind = INPUT_UNKNOWN;
+        input->meaning = "some argument, read by a lost index";
     }
     if (exposition->depth < DEEPEST_SOURCE && address->width == 64) {
         exposition->depth++;

@@ -70,7 +70,8 @@ static struct term *shuffled(const struct reading *reading, uint32_t slot)
     if (!lane)
         return NULL;
     struct term *own = lift_operand(&reading->lifting, reading->instruction.sources),
-                model = scene_leaf(reading->scene, TERM_SHUFFLED, LEAF_RESULT, reading->position.number, slot);
+                model =
+                    scene_leaf(reading->scene, TERM_SHUFFLED, LEAF_RESULT, reading->position.number, slot);
     model.operands[0] = own;
     model.operands[1] = lane;
     struct term *other = term_intern(terms, &model);

@@ -40,7 +40,7 @@ bool slot_is_uniform(uint32_t slot)
 }
 
 struct term scene_leaf(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number,
-                              uint32_t slot)
+                       uint32_t slot)
 {
     bool is_bit = leaf >= LEAF_CHOICE || (slot >= SLOTS_PREDICATES && slot < SLOT_COUNT);
     return (struct term){kind,

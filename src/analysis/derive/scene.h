@@ -30,9 +30,9 @@ struct scene {
     // The values at the root are those at `since` in `earlier`. Without that, they are unknown.
     struct scene *earlier;
     struct position since;
-    uint32_t loop;        // the innermost one around the instruction of interest, or after that, around the stop
-    bool is_after;        // it follows the instruction of interest
-    bool is_after_return; // from the call at its root, which `earlier` is the inside of
+    uint32_t loop; // the innermost one around the instruction of interest, or after that, around the stop
+    bool is_after; // it follows the instruction of interest
+    bool is_after_return;      // from the call at its root, which `earlier` is the inside of
     const struct scene *frame; // the first scene of the same run of the function
     struct term *delivers; // whether that instruction wrote its results; NULL where it makes no difference
 };
@@ -91,7 +91,8 @@ bool scene_loop_is_around(const struct scene *scene, uint32_t number);
 enum leaf { LEAF_RESULT, LEAF_BEFORE, LEAF_CHOICE, LEAF_BRANCH };
 
 // A model for term_intern.
-struct term scene_leaf(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number, uint32_t slot);
+struct term scene_leaf(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number,
+                       uint32_t slot);
 struct term *scene_unknown(struct scene *scene, enum leaf leaf, uint32_t number, uint32_t slot);
 
 #endif

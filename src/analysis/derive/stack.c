@@ -79,12 +79,12 @@ struct term *stack_spilled(const struct reading *reading, uint32_t slot)
     if (!value)
         return &terms->nothing;
     uint64_t kept = width_mask(8 * MIN(instruction->accesses->size, 4));
-    return kept == UINT32_MAX
-               ? value
-               : term_binary(terms, TERM_OR, term_with(terms, TERM_AND, value, kept),
-                             term_with(terms, TERM_AND,
-                                       scene_unknown(reading->scene, LEAF_RESULT, reading->position.number, slot),
-                                       ~kept));
+    return kept == UINT32_MAX ? value
+                              : term_binary(terms, TERM_OR, term_with(terms, TERM_AND, value, kept),
+                                            term_with(terms, TERM_AND,
+                                                      scene_unknown(reading->scene, LEAF_RESULT,
+                                                                    reading->position.number, slot),
+                                                      ~kept));
 }
 
 struct term *stack_stored(const struct reading *reading, uint32_t slot)
@@ -109,8 +109,7 @@ struct term *stack_stored(const struct reading *reading, uint32_t slot)
     return scene_unknown(reading->scene, LEAF_RESULT, reading->position.number, slot);
 }
 
-struct term *stack_loaded(const struct reading *reading, const struct term *address,
-                                      unsigned word)
+struct term *stack_loaded(const struct reading *reading, const struct term *address, unsigned word)
 {
     const struct memory_operand *access = reading->instruction.accesses;
     struct slicer *slicer = reading->scene->slicer;

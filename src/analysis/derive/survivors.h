@@ -18,7 +18,7 @@ struct survivors {
     const struct image *image;
     struct span table, addresses; // the compiler's constants, and where the variables are
     struct lane lane;
-    bool is_any_lane; // only what holds for the whole grid is given
+    bool is_any_lane;       // only what holds for the whole grid is given
     bool is_in_later_round; // of a loop around the instruction of interest
     struct machine machines[MOST_FRAMES], *machine;
     struct neighbours neighbours;

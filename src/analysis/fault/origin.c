@@ -265,7 +265,8 @@ const struct origin *origin_of(struct program *program, const struct bad_address
     inputs_gather(&origin->inputs, formula);
     bool says_something = origin->inputs.count > 1;
     for (size_t i = 0; i < origin->inputs.count; i++)
-        says_something |= origin->inputs.items[i]->kind != INPUT_UNKNOWN;
+        says_something |= origin->inputs.items[i]->kind != INPUT_UNKNOWN ||
+                          (origin->inputs.items[i]->meaning && origin->inputs.items[i]->place);
     if (!says_something)
         return NULL;
     find_overflow(formula, &origin->overflow);
