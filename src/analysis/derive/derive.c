@@ -14,11 +14,12 @@ enum {
     MOST_FACTS = 24, // of each slice
     MOST_STRAYS = 3, // registers that may disagree, if they have nothing to do with what is asked for
     MOST_STACK_WORDS = 32,
+    USUAL_TERMS = 4000,  // only the last resort has time for more
     FORMULA_TERMS = 200, // that no slice may take
 };
 
 // The part of the slicer's room that each may take.
-enum { PARTS_WANTED = 2, PARTS_BINDING = 6, PARTS_FACTS = 12, PARTS_OTHERS = 20 };
+enum { PARTS_WANTED = 2, PARTS_BINDING = 6, PARTS_FACTS = 12, PARTS_OTHERS = 40 };
 
 // A term that the lane's state gives: a slot where it stands, or with SLOT_COUNT, something true.
 struct binding {
@@ -67,9 +68,10 @@ struct derivation *derivation_begin(struct program *program, const struct lane *
         return NULL;
     derivation->program = program;
     derivation->assumption = assumption;
-    derivation->slicer.steps = MOST_STEPS;
+    derivation->slicer.most_terms = assumption == ASSUME_DIRECT ? MOST_TERMS : USUAL_TERMS;
+    derivation->slicer.steps = STEPS_PER_TERM * derivation->slicer.most_terms;
     terms_init(&derivation->slicer.terms, window_word(at->binary->image->sm));
-    derivation->slicer.terms.room = MOST_TERMS - FORMULA_TERMS;
+    derivation->slicer.terms.room = derivation->slicer.most_terms - FORMULA_TERMS;
     slice_allow(&derivation->slicer, PARTS_FACTS);
     derivation->solver = (struct solver){&derivation->slicer.terms, survivors_read, survivors_presume,
                                          survivors_locate, &derivation->survivors};

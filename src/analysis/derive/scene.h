@@ -8,7 +8,7 @@
 #include "eval/program.h"
 
 enum {
-    MOST_STEPS = 60000, // instructions lifted and blocks passed, for one derivation
+    STEPS_PER_TERM = 15, // instructions lifted and blocks passed
     DEEPEST_SLICE = 400,
     MEMO_SIZE = 1 << 13,
 };
@@ -51,6 +51,7 @@ struct postponed {
 
 struct slicer {
     struct terms terms;
+    size_t most_terms;
     size_t steps; // left
     // From these counts of terms on, branches are postponed; joins and the stack are not followed; nothing
     // is.

@@ -46,7 +46,7 @@ static struct term *give_up(struct scene *scene, struct position position, uint3
 static bool has_room(const struct slicer *slicer, size_t until)
 {
     enum { NEAR = 6 };
-    return slicer->terms.count < (slicer->depth <= NEAR ? MOST_TERMS - SPARE_TERMS : until);
+    return slicer->terms.count < (slicer->depth <= NEAR ? slicer->most_terms - SPARE_TERMS : until);
 }
 
 // A predicate that the launch decides becomes a constant, so that what it rules out is never sliced.
@@ -133,8 +133,8 @@ static struct term *branch_of(struct scene *scene, uint32_t node)
 
 void slice_catch_up(struct slicer *slicer)
 {
-    for (size_t i = 0; i < slicer->postponed.count && slicer->terms.count < MOST_TERMS - 2 * SPARE_TERMS;
-         i++) {
+    for (size_t i = 0;
+         i < slicer->postponed.count && slicer->terms.count + 2UL * SPARE_TERMS < slicer->most_terms; i++) {
         struct postponed branch = slicer->postponed.items[i];
         slice_allow(slicer, 16);
         struct term *condition = branch.name->first_user ? is_taken(branch.scene, branch.node) : NULL;
@@ -367,7 +367,7 @@ static struct term *search(struct scene *scene, struct position position, uint32
 void slice_allow(struct slicer *slicer, unsigned parts)
 {
     size_t used = slicer->terms.count,
-           share = (MOST_TERMS - MIN(used + SPARE_TERMS, (size_t)MOST_TERMS)) / parts;
+           share = (slicer->most_terms - MIN(used + SPARE_TERMS, slicer->most_terms)) / parts;
     slicer->branches_until = used + share / 3;
     slicer->joins_until = used + share * 2 / 3;
     slicer->results_until = used + share;

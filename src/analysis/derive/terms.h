@@ -91,7 +91,7 @@ struct term {
     bool is_contested; // a choice whose result says nothing of its condition
 };
 
-enum { MOST_TERMS = 4000, TERM_BUCKETS = 2048 };
+enum { MOST_TERMS = 7000, TERM_BUCKETS = 4096 };
 
 struct terms {
     struct arena arena;
