@@ -335,3 +335,13 @@ def test_other_lanes_may_have_written_a_uniform_copy_of_an_argument(tmp_path):
     snippet = looking_up(copy_table, GET_TABLE, after=FORGET_ADDRESS, address=FORGOTTEN)
     snippet.block.warps[0].uniform[6:8] = 77, 77
     assert verdict(snippet, tmp_path) == ("recovered", hex(TABLE))
+
+
+def test_a_loop_inside_another_may_be_left_from_the_next_round(tmp_path):
+    """The way out at its end, where R15 would be 0, is not the only one to the stop."""
+    if_p1 = 0x1000
+    inner = s.if_p0(s.branch(7)) | if_p1, GET_TABLE, s.LOAD, *FORGET_ADDRESS, TEST_R8, s.SET_P0, s.if_p0(s.branch(-8))
+    snippet = Snippet(FIVE_ROUNDS, s.NOP, *inner, s.NOP, s.branch(-11))
+    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=4, stop=10).lanes:
+        lane.registers[8], lane.registers[15], lane.predicates = 1, 5, 3
+    assert verdict(snippet, tmp_path) == ("recovered", hex(TABLE))

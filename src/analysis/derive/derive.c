@@ -14,6 +14,7 @@ enum {
     MOST_FACTS = 24, // of each slice
     MOST_STRAYS = 3, // registers that may disagree, if they have nothing to do with what is asked for
     MOST_STACK_WORDS = 32,
+    DEEPEST_CHOICE = 4,
     USUAL_TERMS = 4000,  // only the last resort has time for more
     FORMULA_TERMS = 200, // that no slice may take
 };
@@ -232,12 +233,19 @@ static struct term *value_at_stop(const struct derivation *derivation, uint32_t 
     return slice_value(derivation->course.last.scene, derivation->course.last.end, slot);
 }
 
+static bool is_chosen_by_lane(const struct term *term, unsigned depth)
+{
+    return term->kind == TERM_SELECT && depth &&
+           (term->operands[0]->is_per_lane || is_chosen_by_lane(term->operands[1], depth - 1) ||
+            is_chosen_by_lane(term->operands[2], depth - 1));
+}
+
 // Where the warp has split, other lanes may have written what it shares. Such a register says nothing of this
 // lane's way, and is read only if the instruction itself reads it.
 static void bind_slot(struct derivation *derivation, unsigned slot, bool is_operand)
 {
     struct term *term = value_at_stop(derivation, slot);
-    bool is_contested = slot_is_uniform(slot) && term->kind == TERM_SELECT && term->operands[0]->is_per_lane;
+    bool is_contested = slot_is_uniform(slot) && is_chosen_by_lane(term, DEEPEST_CHOICE);
     term->is_contested |= is_contested && is_operand;
     if (slot < SLOTS_UNIFORM_REGISTERS && !derivation->course.frame)
         term->kept_in = (uint16_t)(slot + 1);

@@ -174,9 +174,11 @@ struct term *slice_edge(struct scene *scene, uint32_t from, uint32_t to)
 bool slice_is_decided(const struct scene *scene, uint32_t node)
 {
     const struct flow_node *to = &scene->flow.nodes[node];
-    // Further ways in close a loop.
+    // Further ways in must close a loop that has no other entrance.
+    for (uint32_t i = 1; i < to->source_count; i++)
+        if (!flow_dominates(&scene->flow, node, to->sources[i]))
+            return false;
     return to->source_count && to->sources[0] == to->dominator &&
-           (to->source_count == 1 || to->sources[1] >= node) &&
            !scene->flow.graph->blocks.items[scene->flow.nodes[to->dominator].block].case_count;
 }
 
