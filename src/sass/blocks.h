@@ -33,6 +33,7 @@ struct loop {
 struct effect {
     uint16_t first[MOST_DESTINATIONS];
     uint8_t count[MOST_DESTINATIONS];
+    uint32_t hint; // a bit for each slot that it may write, modulo 32
     bool is_call, stores;
     bool is_spill;   // or a refill, as the compiler has noted
     uint32_t callee; // the block that a call leads to, or NOWHERE
@@ -45,10 +46,13 @@ struct block_effects {
     uint32_t visitor; // the last callee whose search came by, plus 1
 };
 
+enum { SIGNPOST_GAP = 8 };
+
 struct graph {
     struct code code;
     uint32_t instruction_count;
     ARRAY(struct basic_block) blocks; // by address
+    uint32_t *signposts;              // the block of every SIGNPOST_GAP-th instruction
     uint32_t *predecessors, *cases;
     ARRAY(struct loop) loops; // outer ones first
     bool has_unknown_jumps;   // such a branch or an unknown instruction may lead to any place

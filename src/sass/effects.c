@@ -83,6 +83,15 @@ static struct effect effect_of(const struct graph *graph, uint32_t number)
     return effect;
 }
 
+static uint32_t hint_of(const struct effect *effect)
+{
+    uint32_t hint = effect->is_call ? UINT32_MAX : (uint32_t)effect->stores << SLOT_STACK % 32;
+    for (unsigned i = 0; i < MOST_DESTINATIONS; i++)
+        for (unsigned j = 0; j < MIN(effect->count[i], 32U); j++)
+            hint |= UINT32_C(1) << (effect->first[i] + j) % 32;
+    return hint;
+}
+
 static const struct slot_set *writes_within(struct graph *graph, uint32_t block, unsigned depth);
 
 // The compiler's helpers, such as for division, follow no convention, so their code is looked at.
@@ -130,6 +139,7 @@ static const struct slot_set *writes_within(struct graph *graph, uint32_t block,
     for (uint32_t i = graph->blocks.items[block].first; i < graph->blocks.items[block].end; i++) {
         const struct effect *effect = &graph->effects[i];
         graph->effects[i] = effect_of(graph, i);
+        graph->effects[i].hint = hint_of(effect);
         for (unsigned j = 0; j < MOST_DESTINATIONS; j++)
             slots_add(&effects->own, effect->first[j], effect->count[j]);
         for (unsigned j = 0; *effect->first >= FIRST_SPILL && j < *effect->count; j++)
@@ -154,10 +164,10 @@ static bool writes(struct graph *graph, const struct effect *effect, unsigned sl
         return writes_have(call_writes(graph, effect->callee, 0), slot);
     if (slot == SLOT_STACK)
         return effect->stores;
-    bool is_written = false;
     for (unsigned i = 0; i < MOST_DESTINATIONS; i++)
-        is_written |= slot - effect->first[i] < effect->count[i];
-    return is_written;
+        if (slot - effect->first[i] < effect->count[i])
+            return true;
+    return false;
 }
 
 uint32_t last_writer(struct graph *graph, uint32_t first, uint32_t end, unsigned slot)
@@ -166,7 +176,7 @@ uint32_t last_writer(struct graph *graph, uint32_t first, uint32_t end, unsigned
         !writes_have(block_writes(graph, (uint32_t)(graph_block(graph, first) - graph->blocks.items)), slot))
         return NOWHERE;
     while (end-- > first)
-        if (writes(graph, &graph->effects[end], slot))
+        if (graph->effects[end].hint & UINT32_C(1) << slot % 32 && writes(graph, &graph->effects[end], slot))
             return end;
     return NOWHERE;
 }

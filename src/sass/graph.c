@@ -32,10 +32,10 @@ enum family graph_family(const struct graph *graph, uint32_t number)
 
 struct basic_block *graph_block(const struct graph *graph, uint32_t number)
 {
-    struct basic_block *block = graph->blocks.items;
-    for (size_t count = graph->blocks.count; count > 1; count -= count / 2)
-        block += block[count / 2].first <= number ? count / 2 : 0;
-    return block;
+    size_t block = graph->signposts[MIN(number, graph->instruction_count) / SIGNPOST_GAP];
+    while (block + 1 < graph->blocks.count && graph->blocks.items[block].end <= number)
+        block++;
+    return graph->blocks.items + block;
 }
 
 // Shipped functions are huge, so each kind of instruction that does not steer is looked up only once.
@@ -166,6 +166,18 @@ static bool find_predecessors(struct graph *graph)
     return true;
 }
 
+static bool put_signposts(struct graph *graph)
+{
+    uint32_t count = graph->instruction_count / SIGNPOST_GAP + 1;
+    graph->signposts = heap_bytes(count * sizeof *graph->signposts);
+    for (uint32_t i = 0, block = 0; graph->signposts && i < count; i++) {
+        while (block + 1 < graph->blocks.count && graph->blocks.items[block].end <= i * SIGNPOST_GAP)
+            block++;
+        graph->signposts[i] = block;
+    }
+    return graph->signposts;
+}
+
 static bool fill(struct graph *graph, const struct code_notes *notes)
 {
     size_t count = graph->instruction_count, room = MIN(count, MOST_SEARCHED) + 1;
@@ -174,7 +186,7 @@ static bool fill(struct graph *graph, const struct code_notes *notes)
     graph->pending = heap_bytes(room * sizeof *graph->pending);
     jumps list = {0};
     bool ok = graph->marks && graph->found && graph->pending && find_jumps(graph, &list) &&
-              add_cases(graph, notes, &list) && find_blocks(graph, &list);
+              add_cases(graph, notes, &list) && find_blocks(graph, &list) && put_signposts(graph);
     if (ok)
         find_successors(graph, &list);
     free(list.items);
@@ -204,6 +216,7 @@ void graph_free(struct graph *graph)
     if (!graph)
         return;
     free(graph->blocks.items);
+    free(graph->signposts);
     free(graph->predecessors);
     free(graph->cases);
     free(graph->effects);

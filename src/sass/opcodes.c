@@ -304,14 +304,11 @@ const struct opcode *opcode_find(unsigned code, unsigned form, unsigned sm)
     static const struct opcode unknown = {.family = FAMILY_UNKNOWN};
     if (form == 0)
         return &unknown;
-    size_t first = 0;
-    for (size_t end = COUNT_OF(opcodes); first < end;) {
-        size_t middle = (first + end) / 2;
-        if (opcodes[middle].code < code)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    // By code: 1 + its first row, once it has been asked for.
+    static _Thread_local uint16_t rows[1 << OPCODE_BITS];
+    while (!rows[code] || (rows[code] < COUNT_OF(opcodes) && opcodes[rows[code] - 1].code < code))
+        rows[code]++;
+    size_t first = rows[code] - 1U;
     for (size_t i = first; i < COUNT_OF(opcodes) && opcodes[i].code == code; i++)
         if (sm_is_within(sm, opcodes[i].first_sm, opcodes[i].last_sm))
             return &opcodes[i];

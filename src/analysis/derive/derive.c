@@ -109,6 +109,7 @@ void derivation_end(struct derivation *derivation)
     arena_free(&derivation->slicer.terms.arena);
     free(derivation->slicer.stack_slots.items);
     free(derivation->slicer.postponed.items);
+    free(derivation->slicer.carried.items);
     free(derivation->solver.changes.items);
     free(derivation->solver.kept_leaves.items);
     free(derivation->bindings.items);

@@ -190,18 +190,22 @@ const struct slot_set *flow_region_writes(struct flow *flow, uint32_t node, size
     uint32_t depth = 0;
     for (flow->stack[depth++] = node; depth;) {
         const struct flow_node *after = &flow->nodes[flow->stack[--depth]];
-        for (uint32_t i = 0; i < after->source_count; i++) {
-            struct flow_node *source = &flow->nodes[after->sources[i]];
-            if (after->sources[i] == join->dominator || source->visitor == node)
+        // A region inside this one that is known is passed in one step.
+        const uint32_t *sources = after->region_writes ? &after->dominator : after->sources;
+        if (after->region_writes)
+            slots_add_all(&writes, after->region_writes);
+        for (uint32_t i = 0; i < (after->region_writes ? 1 : after->source_count); i++) {
+            struct flow_node *source = &flow->nodes[sources[i]];
+            if (sources[i] == join->dominator || source->visitor == node)
                 continue;
             // Decoding the block is not counted: the graph keeps that, for all derivations.
             if (*steps == 0)
                 return NULL;
             --*steps;
             source->visitor = node;
-            slots_add_all(&writes, block_writes(flow->graph, source->block));
+            slots_add_all(&writes, flow_writes(flow, source));
             if (source != join)
-                flow->stack[depth++] = after->sources[i];
+                flow->stack[depth++] = sources[i];
         }
     }
     return join->region_writes = arena_copy(flow->arena, &writes, 1, sizeof writes);

@@ -12,6 +12,7 @@ struct flow_node {
     uint32_t distance;               // the fewest instructions from the root
     uint32_t *sources, source_count; // the nodes that lead to it, in order
     struct slot_set *region_writes;
+    const struct slot_set *writes; // of its block; NULL until it is asked for
     uint32_t visitor;
     bool is_judged, is_dead;                    // for slice.c: this launch never comes here
     bool has_ending, is_branch, is_conditional; // for slice.c, of its last instruction
@@ -46,5 +47,10 @@ bool flow_dominates(const struct flow *flow, uint32_t a, uint32_t b);
 // What may be written between a node's dominator and the node. NULL when that takes more than `*steps`, which
 // counts down, or when memory runs out.
 const struct slot_set *flow_region_writes(struct flow *flow, uint32_t node, size_t *steps);
+
+static inline const struct slot_set *flow_writes(const struct flow *flow, struct flow_node *node)
+{
+    return node->writes ? node->writes : (node->writes = block_writes(flow->graph, node->block));
+}
 
 #endif

@@ -46,10 +46,12 @@ static void add_loop(struct rounds *rounds, struct scene *scene, uint32_t node)
                                   flow_dominates(&scene->flow, node, top->sources[way])
                                       ? slice_way(scene, node, way)
                                       : &terms->nothing);
-    for (size_t i = 0, count = terms->count; i < count; i++)
-        if (is_carried_at(terms->all[i], scene, top))
-            is_first = term_binary(terms, TERM_AND, is_first,
-                                   term_binary(terms, TERM_EQUAL, terms->all[i], terms->all[i]->first));
+    for (size_t i = 0; i < scene->slicer->carried.count; i++) {
+        struct term *term = scene->slicer->carried.items[i];
+        if (is_carried_at(term, scene, top))
+            is_first =
+                term_binary(terms, TERM_AND, is_first, term_binary(terms, TERM_EQUAL, term, term->first));
+    }
     rounds->loops[rounds->count++] =
         (struct carrying_loop){scene, top, is_first, repeats, way_out(scene, node)};
 }
@@ -57,7 +59,7 @@ static void add_loop(struct rounds *rounds, struct scene *scene, uint32_t node)
 void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position position)
 {
     const struct graph *graph = scene->flow.graph;
-    const struct terms *terms = &scene->slicer->terms;
+    const struct slicer *slicer = scene->slicer;
     // Each turn finds the next top, by its node.
     for (uint32_t last = 0, next, turn = 0; turn < MOST_LOOPS; last = next, turn++) {
         next = NOWHERE;
@@ -66,8 +68,8 @@ void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position 
             uint32_t node = scene->flow.node_of[graph->loops.items[i].header];
             next = node > last ? MIN(next, node) : next;
         }
-        for (size_t i = 0; i < terms->count; i++) {
-            const struct term *term = terms->all[i];
+        for (size_t i = 0; i < slicer->carried.count; i++) {
+            const struct term *term = slicer->carried.items[i];
             uint32_t node = term->kind == TERM_CARRIED && term->is_related && term->birth.scene == scene
                                 ? flow_node_at(&scene->flow, term->birth.number)
                                 : 0;
@@ -82,10 +84,11 @@ void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position 
 void rounds_gather(struct rounds *rounds)
 {
     for (struct carrying_loop *loop = rounds->loops; loop < rounds->loops + rounds->count; loop++) {
-        const struct terms *terms = &loop->scene->slicer->terms;
-        for (size_t i = 0; i < terms->count && loop->carried_count < MOST_CARRIED; i++)
-            if (is_carried_at(terms->all[i], loop->scene, loop->top) && terms->all[i]->next)
-                loop->carried[loop->carried_count++] = terms->all[i];
+        const struct slicer *slicer = loop->scene->slicer;
+        for (size_t i = 0; i < slicer->carried.count && loop->carried_count < MOST_CARRIED; i++)
+            if (is_carried_at(slicer->carried.items[i], loop->scene, loop->top) &&
+                slicer->carried.items[i]->next)
+                loop->carried[loop->carried_count++] = slicer->carried.items[i];
     }
 }
 
@@ -149,20 +152,21 @@ bool rounds_are_counted(const struct carrying_loop *loop)
 
 static bool has_first_round(const struct scene *scene, const struct loop *loop)
 {
-    const struct terms *terms = &scene->slicer->terms;
+    const struct slicer *slicer = scene->slicer;
     uint32_t node = scene->flow.node_of[loop->header];
     const struct flow_node *top = &scene->flow.nodes[node];
     bool is_first = top->has_one_round;
-    for (size_t i = 0; node && !is_first && i < terms->count; i++)
-        is_first = is_carried_at(terms->all[i], scene, top) && is_in_first_round(terms->all[i], loop->depth);
+    for (size_t i = 0; node && !is_first && i < slicer->carried.count; i++)
+        is_first = is_carried_at(slicer->carried.items[i], scene, top) &&
+                   is_in_first_round(slicer->carried.items[i], loop->depth);
     return is_first;
 }
 
 // A scene that begins inside a loop may carry values round it from any of its blocks.
 static bool try_first_values(struct solver *solver, const struct scene *scene, uint32_t loop)
 {
-    for (size_t i = 0; i < solver->terms->count; i++) {
-        struct term *term = solver->terms->all[i];
+    for (size_t i = 0; i < scene->slicer->carried.count; i++) {
+        struct term *term = scene->slicer->carried.items[i];
         if (term->kind == TERM_CARRIED && term->birth.scene == scene &&
             graph_block(scene->flow.graph, term->birth.number)->loop == loop &&
             !(solver_try(solver, term, term->first->known) && solver_try(solver, term->first, term->known)))

@@ -57,6 +57,7 @@ struct slicer {
     // is.
     size_t branches_until, joins_until, results_until;
     ARRAY(struct postponed) postponed; // the owner frees the items
+    ARRAY(struct term *) carried;      // likewise. Some have since turned out not to change
     unsigned depth, scene_count;
     bool gave_up;
     struct solver *launch;          // while it knows only what holds for the whole grid; then NULL

@@ -284,8 +284,9 @@ static struct term *join_value(struct scene *scene, uint32_t node, uint32_t slot
     struct term model = scene_leaf(scene, TERM_CARRIED, LEAF_BEFORE, join->first, slot);
     model.first = first;
     model.is_from_stack = first->is_from_stack;
-    struct term *carried = memo->term = term_intern(&scene->slicer->terms, &model),
-                *next = merge(scene, node, entries, join->source_count, slot);
+    struct term *carried = memo->term = term_intern(&scene->slicer->terms, &model);
+    ARRAY_ADD(&scene->slicer->carried, carried);
+    struct term *next = merge(scene, node, entries, join->source_count, slot);
     if (carried == &scene->slicer->terms.nothing)
         return carried;
     carried->next = next;
@@ -315,7 +316,7 @@ static struct term *written_in_node(struct scene *scene, struct position positio
     uint32_t first = MIN(scene->flow.nodes[position.node].first + (scene->is_after_return && !position.node),
                          position.number);
     bool is_stack = slot >= FIRST_STACK_SLOT;
-    if (!writes_have(block_writes(scene->flow.graph, scene->flow.nodes[position.node].block),
+    if (!writes_have(flow_writes(&scene->flow, &scene->flow.nodes[position.node]),
                      is_stack ? SLOT_STACK : slot))
         return NULL;
     for (uint32_t end = position.number;
