@@ -1,5 +1,6 @@
 """What deriving an address adds to inspect, in the largest kernels of the corpus."""
 import dataclasses
+import os
 import random
 import statistics
 from itertools import islice
@@ -12,9 +13,13 @@ from .cores import FOLDER
 from .measuring import duration, measure, row, table
 
 
-def seconds_for(kernel, planted):
-    core = RawCore(planting.light_core(kernel, [planted])).save(FOLDER / "cause.core")
-    return measure([PROGRAM, "inspect", core], 7, "Faulted").seconds
+def seconds_added(kernel, planted):
+    """The two take turns, since the machine's speed changes by more than they differ."""
+    cores = [RawCore(planting.light_core(kernel, [one])).save(FOLDER / f"cause-{i}.core")
+             for i, one in enumerate([planted, dataclasses.replace(planted, error_pc=None)])]
+    os.sync()
+    pairs = [[measure([PROGRAM, "inspect", core], 1, "Faulted").seconds for core in cores] for _ in range(9)]
+    return statistics.median(whole - rest for whole, rest in pairs)
 
 
 def largest_kernels(library, arch):
@@ -33,7 +38,6 @@ def main():
             for entry, code, symbol in largest_kernels(library, arch):
                 kernel, _, faults = sample.planted_in(code, symbol, sample.plan_for(entry), random.Random(0))
                 size = max(size, symbol.size * bool(faults))
-                added += [seconds_for(kernel, one) - seconds_for(kernel, dataclasses.replace(one, error_pc=None))
-                          for one in faults if one.error_pc]
+                added += [seconds_added(kernel, one) for one in faults if one.error_pc]
         row(libraries.name_of(library), f"{size // 16:,} instructions", len(added),
             duration(statistics.median(added)), duration(max(added)))
