@@ -16,11 +16,11 @@ static failure *run(const struct code *code, int input, int output)
     char *arguments[] = {"nvdisasm", "-b", target, "--base-address", base, "/dev/stdin", NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    pid_t child;
-    errno = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    bool has_failed = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) ||
+                      posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) ||
+                      posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    pid_t child = 0;
+    errno = has_failed ? ENOMEM : posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
     int status, problem = errno;
     posix_spawn_file_actions_destroy(&actions);
     if (problem == ENOENT)
@@ -63,6 +63,8 @@ failure *nvdisasm_run(const struct code *code, struct arena *arena, const char *
         rewind(listing);
         while (!error && getline(&line, &capacity, listing) > 0)
             read_line(code, line, arena, texts);
+        if (!error && !feof(listing))
+            error = fail_errno("nvdisasm's listing could not be read");
         fclose(listing);
     }
     free(line);

@@ -129,9 +129,11 @@ def test_the_side_to_blame(tmp_path, instruction, how, kind, finding):
     assert (access["kind"], access["findings"][0]["kind"]) == (kind, finding)
 
 
-@pytest.mark.parametrize("lost, role, is_uncertain", [([4], "bulk", False), ([5], "mbarrier", False), ([4, 5], "bulk", True)])
+@pytest.mark.parametrize("lost, role, is_uncertain", [
+    ([4], "bulk", False), ([5], "mbarrier", False), ([4, 5], "bulk", True)])
 def test_a_lost_address_is_blamed_only_if_the_others_are_sound(tmp_path, lost, role, is_uncertain):
-    core = copying(s.BULK_COPY, *(SET_UR7 & ~0xFF0000 | register << 16 for register in lost), exception=5).save(tmp_path)
+    overwrite = [SET_UR7 & ~0xFF0000 | register << 16 for register in lost]
+    core = copying(s.BULK_COPY, *overwrite, exception=5).save(tmp_path)
     fault = first_fault(core)
     assert (fault["access"]["role"], fault["access"]["operand_uncertain"]) == (role, is_uncertain)
     assert (fault["reach"] is None) == ("another address of this instruction may be" in words_of(core)) == is_uncertain

@@ -52,6 +52,15 @@ def test_a_command_answers_in_full_or_says_no_memory(tmp_path, arguments):
     assert not any(flaws.values()), "\n".join(f"{span}: {flaw}" for span, flaw in flaws.items() if flaw)
 
 
+def test_a_disassembler_s_listing_is_not_lost_in_silence(tmp_path):
+    tool = tmp_path / "nvdisasm"
+    tool.write_text('#!/bin/sh\nprintf "/*%x*/ LISTED ;\\n" "$4"\n')
+    tool.chmod(0o755)
+    clean, outcomes = trials(tmp_path, PROGRAM, "disasm", LINES, env={**os.environ, "PATH": tmp_path})
+    flaws = {span: flaw_of(outcome, clean, False) for span, outcome in outcomes if outcome != clean}
+    assert "LISTED" in clean.output and not any(flaws.values()), flaws
+
+
 def reports_of(outcome, folder):
     for name, content in outcome.files.items():
         if name.endswith(".core"):

@@ -313,16 +313,17 @@ def test_a_stop_in_a_later_loop_is_in_its_first_round_only_if_a_counter_says_so(
 @pytest.mark.parametrize("stop, address", [(9, hex(TABLE + 4 * 5000)), (1, None)], ids=["this round", "the next"])
 def test_shared_memory_gives_no_index_once_the_next_round_has_begun(tmp_path, stop, address):
     load_shared = 0x800_00000000_FF067984  # LDS R6, [RZ]
-    code = s.BARRIER, s.NOP, GET_TABLE, load_shared, ADD_INDEX, s.LOAD, *FORGET_ADDRESS, s.move_to(6), s.NOP, s.branch(-11)
-    snippet = Snippet(*code)
+    code = s.BARRIER, s.NOP, GET_TABLE, load_shared, ADD_INDEX, s.LOAD, *FORGET_ADDRESS, s.move_to(6), s.NOP
+    snippet = Snippet(*code, s.branch(-11))
     snippet.block.shared = (5000).to_bytes(0x800, "little")
     for lane in snippet.add_fault(lambda _: FORGOTTEN, error=5, stop=stop).lanes:
         lane.registers[6] = 1
     assert verdict(snippet, tmp_path)[1] == address
 
 
-@pytest.mark.parametrize("before, after, is_uncertain", [(s.NOP, s.WARP_SYNC, True), (s.WARP_SYNC, s.WARP_SYNC, False),
-                                                         (s.NOP, s.NOP, False)], ids=["joined after", "before", "never"])
+@pytest.mark.parametrize("before, after, is_uncertain", [
+    (s.NOP, s.WARP_SYNC, True), (s.WARP_SYNC, s.WARP_SYNC, False), (s.NOP, s.NOP, False)],
+    ids=["joined after", "before", "never"])
 def test_lanes_that_came_by_two_ways_may_have_run_the_access_in_turn(tmp_path, before, after, is_uncertain):
     snippet = Snippet(GET_THREAD, TEST_INDEX, s.if_p0(s.branch(1)), s.NOP, before, s.LOAD, after, s.NOP)
     for lane in snippet.add_fault(lambda _: TABLE, error=5, stop=7).lanes:

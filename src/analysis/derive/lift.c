@@ -147,6 +147,8 @@ static void add_sources(const struct lifting *lifting, struct sum *sum, unsigned
 static struct term *finish_sum(const struct lifting *lifting, const struct sum *sum, struct wanted wanted)
 {
     const struct operand *results = lifting->instruction->destinations;
+    if (sum->count == 0)
+        return NULL;
     bool is_wide = sum->parts[0]->width == 64, is_exact = is_wide || wanted.destination;
     struct term *total = CONSTANT(is_exact ? 64 : 32, 0);
     for (unsigned i = 0; i < sum->count; i++) {
