@@ -28,14 +28,13 @@ void *arena_alloc(struct arena *arena, size_t count, size_t item_size)
     if (!chunk || !range_fits(start, size, chunk->size)) {
         size_t usual = chunk ? MIN(2 * chunk->size, (size_t)LARGEST_CHUNK) : FIRST_CHUNK;
         // Pages are touched only as they are handed out. A large item has fresh ones, which are zeros.
-        chunk = size > usual ? heap_alloc(1, sizeof *chunk + size) : heap_bytes(sizeof *chunk + usual);
+        bool is_large = size > usual;
+        chunk = is_large ? heap_alloc(1, sizeof *chunk + size) : heap_bytes(sizeof *chunk + usual);
         if (!chunk)
             return NULL;
-        chunk->next = arena->chunks;
-        chunk->size = MAX(size, usual);
+        *chunk = (struct arena_chunk){arena->chunks, size, MAX(size, usual)};
         arena->chunks = chunk;
-        chunk->used = size;
-        return size > usual ? chunk->bytes : memset(chunk->bytes, 0, size);
+        return is_large ? chunk->bytes : memset(chunk->bytes, 0, size);
     }
     chunk->used = start + size;
     return memset(chunk->bytes + start, 0, size);

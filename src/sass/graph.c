@@ -30,12 +30,25 @@ enum family graph_family(const struct graph *graph, uint32_t number)
     return reader_at(&graph->code, (uint64_t)number * INSTRUCTION_SIZE).opcode->family;
 }
 
-struct basic_block *graph_block(const struct graph *graph, uint32_t number)
+static uint32_t block_from(const struct graph *graph, uint32_t block, uint32_t number)
 {
-    size_t block = graph->signposts[MIN(number, graph->instruction_count) / SIGNPOST_GAP];
     while (block + 1 < graph->blocks.count && graph->blocks.items[block].end <= number)
         block++;
-    return graph->blocks.items + block;
+    return block;
+}
+
+struct basic_block *graph_block(const struct graph *graph, uint32_t number)
+{
+    return graph->blocks.items +
+           block_from(graph, graph->signposts[MIN(number, graph->instruction_count) / SIGNPOST_GAP], number);
+}
+
+bool graph_loop_holds(const struct graph *graph, uint32_t loop, const struct basic_block *block)
+{
+    uint32_t inner = block->loop;
+    while (inner != NOWHERE && inner != loop)
+        inner = graph->loops.items[inner].parent;
+    return inner == loop;
 }
 
 // Shipped functions are huge, so each kind of instruction that does not steer is looked up only once.
@@ -170,11 +183,8 @@ static bool put_signposts(struct graph *graph)
 {
     uint32_t count = graph->instruction_count / SIGNPOST_GAP + 1;
     graph->signposts = heap_bytes(count * sizeof *graph->signposts);
-    for (uint32_t i = 0, block = 0; graph->signposts && i < count; i++) {
-        while (block + 1 < graph->blocks.count && graph->blocks.items[block].end <= i * SIGNPOST_GAP)
-            block++;
-        graph->signposts[i] = block;
-    }
+    for (uint32_t i = 0, block = 0; graph->signposts && i < count; i++)
+        graph->signposts[i] = block = block_from(graph, block, i * SIGNPOST_GAP);
     return graph->signposts;
 }
 

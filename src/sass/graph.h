@@ -21,6 +21,8 @@ void graph_decode(const struct graph *graph, uint32_t number, struct instruction
 // Far quicker than decoding it.
 enum family graph_family(const struct graph *graph, uint32_t number);
 struct basic_block *graph_block(const struct graph *graph, uint32_t number);
+// Also through a loop inside it.
+bool graph_loop_holds(const struct graph *graph, uint32_t loop, const struct basic_block *block);
 // Whether control may come to the address other than from the instruction before it.
 bool graph_may_jump_to(const struct graph *graph, uint64_t address);
 

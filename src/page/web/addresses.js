@@ -34,7 +34,7 @@ function lanesView(core, fault, id) {
     id,
     roving(make('div', { class: 'lanes' }, access.lanes.map(cell))),
     remark(
-      `From ${access.expression} (${access.confidence}: ${access.reason}).${access.lanes_uncertain ? ' Some of these lanes may have skipped the access, or made it at another time.' : ''}`,
+      `From ${access.expression} (${access.confidence}: ${access.reason}).${access.lanes_uncertain ? ' Some of these lanes may have skipped it, or run it at another time.' : ''}`,
     ),
   );
 }
