@@ -10,6 +10,7 @@ void add_access_reason(struct text *text, const struct access *access)
         [GROUNDS_LOOP] = "unless the warp went round its loop again, and we cannot tell what that writes",
         [GROUNDS_LATEST_ROUND] = "worked out, unless the warp went round its loop again",
         [GROUNDS_FIRST_ARRIVAL] = "worked out, if the warp came straight to its stop",
+        [GROUNDS_RERUN] = "the last one before its stop, in a run of the thread from its start",
         [GROUNDS_CALLED_AGAIN] = "unless its function returned and was called again",
         [GROUNDS_MEMORY] = "worked out from memory, unless that has changed since",
         [GROUNDS_NO_PATH] = "we cannot tell what ran between the fault and where the warp stopped",

@@ -18,6 +18,11 @@ FIVE_ROUNDS = 0xF00_00000005_000F7802  # MOV R15, 0x5
 COUNT_DOWN = 0x7FFE0FF_FFFFFFFF_0F0F7810  # IADD3 R15, R15, -0x1, RZ
 TEST_INDEX = 0x3F05270_000000FF_0600720C  # ISETP.NE.AND P0, PT, R6, RZ, PT
 LEAVE_LOOP = 0x3C00000_00000000_00040944  # @P0 CALL.REL.NOINC over the next instruction
+GET_THREAD = 0x2100_00000000_00067919  # S2R R6, SR_TID.X
+TEST_R8 = 0x3F25270_000000FF_0800720C  # ISETP.NE.AND P1, PT, R8, RZ, PT
+RETURN = 0x3C3FFFF_FFFFFFFC_14747950  # RET.REL.NODEC R20
+FORGET_ADDRESS = s.move_to(4), s.move_to(5)
+FORGOTTEN = 1 << 32 | 1
 TABLE, INDICES = s.ARGUMENTS
 START = GET_TABLE, GET_INDICES, LOAD_INDEX
 
@@ -37,3 +42,20 @@ def looking_up(*code, after=(), address, index=0, sample="misaligned-bare"):
 
 def access_of(snippet, folder):
     return first_fault(snippet.save(folder))["access"]
+
+
+def verdict(snippet, folder):
+    access = access_of(snippet, folder)
+    return access["confidence"], access["lanes"][0]["address"]
+
+
+def call(instructions_on):
+    return s.CALL & ~0x3FFFF_FFFFFFFF_FFFF0000 | s.branch(instructions_on) & 0x3FFFF_FFFFFFFF_FFFF0000
+
+
+def with_callee(*kernel, callee):
+    """The callee follows the kernel's code, under its symbol."""
+    code = [call(len(kernel) - i) if one == s.CALL else one for i, one in enumerate(kernel)]
+    snippet = Snippet(*code, s.EXIT, *callee, RETURN)
+    snippet.image.replace(snippet.image.by_name[".debug_frame"], b"")  # it describes the sample's own code
+    return snippet

@@ -5,24 +5,15 @@ from support import model
 from support import snippets as s
 from support.snippets import Snippet
 
-from .lookups import (ADD_INDEX, COUNT_DOWN, FIVE_ROUNDS, GET_INDICES, GET_TABLE, INDICES, LOAD_INDEX, LOAD_TABLE,
-                      START, STEP, STEP_INDEX, TABLE, TEST_INDEX, access_of, looking_up, words_of)
+from .lookups import (ADD_INDEX, COUNT_DOWN, FIVE_ROUNDS, FORGET_ADDRESS, FORGOTTEN, GET_INDICES, GET_TABLE, GET_THREAD,
+                      INDICES, LOAD_INDEX, LOAD_TABLE, START, STEP, STEP_INDEX, TABLE, TEST_INDEX, TEST_R8, access_of,
+                      call, looking_up, verdict, with_callee, words_of)
 
-FORGET_ADDRESS = s.move_to(4), s.move_to(5)
-FORGOTTEN = 1 << 32 | 1
 GET_STACK = 0x800_00000A00_FF017B82  # LDC R1, c[0x0][0x28]
-GET_THREAD = 0x2100_00000000_00067919  # S2R R6, SR_TID.X
 SHUFFLE = 0xE0000_00601F00_06067F89  # SHFL.IDX PT, R6, R6, 0x3, 0x1f
-TEST_R8 = 0x3F25270_000000FF_0800720C  # ISETP.NE.AND P1, PT, R8, RZ, PT
 # A loop that ends when R15 has counted down, or when it has found a word that is not 0.
 SEARCH = (GET_TABLE, ADD_INDEX, s.LOAD, STEP_INDEX, COUNT_DOWN, s.SET_P0, TEST_R8, s.if_p0(s.branch(1)) | 0x1000,
           s.if_p0(s.branch(-9)))
-RETURN = 0x3C3FFFF_FFFFFFFC_14747950  # RET.REL.NODEC R20
-
-
-def verdict(snippet, folder):
-    access = access_of(snippet, folder)
-    return access["confidence"], access["lanes"][0]["address"]
 
 
 @pytest.mark.parametrize("after, address, index", [
@@ -68,18 +59,39 @@ def test_another_counter_tells_the_round_if_just_one_fits(tmp_path, last, left, 
         ("likely", hex(TABLE + 4 * index)) if index else ("stale", None))
 
 
-@pytest.mark.parametrize("condition, address", [(TEST_INDEX, hex(TABLE + 400)), (s.SET_P0, None)],
-                         ids=["by the index", "by a load"])
-def test_a_round_may_have_skipped_the_access_unless_its_counter_says_not(tmp_path, condition, address):
+def compare_float(register):
+    return 0x3F0D000_000000FF_0000720B | register << 24  # FSETP.NEU.AND P0, PT, R<register>, RZ, PT
+
+
+@pytest.mark.parametrize("condition, address", [
+    (TEST_INDEX, hex(TABLE + 400)), (s.SET_P0, None), (compare_float(2), hex(TABLE + 400)), (compare_float(15), None)],
+    ids=["by the index", "by a load", "by a float argument", "by a loaded float"])
+def test_a_round_may_have_skipped_the_access_unless_its_condition_says_not(tmp_path, condition, address):
+    """Another load decides whether a round comes by the stop."""
     load_r15, unless_p0, if_p1 = s.LOAD & ~0xFF0000 | 15 << 16, 0x8000, 0x1000
-    code = (*START, GET_TABLE, load_r15, condition, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.STORE,
-            *map(s.move_to, (4, 5, 15)), s.SET_P0, s.if_p0(s.branch(1)) | if_p1, s.NOP, STEP_INDEX, s.branch(-14))
+    code = (*START, GET_TABLE, load_r15, s.LOAD, condition, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.STORE,
+            *map(s.move_to, (4, 5, 15)), s.SET_P0, TEST_R8, s.if_p0(s.branch(1)) | if_p1, s.NOP, STEP_INDEX,
+            s.branch(-16))
     snippet = Snippet(*code)
-    for lane in snippet.add_fault(lambda _: 1 << 32 | 1, error=code.index(s.STORE), stop=code.index(s.NOP)).lanes:
+    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=code.index(s.STORE), stop=code.index(s.NOP)).lanes:
         lane.registers[2:4] = words_of(INDICES)
         lane.registers[6], lane.registers[15], lane.predicates = 100, 1, 1
-    access = access_of(snippet, tmp_path)
-    assert (access["confidence"], access["lanes"][0]["address"]) == ("likely" if address else "stale", address)
+    assert verdict(snippet, tmp_path) == ("likely" if address else "stale", address)
+
+
+@pytest.mark.parametrize("pointer, confidence", [(TABLE + 400, "likely"), (INDICES, "stale")],
+                         ids=["the access", "a round without it"])
+def test_the_registers_show_which_round_left_them(tmp_path, pointer, confidence):
+    """A round that skips the store leaves the other argument in R4:R5."""
+    get_other, load_r15 = GET_INDICES & ~0xFF0000 | 4 << 16, s.LOAD & ~0xFF0000 | 15 << 16
+    while_p1 = s.if_p0(s.branch(-11)) | 0x1000
+    code = (*START, get_other, load_r15, s.SET_P0, s.if_p0(s.branch(3)), GET_TABLE, ADD_INDEX, s.STORE, STEP_INDEX,
+            s.LOAD, TEST_R8, while_p1, s.move_to(15), s.SET_P0, s.NOP)
+    snippet = Snippet(*code)
+    for lane in snippet.add_fault(lambda _: pointer, error=code.index(s.STORE), stop=code.index(s.NOP)).lanes:
+        lane.registers[2:4] = words_of(INDICES)
+        lane.registers[6], lane.registers[15], lane.predicates = 101, 1, 1
+    assert verdict(snippet, tmp_path) == (confidence, None if confidence == "stale" else hex(pointer))
 
 
 def test_a_load_that_delivered_over_its_own_address(tmp_path):
@@ -163,18 +175,6 @@ def test_a_parameter_that_is_loaded_through_its_address(tmp_path):
     access = access_of(looking_up(get_parameters, load_second, after=FORGET_ADDRESS, address=FORGOTTEN), tmp_path)
     assert (access["confidence"], access["lanes"][0]["address"], access["origin"]["text"]) == (
         "recovered", hex(INDICES), "arg1")
-
-
-def call(instructions_on):
-    return s.CALL & ~0x3FFFF_FFFFFFFF_FFFF0000 | s.branch(instructions_on) & 0x3FFFF_FFFFFFFF_FFFF0000
-
-
-def with_callee(*kernel, callee):
-    """The callee follows the kernel's code, under its symbol."""
-    code = [call(len(kernel) - i) if one == s.CALL else one for i, one in enumerate(kernel)]
-    snippet = Snippet(*code, s.EXIT, *callee, RETURN)
-    snippet.image.replace(snippet.image.by_name[".debug_frame"], b"")  # it describes the sample's own code
-    return snippet
 
 
 def test_a_function_that_has_returned(tmp_path):
@@ -276,19 +276,6 @@ def test_a_shuffled_value_that_the_other_lane_still_has(tmp_path, stop, address)
         lane.registers[9] = 100 + lane.id
     lanes[3].pc += stop
     lanes[3].exception = 0
-    assert verdict(snippet, tmp_path)[1] == address
-
-
-@pytest.mark.parametrize("compared, address", [(2, hex(TABLE + 400)), (15, None)], ids=["an argument", "a load"])
-def test_a_test_of_floats_that_do_not_change_skips_no_round(tmp_path, compared, address):
-    test_float = 0x3F0D000_000000FF_0000720B | compared << 24  # FSETP.NEU.AND P0, PT, R<compared>, RZ, PT
-    load_r15, unless_p0, if_p1 = s.LOAD & ~0xFF0000 | 15 << 16, 0x8000, 0x1000
-    code = (*START, GET_TABLE, load_r15, test_float, s.if_p0(s.branch(2)) | unless_p0, ADD_INDEX, s.STORE,
-            *map(s.move_to, (4, 5, 15)), s.SET_P0, s.if_p0(s.branch(1)) | if_p1, s.NOP, STEP_INDEX, s.branch(-14))
-    snippet = Snippet(*code)
-    for lane in snippet.add_fault(lambda _: FORGOTTEN, error=code.index(s.STORE), stop=code.index(s.NOP)).lanes:
-        lane.registers[2:4] = words_of(INDICES)
-        lane.registers[6], lane.registers[15], lane.predicates = 100, 1, 1
     assert verdict(snippet, tmp_path)[1] == address
 
 

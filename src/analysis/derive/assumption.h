@@ -2,6 +2,8 @@
 #ifndef ANALYSIS_DERIVE_ASSUMPTION_H
 #define ANALYSIS_DERIVE_ASSUMPTION_H
 
+enum { LONGEST_RUN_ON = 256 }; // instructions; the most that has been seen is 197
+
 enum assumption {
     ASSUME_NOTHING,
     ASSUME_DIRECT, // it took a short way, and stopped at its first arrival, unless that is in a later loop

@@ -6,7 +6,6 @@
 enum {
     MOST_CALLERS = 6,
     MOST_CALLEES = 3,
-    LONGEST_RUN_ON = 256, // instructions; the most that has been seen is 197
     SHORT_WAY = 2 * LONGEST_RUN_ON,
 };
 

@@ -5,6 +5,7 @@
 #include "analysis/derive/detours.h"
 #include "analysis/derive/inputs.h"
 #include "analysis/derive/reasons.h"
+#include "analysis/derive/replay.h"
 #include "analysis/derive/solver.h"
 #include "analysis/derive/survivors.h"
 #include "analysis/derive/window.h"
@@ -389,29 +390,19 @@ static bool try_bindings(struct derivation *derivation)
     return true;
 }
 
-static void search_address(struct derivation *derivation)
-{
-    if (derivation->course.after.scene && !term_is_known(derivation->address))
-        rounds_read_stop(&derivation->solver, derivation->course.after.scene);
-    cases_split(&derivation->cases, &derivation->solver, derivation->address);
-    replay_rounds(&derivation->replay, &derivation->solver, &derivation->rounds, derivation->address);
-}
-
-// Each step takes more for granted, so it is made only while the address is unknown.
+// Each step is made only while the address is unknown. The last resort is a load that has delivered nothing.
 static void pursue_address(struct derivation *derivation)
 {
     struct solver *solver = &derivation->solver;
-    struct scene *after = derivation->assumption == ASSUME_DIRECT ? derivation->course.after.scene : NULL;
+    struct scene *after = derivation->course.after.scene;
+    struct term *address = derivation->address, *delivers = after ? after->delivers : NULL;
     do {
-        search_address(derivation);
-        if (after && !term_is_known(derivation->address) &&
-            detours_assume_none(&derivation->detours, solver, after)) {
-            search_address(derivation);
-            detours_conclude(&derivation->detours, &derivation->replay, solver, after, derivation->address);
-        }
-    } while (after && after->delivers && !term_is_known(derivation->address) &&
-             !term_is_known(after->delivers) && solver_try(solver, after->delivers, (struct bits){0, 1}) &&
-             term_is_known(after->delivers));
+        if (after && !term_is_known(address))
+            detours_rule_out(&derivation->detours, solver, after, address);
+        cases_split(&derivation->cases, solver, address);
+        replay_rounds(&derivation->replay, solver, &derivation->rounds, address);
+    } while (delivers && !term_is_known(address) && !term_is_known(delivers) &&
+             solver_try(solver, delivers, (struct bits){0, 1}) && term_is_known(delivers));
 }
 
 bool derivation_solve(struct derivation *derivation, const struct lane *lane)
@@ -441,7 +432,7 @@ bool derivation_suppose_address(struct derivation *derivation, uint64_t address,
 {
     struct solver *solver = &derivation->solver;
     if (term_is_known(derivation->address))
-        return true;
+        return !((derivation->address->known.value ^ address) & -(uint64_t)unit);
     if (!solver_try(solver, derivation->address, (struct bits){address, -(uint64_t)unit}))
         return false;
     solver_guess(solver, false);

@@ -1,23 +1,25 @@
-// Since it last ran an instruction, a lane may have gone round a loop by a way that skips the instruction.
-// Its counters then say too much. This rules such rounds out where the counters themselves allow no skipping.
+// Since it last ran an instruction, a lane may have gone round a loop, which hides what the registers held
+// before. This rules that out where no round can have left them as they are.
 #ifndef ANALYSIS_DERIVE_DETOURS_H
 #define ANALYSIS_DERIVE_DETOURS_H
 
-#include "analysis/derive/replay.h"
+#include "analysis/derive/rounds.h"
 
 // It begins as zeros, and serves all lanes that stand at one place.
 struct detours {
-    struct carrying_loop loop; // the outermost one that the lane may have gone round; only its top is used
-    struct term *skips;        // what must hold of a round that misses the instruction
-    size_t mark, settled;      // of the solver, before it was told
+    bool is_prepared;
+    unsigned count;
+    struct detour {
+        uint32_t top;
+        struct term *repeats;
+    } loops[MOST_LOOPS];         // later and inner ones first
+    uint32_t latest[MOST_TERMS]; // by term: the latest node in which one of its leaves arose
+    size_t dated;                // how many terms have that
 };
 
-// `after` follows the instruction. Tells the solver that there was no such round. False, with nothing
-// changed, when there can be none, or the lane's values show one.
-bool detours_assume_none(struct detours *detours, struct solver *solver, const struct scene *after);
-// Takes that back, unless the wanted term has a value and the round that it implies cannot have missed the
-// instruction.
-void detours_conclude(struct detours *detours, struct replay *replay, struct solver *solver,
-                      struct scene *after, const struct term *wanted);
+// `after` follows the instruction. Tells the solver which of its loops carry their first values, until the
+// wanted term is known.
+void detours_rule_out(struct detours *detours, struct solver *solver, struct scene *after,
+                      const struct term *wanted);
 
 #endif

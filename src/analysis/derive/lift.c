@@ -67,6 +67,14 @@ struct term *lift_operand(const struct lifting *lifting, const struct operand *o
                                                                    : with_sign(lifting, operand, term);
 }
 
+struct term *lift_stored(const struct lifting *lifting, uint32_t word)
+{
+    struct operand data = lifting->instruction->sources[0];
+    data.slot = (uint16_t)(data.slot + word);
+    data.count = 1;
+    return data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER ? NULL : lift_operand(lifting, &data);
+}
+
 struct term *lift_condition(const struct lifting *lifting, struct condition condition)
 {
     struct term *term = predicate(lifting, condition.slot);

@@ -15,6 +15,8 @@ struct lifting {
 
 // With 64 bits for a pair. NULL for a special register that may change.
 struct term *lift_operand(const struct lifting *lifting, const struct operand *operand);
+// One word of what a store writes. NULL for a word beyond the registers.
+struct term *lift_stored(const struct lifting *lifting, uint32_t word);
 struct term *lift_condition(const struct lifting *lifting, struct condition condition);
 // With 32 bits unless one of its parts has 64.
 struct term *lift_address(const struct lifting *lifting, const struct memory_operand *operand);

@@ -7,16 +7,6 @@ static struct replayed as_solved(const struct term *term)
     return (struct replayed){term->known.value, .is_known = term_is_known(term)};
 }
 
-// A loop's nodes come after its top. A leaf at the end of a node has the number of the next instruction.
-static bool is_born_in(const struct term *term, const struct carrying_loop *loop)
-{
-    const struct flow *flow = &loop->scene->flow;
-    uint32_t number = term->birth.number, top = (uint32_t)(loop->top - flow->nodes);
-    return term->birth.scene == loop->scene && !term->load.is_exact &&
-           (flow_node_at(flow, number) >= top ||
-            (term->kind == TERM_UNKNOWN && number && flow_node_at(flow, number - 1) >= top));
-}
-
 static bool is_known_as(struct replayed one, uint64_t value)
 {
     return one.is_known && one.value == value;
@@ -49,7 +39,7 @@ static struct replayed value_of(struct replay *replay, const struct carrying_loo
     if (replay->work_left == 0)
         return *kept;
     replay->work_left--;
-    bool varies = is_born_in(term, loop);
+    bool varies = rounds_birth_node(term, loop->scene) >= loop->top;
     for (unsigned i = 0; i < MOST_OPERANDS && term->operands[i]; i++) {
         operands[i] = value_of(replay, loop, term->operands[i]);
         varies |= operands[i].varies;
@@ -122,18 +112,4 @@ void replay_rounds(struct replay *replay, struct solver *solver, const struct ro
             solver_guess(solver, false);
         left += replay->work_left;
     }
-}
-
-bool replay_refutes(struct replay *replay, const struct carrying_loop *loop, const struct term *predicate)
-{
-    const struct terms *terms = &loop->scene->slicer->terms;
-    replay->start = ++replay->now;
-    replay->work_left = MOST_WORK;
-    for (size_t i = 0; i < terms->count; i++) {
-        const struct term *term = terms->all[i];
-        if (term->kind == TERM_CARRIED && is_born_in(term, loop) &&
-            scene_loop_is_around(loop->scene, term->birth.number))
-            replay->values[i] = (struct replayed){term->known.value, replay->now, term_is_known(term), true};
-    }
-    return is_known_as(value_of(replay, loop, predicate), 0);
 }

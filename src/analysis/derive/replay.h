@@ -22,8 +22,5 @@ struct replay {
 // Tells the solver what the loops carry in such rounds, until the wanted term is known.
 void replay_rounds(struct replay *replay, struct solver *solver, const struct rounds *rounds,
                    const struct term *wanted);
-// Whether the predicate is false by the counters of the latest round and what is the same in all rounds,
-// whatever else the solver has been told of that round. The loop is around the instruction of interest.
-bool replay_refutes(struct replay *replay, const struct carrying_loop *loop, const struct term *predicate);
 
 #endif

@@ -8,7 +8,7 @@ enum { MOST_LOOPS = 8, MOST_CARRIED = 16 };
 
 struct carrying_loop {
     struct scene *scene;
-    struct flow_node *top;
+    uint32_t top; // its first node
     struct term *is_first;
     struct term *repeats, *is_latest; // what must hold of a round that another follows, or that none does
     struct term *carried[MOST_CARRIED];
@@ -21,6 +21,14 @@ struct rounds {
     unsigned count;
 };
 
+bool rounds_is_carried_at(const struct term *term, const struct scene *scene, uint32_t top);
+// The top of the scene's loop that carries the term, or 0.
+uint32_t rounds_top_of(const struct term *term, const struct scene *scene);
+// A loop's nodes come after its top, so a leaf is the same in all its rounds if this is lower.
+uint32_t rounds_birth_node(const struct term *term, const struct scene *scene);
+// What must hold of a round that another follows.
+struct term *rounds_repeats(struct scene *scene, uint32_t node);
+
 // The wanted terms and their sources must have been marked as related.
 void rounds_prepare(struct rounds *rounds, struct scene *scene, struct position position);
 // Lists each loop's carried terms, once all have been sliced.
@@ -30,11 +38,8 @@ void rounds_gather(struct rounds *rounds);
 void rounds_try(const struct rounds *rounds, struct solver *solver);
 // Whether the solver has the first and the latest value of a counter that differs in every round.
 bool rounds_are_counted(const struct carrying_loop *loop);
-// Tells the solver that the loops from `inner` outwards, up to before `end`, carry their first values in that
-// scene. False, with nothing changed, when that cannot be.
-bool rounds_try_first(struct solver *solver, const struct scene *scene, uint32_t inner, uint32_t end);
-// Does so for each loop around the stop that a counter shows to be in its first round.
-void rounds_read_stop(struct solver *solver, const struct scene *after);
+// Whether such a counter of the loop with that top still has its first value.
+bool rounds_counter_is_first(const struct scene *scene, uint32_t top);
 // Whether the outermost `depth` loops around the position are in their first round, as the solver has left
 // the terms: a counter of each still has its first value.
 bool rounds_are_first(struct scene *scene, struct position position, unsigned depth);

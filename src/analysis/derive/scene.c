@@ -39,12 +39,16 @@ bool slot_is_uniform(uint32_t slot)
            (slot >= SLOTS_UNIFORM_PREDICATES || (slot >= SLOTS_UNIFORM_REGISTERS && slot < SLOTS_PREDICATES));
 }
 
+unsigned slot_width(uint32_t slot)
+{
+    return slot >= SLOTS_PREDICATES && slot < SLOT_COUNT ? 1 : 32;
+}
+
 struct term scene_leaf(struct scene *scene, enum term_kind kind, enum leaf leaf, uint32_t number,
                        uint32_t slot)
 {
-    bool is_bit = leaf >= LEAF_CHOICE || (slot >= SLOTS_PREDICATES && slot < SLOT_COUNT);
     return (struct term){kind,
-                         is_bit ? 1 : 32,
+                         leaf >= LEAF_CHOICE ? 1 : slot_width(slot),
                          .detail = leaf,
                          .birth = {scene, number, slot},
                          .loop_depth = scene_loop_depth(scene, number),

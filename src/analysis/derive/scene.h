@@ -79,6 +79,7 @@ struct reading {
 
 // Whether the lanes of a warp share it.
 bool slot_is_uniform(uint32_t slot);
+unsigned slot_width(uint32_t slot);
 // NULL when memory runs out.
 struct scene *scene_open(struct slicer *slicer, const struct place *place, struct graph *graph,
                          const struct flow_plan *plan);

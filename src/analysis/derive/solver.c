@@ -256,6 +256,16 @@ static void visit(struct solver *solver, struct term *term)
     }
 }
 
+void solver_forget(struct solver *solver, struct term *term)
+{
+    struct change *change = term->known.mask ? ARRAY_PUSH(&solver->changes) : NULL;
+    if (!change)
+        return;
+    *change = (struct change){term, term->known, term->is_from_memory};
+    term->known = (struct bits){0};
+    schedule(solver, term);
+}
+
 void solver_undo(struct solver *solver, size_t mark)
 {
     while (solver->changes.count > mark) {

@@ -37,6 +37,8 @@ void solver_reset(struct solver *solver);
 void solver_settle(struct solver *solver);
 // False, with nothing changed, when that contradicts what is known.
 bool solver_try(struct solver *solver, struct term *term, struct bits bits);
+// Until that is undone. The solver looks at the term anew in the next try.
+void solver_forget(struct solver *solver, struct term *term);
 // Forgets what was learnt since there were `mark` changes.
 void solver_undo(struct solver *solver, size_t mark);
 // Tries an estimate for each divisor's inverse, and the present value of each read-only load, or with

@@ -58,24 +58,13 @@ static bool is_given_stack(const struct reading *reading)
     return false;
 }
 
-// NULL for a word beyond the registers.
-static struct term *word_of_store(const struct reading *reading, uint32_t word)
-{
-    struct operand data = reading->instruction.sources[0];
-    data.slot = (uint16_t)(data.slot + word);
-    data.count = 1;
-    return data.kind == OPERAND_REGISTER && data.slot >= ZERO_REGISTER
-               ? NULL
-               : lift_operand(&reading->lifting, &data);
-}
-
 // A narrow value has a word to itself.
 struct term *stack_spilled(const struct reading *reading, uint32_t slot)
 {
     const struct instruction *instruction = &reading->instruction;
     struct terms *terms = reading->lifting.terms;
     uint32_t first = spill_slot(reading->scene->flow.graph, reading->position.number, instruction);
-    struct term *value = instruction->accesses->offset % 4 ? NULL : word_of_store(reading, slot - first);
+    struct term *value = instruction->accesses->offset % 4 ? NULL : lift_stored(&reading->lifting, slot - first);
     if (!value)
         return &terms->nothing;
     uint64_t kept = width_mask(8 * MIN(instruction->accesses->size, 4));
@@ -102,7 +91,7 @@ struct term *stack_stored(const struct reading *reading, uint32_t slot)
             return NULL;
         if (start != NOWHERE && instruction->operation == OPERATION_STORE && access->size >= 4 &&
             start % 4 == 0) {
-            struct term *value = word_of_store(reading, (own - start) / 4);
+            struct term *value = lift_stored(&reading->lifting, (own - start) / 4);
             return value ? value : &reading->lifting.terms->nothing;
         }
     }

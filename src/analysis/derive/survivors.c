@@ -62,7 +62,7 @@ static bool read_table(const struct survivors *survivors, uint64_t address, unsi
     return address >> 32 == 2 && !cursor.overrun;
 }
 
-static bool read_bank(const struct survivors *survivors, uint64_t address, unsigned size, uint64_t *value)
+bool survivors_read_bank(const struct survivors *survivors, uint64_t address, unsigned size, uint64_t *value)
 {
     const struct grid_row *grid = &survivors->lane.warp->block->grid->row;
     uint64_t dimension = dimension_at(survivors->image->sm, address);
@@ -101,7 +101,7 @@ static bool read_load(struct survivors *survivors, const struct term *leaf, uint
     uint64_t address = leaf->operands[0]->known.value + 4ULL * load->word;
     *value = 0;
     bool is_known = load->space == SPACE_CONSTANT
-                        ? read_bank(survivors, ((uint64_t)load->bank << 32) + address, size, value)
+                        ? survivors_read_bank(survivors, ((uint64_t)load->bank << 32) + address, size, value)
                         : memory_read(survivors->program->core, &survivors->lane,
                                       (struct address){load->space, address}, size, value) == KNOWN;
     *value = load->is_signed ? (uint64_t)sign_extend(*value, size * 8) : *value & width_mask(size * 8);
@@ -118,7 +118,7 @@ bool survivors_read(void *context, const struct term *leaf, uint64_t *value)
         (leaf->kind == TERM_SPECIAL || leaf->load.space != SPACE_CONSTANT))
         return false;
     if (leaf->kind != TERM_SPECIAL)
-        return leaf->kind == TERM_BANK ? read_bank(survivors, leaf->detail, 4, value)
+        return leaf->kind == TERM_BANK ? survivors_read_bank(survivors, leaf->detail, 4, value)
                                        : read_load(survivors, leaf, value);
     *value = special_value(&survivors->lane, leaf->detail);
     return leaf->detail != SPECIAL_SHARED_WINDOW;
@@ -151,7 +151,7 @@ struct bits survivors_locate(void *context, const struct term *load)
         uint32_t at = grid->row.parameter_offset + i - (uint32_t)(4 * load->load.word);
         uint64_t word;
         if ((at ^ given.value) & given.mask ||
-            !read_bank(survivors, (uint64_t)grid->row.parameter_offset + i, 4, &word) || word != value)
+            !survivors_read_bank(survivors, (uint64_t)grid->row.parameter_offset + i, 4, &word) || word != value)
             continue;
         found = count++ ? (struct bits){found.value, found.mask & ~(found.value ^ at)}
                         : (struct bits){at, UINT32_MAX};

@@ -32,6 +32,8 @@ void survivors_init(struct survivors *survivors, struct program *program, const 
 // For the registers of that frame. Those that a callee without rules must preserve are taken as they stand.
 void survivors_open(struct survivors *survivors, const struct lane *lane, const struct stack_view *stack,
                     unsigned frame);
+// The bank's number is the address's high word.
+bool survivors_read_bank(const struct survivors *survivors, uint64_t address, unsigned size, uint64_t *value);
 // For the solver: a word of a constant bank, a special register, or what a load would read now.
 bool survivors_read(void *context, const struct term *leaf, uint64_t *value);
 // For the solver too. This one gives the start of a window, as the context has it.

@@ -242,6 +242,27 @@ static void give_up_address(const struct inquiry *inquiry, struct access *access
         forget_addresses(access, grounds);
 }
 
+// False unless that gives an address.
+static bool assume_direct_way(const struct inquiry *inquiry, struct access *access, struct recovery *recovery,
+                              const struct recovery_plan *plan)
+{
+    struct grounds own = access->grounds;
+    struct recovery direct;
+    recovery_run(&direct, plan, ASSUME_DIRECT);
+    bool is_found = is_enough(inquiry, &direct);
+    if (is_found)
+        take_lanes(inquiry, access, &direct,
+                   access->confidence == CONFIDENCE_LIKELY ? own : (struct grounds){GROUNDS_FIRST_ARRIVAL});
+    is_found = is_found && !may_be_other(inquiry, access, direct.is_undelivered);
+    if (is_found && own.kind == GROUNDS_NO_PATH) {
+        struct recovery plain = *recovery;
+        *recovery = direct;
+        direct = plain;
+    }
+    derivation_end(direct.derivation);
+    return is_found;
+}
+
 // Leaves a derivation for the formula, if there is one.
 static void recover(const struct inquiry *inquiry, struct access *access, struct recovery *recovery)
 {
@@ -259,22 +280,16 @@ static void recover(const struct inquiry *inquiry, struct access *access, struct
         take_lanes(inquiry, access, recovery, recovered_grounds(own, recovery));
         return;
     }
-    if (access->confidence == CONFIDENCE_CERTAIN)
+    if (access->confidence == CONFIDENCE_CERTAIN || assume_direct_way(inquiry, access, recovery, &plan))
         return;
-    struct recovery direct;
-    recovery_run(&direct, &plan, ASSUME_DIRECT);
-    bool is_found = is_enough(inquiry, &direct);
-    if (is_found)
-        take_lanes(inquiry, access, &direct,
-                   access->confidence == CONFIDENCE_LIKELY ? own : (struct grounds){GROUNDS_FIRST_ARRIVAL});
-    if (!is_found || may_be_other(inquiry, access, direct.is_undelivered)) {
+    struct recovery again;
+    recovery_rerun(&again, &plan);
+    if (is_enough(inquiry, &again)) {
+        take_lanes(inquiry, access, &again, (struct grounds){GROUNDS_RERUN});
+        recovery->skipping = again.skipping;
+    } else {
         give_up_address(inquiry, access, recovery, own);
-    } else if (own.kind == GROUNDS_NO_PATH) {
-        struct recovery plain = *recovery;
-        *recovery = direct;
-        direct = plain;
     }
-    derivation_end(direct.derivation);
 }
 
 // Which lane is to blame
@@ -331,7 +346,9 @@ static const struct origin *trace_focus(const struct inquiry *inquiry, const str
                                         const struct recovery *recovery)
 {
     const struct lane_access *focus = &access->lanes[access->focus];
-    bool is_known = access->confidence != CONFIDENCE_STALE;
+    // The derivation is of the last time that the lane came by, and a rerun may have found an earlier one.
+    bool is_known = access->confidence != CONFIDENCE_STALE &&
+                    !(access->grounds.kind == GROUNDS_RERUN && recovery->skipping >> focus->lane.row.id & 1);
     if (!access->lane_count || !recovery->agreeing || !derivation_solve(recovery->derivation, &focus->lane))
         return NULL;
     // The formula takes no more for granted than the address.

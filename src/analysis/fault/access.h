@@ -19,6 +19,7 @@ struct grounds {
         GROUNDS_LOOP,          // it writes the slot; SLOT_COUNT if we cannot tell
         GROUNDS_LATEST_ROUND,  // recomputed, but a loop changes it
         GROUNDS_FIRST_ARRIVAL, // recomputed, if the warp has not been to its stop before
+        GROUNDS_RERUN,         // found by running the thread again
         GROUNDS_CALLED_AGAIN,
         GROUNDS_MEMORY,
 

@@ -1,5 +1,7 @@
 #include "analysis/fault/recovery.h"
 
+#include "analysis/derive/rerun.h"
+
 enum { GUARDS = 2, CONDITIONS = GUARDS + 1 };
 
 static void add_lane(struct recovery *recovery, const struct lane *lane, struct term *always,
@@ -35,6 +37,17 @@ static void add_lane(struct recovery *recovery, const struct lane *lane, struct 
     recovery->is_steady = recovery->is_steady && derivation_is_steady(derivation, recovery->address);
 }
 
+// Those with the exception go first. `turn` begins as 0.
+static const struct lane *next_lane(const struct recovery_plan *plan, unsigned *turn)
+{
+    while (*turn < 2 * plan->lane_count) {
+        const struct lane *lane = &plan->lanes[*turn % plan->lane_count];
+        if ((lane->row.exception != 0) == ((*turn)++ < plan->lane_count))
+            return lane;
+    }
+    return NULL;
+}
+
 void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, enum assumption assumption)
 {
     struct derivation *derivation =
@@ -49,13 +62,11 @@ void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, e
                                  derivation_condition(derivation, plan->operand->condition),
                                  derivation_passage(derivation)};
     recovery->lanes_uncertain = plan->lane_count > 1 && derivation_may_have_rejoined(derivation);
-    // Those with the exception go first. Once one of them has lost its address, the others' are of no use.
+    // Once a lane with the exception has lost its address, the others' are of no use.
     bool is_lost = false;
     uint32_t at_fault = 0;
-    for (unsigned i = 0; i < 2 * plan->lane_count; i++) {
-        const struct lane *lane = &plan->lanes[i % plan->lane_count];
-        if ((lane->row.exception != 0) != (i < plan->lane_count))
-            continue;
+    const struct lane *lane;
+    for (unsigned turn = 0; (lane = next_lane(plan, &turn));) {
         if (is_lost) {
             recovery->running |= UINT32_C(1) << lane->row.id;
             recovery->lanes_uncertain = true;
@@ -71,4 +82,22 @@ void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, e
     recovery->known &= ~(recovery->skipping | recovery->doubtful);
     if (recovery->known & at_fault)
         recovery->running &= ~recovery->skipping;
+}
+
+void recovery_rerun(struct recovery *recovery, const struct recovery_plan *plan)
+{
+    struct rerun *rerun = rerun_begin(plan->program, plan->lanes, plan->error, plan->operand);
+    *recovery = (struct recovery){.lanes_uncertain = plan->lane_count > 1};
+    bool is_lost = !rerun;
+    const struct lane *lane;
+    for (unsigned turn = 0; (lane = next_lane(plan, &turn));) {
+        uint32_t bit = UINT32_C(1) << lane->row.id;
+        enum rerun_outcome outcome =
+            is_lost ? RERUN_LOST : rerun_lane(rerun, lane, &recovery->addresses[lane->row.id]);
+        is_lost = outcome == RERUN_LOST;
+        recovery->running |= outcome != RERUN_NO_ACCESS ? bit : 0;
+        recovery->known |= outcome >= RERUN_EARLIER ? bit : 0;
+        recovery->skipping |= outcome == RERUN_EARLIER ? bit : 0;
+    }
+    rerun_end(rerun);
 }

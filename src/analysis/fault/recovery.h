@@ -32,5 +32,7 @@ struct recovery_plan {
 
 // The caller ends the derivation.
 void recovery_run(struct recovery *recovery, const struct recovery_plan *plan, enum assumption assumption);
+// By running the lanes again. This leaves no derivation.
+void recovery_rerun(struct recovery *recovery, const struct recovery_plan *plan);
 
 #endif
