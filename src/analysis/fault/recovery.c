@@ -41,8 +41,9 @@ static void add_lane(struct recovery *recovery, const struct lane *lane, struct 
 static const struct lane *next_lane(const struct recovery_plan *plan, unsigned *turn)
 {
     while (*turn < 2 * plan->lane_count) {
-        const struct lane *lane = &plan->lanes[*turn % plan->lane_count];
-        if ((lane->row.exception != 0) == ((*turn)++ < plan->lane_count))
+        bool is_first_pass = *turn < plan->lane_count;
+        const struct lane *lane = &plan->lanes[(*turn)++ - (is_first_pass ? 0 : plan->lane_count)];
+        if ((lane->row.exception != 0) == is_first_pass)
             return lane;
     }
     return NULL;
