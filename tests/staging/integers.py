@@ -226,7 +226,7 @@ def pack_predicates(op):
 
 @defines("R2P", "R2UP")
 def unpack_predicates(op):
-    bank, source, mask = op.operands
+    bank, source, mask = [*op.operands, "0xff"][:3]  # nvdisasm leaves out a full mask
     predicates, shift = masked_predicates(bank, mask), byte_shift(*source.split("."))
     op.writes(*predicates.values())
     op.reads(source)
