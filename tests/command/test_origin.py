@@ -79,6 +79,23 @@ def test_a_product_that_overflowed(tmp_path):
     assert (overflow["exact"], overflow["wrapped"]) == (str(40000 * 65536), str(wrapped))
 
 
+def test_the_short_report_leaves_out_the_middle_of_a_long_note(tmp_path):
+    """R6 = R6 * (R7 >> n), again and again. R7 keeps the index."""
+    keep, multiply = 0xF00_00000006_00077202, 0x78E02FF_00000009_06067224  # MOV R7, R6; IMAD R6, R6, R9, RZ
+    shift = 0x11607_00000000_FF097819  # SHF.R.U32.HI R9, RZ, n, R7
+    add = 0x7FFE0FF_00000009_06067210  # IADD3 R6, R6, R9, RZ
+    steps = [one for n in range(1, 8) for one in (shift | n << 32, multiply if n > 5 else add)]
+    exact = sum(4000000 >> n for n in range(6)) * (4000000 >> 6) * (4000000 >> 7)
+    wrapped = (exact + 2**31) % 2**32 - 2**31
+    snippet = looking_up(*START, keep, *steps, ADD_INDEX, address=TABLE + 4 * wrapped, index=wrapped)
+    for lane in snippet.block.warps[0].lanes:
+        lane.registers[7], lane.registers[9] = 4000000, 4000000 >> 7
+    note = access_of(snippet, tmp_path)["origin"]["overflow"]["text"]
+    short, full = (" ".join(text("inspect", snippet.save(tmp_path), *more).split()) for more in ([], ["--full"]))
+    assert note in full and note not in short
+    assert f"is {exact}, which overflows 32 bits and becomes {wrapped}" in short
+
+
 def test_an_index_is_solved_for_when_its_register_is_gone(tmp_path):
     snippet = looking_up(*START, ADD_INDEX, after=[s.move_to(6)], address=TABLE + 4 * 123456789, index=1)
     assert suspects(access_of(snippet, tmp_path)["origin"]) == [("arg1[0]", "123456789", None)]
