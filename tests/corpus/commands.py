@@ -10,13 +10,14 @@ from support.raw import RawCore
 from . import planting
 
 MOST_SHRUNK = 5_000_000
-NUMBERS = {"float": "f", "double": "d", "int": "i", "long": "q", "unsigned int": "I", "unsigned long": "Q"}
+NUMBERS = {"__half": "e", "float": "f", "double": "d", "int": "i", "long": "q", "unsigned int": "I",
+           "unsigned long": "Q"}
 
 
 def check_argument(argument, offset, data):
     assert (argument["offset"], argument["size"], argument["state"]) == (offset, len(data), "known")
     value, kind = argument["value"], NUMBERS.get(argument["type"])
-    if kind in ("f", "d"):
+    if kind in ("e", "f", "d"):
         assert "nan" in value or struct.pack(kind, float(value)) == data
     elif kind:
         assert int(value) == struct.unpack(kind, data)[0]
