@@ -64,7 +64,8 @@ struct term *stack_spilled(const struct reading *reading, uint32_t slot)
     const struct instruction *instruction = &reading->instruction;
     struct terms *terms = reading->lifting.terms;
     uint32_t first = spill_slot(reading->scene->flow.graph, reading->position.number, instruction);
-    struct term *value = instruction->accesses->offset % 4 ? NULL : lift_stored(&reading->lifting, slot - first);
+    struct term *value =
+        instruction->accesses->offset % 4 ? NULL : lift_stored(&reading->lifting, slot - first);
     if (!value)
         return &terms->nothing;
     uint64_t kept = width_mask(8 * MIN(instruction->accesses->size, 4));

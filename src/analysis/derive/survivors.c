@@ -151,7 +151,8 @@ struct bits survivors_locate(void *context, const struct term *load)
         uint32_t at = grid->row.parameter_offset + i - (uint32_t)(4 * load->load.word);
         uint64_t word;
         if ((at ^ given.value) & given.mask ||
-            !survivors_read_bank(survivors, (uint64_t)grid->row.parameter_offset + i, 4, &word) || word != value)
+            !survivors_read_bank(survivors, (uint64_t)grid->row.parameter_offset + i, 4, &word) ||
+            word != value)
             continue;
         found = count++ ? (struct bits){found.value, found.mask & ~(found.value ^ at)}
                         : (struct bits){at, UINT32_MAX};
