@@ -54,10 +54,7 @@ static uint32_t place_in(const struct region *region, uint32_t block)
 
 static bool is_in_loop(const struct graph *graph, uint32_t block, uint32_t loop)
 {
-    uint32_t around = block == NOWHERE ? NOWHERE : graph->blocks.items[block].loop;
-    while (around != NOWHERE && around != loop)
-        around = graph->loops.items[around].parent;
-    return around == loop;
+    return block == NOWHERE ? loop == NOWHERE : graph_loop_holds(graph, loop, &graph->blocks.items[block]);
 }
 
 // As a timeout does that prints a warning, or a vote in a diverged warp.
